@@ -1,0 +1,6 @@
+foreach(folder log config stats trace record gfn fused backends sweep)
+  add_subdirectory(${folder})
+endforeach()
+if(GFNPROF_GUI)
+  add_subdirectory(runner)
+endif()

@@ -1,0 +1,1 @@
+gfnprof_library(log SOURCES log.cpp PRIVATE spdlog::spdlog)

@@ -1,0 +1,38 @@
+#pragma once
+
+// The log. spdlog stays out of this header because LibTorch's include path carries an fmt that it cannot use.
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace gfnprof::log {
+
+enum class Level : std::uint8_t { Info, Warning, Error };
+
+void info(std::string_view message);
+void warning(std::string_view message);
+void error(std::string_view message);
+
+/// Also writes the log to `file`, rotated at 5 MB with three older files kept. Only warns if that is impossible.
+void addFile(const std::filesystem::path& file);
+
+/// Passes each message, on the thread that logs it, to a callback for as long as this object lives.
+class Listener {
+public:
+    using Callback = std::function<void(Level, const std::string&)>;
+
+    explicit Listener(Callback callback);
+    ~Listener();
+    Listener(const Listener&) = delete;
+    Listener& operator=(const Listener&) = delete;
+
+private:
+    class Sink;
+    std::shared_ptr<Sink> sink_;
+};
+
+}  // namespace gfnprof::log

@@ -1,0 +1,44 @@
+# Compiler settings shared by all targets, and the function that declares a folder as a library.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+# Parsing LibTorch's or Qt's headers is most of a file's compile time, so files are compiled in batches.
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 10)
+set(CMAKE_AUTOGEN_ORIGIN_DEPENDS OFF)
+set(CMAKE_GLOBAL_AUTOGEN_TARGET ON)
+
+find_program(CCACHE_PROGRAM ccache)
+if(CCACHE_PROGRAM AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER "${CCACHE_PROGRAM}")
+endif()
+
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
+                    "-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=")
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  # GCC 12 reports overlaps that do not exist in std::string's operator+ (GCC bug 105329).
+  add_compile_options(-Wno-restrict)
+endif()
+# Only the kernels gain from -O3, and their target asks for it.
+string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+if(GFNPROF_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(GFNPROF_SANITIZE)
+  add_compile_options(-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+# gfnprof_library(NAME SOURCES ... [PUBLIC libraries...] [PRIVATE libraries...]) makes gfnprof::NAME.
+# Its headers are included as "folder/file.h".
+function(gfnprof_library name)
+  cmake_parse_arguments(ARG "" "" "SOURCES;PUBLIC;PRIVATE" ${ARGN})
+  add_library(gfnprof_${name} STATIC ${ARG_SOURCES})
+  add_library(gfnprof::${name} ALIAS gfnprof_${name})
+  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR PARENT_PATH parent)
+  target_include_directories(gfnprof_${name} PUBLIC "${parent}")
+  target_link_libraries(gfnprof_${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
+endfunction()
