@@ -1,0 +1,166 @@
+#include "config/option.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "config/text.h"
+
+namespace gfnprof::config {
+namespace {
+
+std::vector<std::string> namesOf(const std::vector<Choice>& choices) {
+    std::vector<std::string> names(choices.size());
+    std::ranges::transform(choices, names.begin(), &Choice::name);
+    return names;
+}
+
+std::optional<Value> parseSwitch(const std::string& word) {
+    if (word == "on" || word == "true" || word == "yes" || word == "1") return true;
+    if (word == "off" || word == "false" || word == "no" || word == "0") return false;
+    return std::nullopt;
+}
+
+std::optional<Value> parseDevice(const std::string& word) {
+    if (word == "auto" || word == "cpu" || word == "cuda" || word == "mps") return word;
+    const auto index = word.starts_with("cuda:") ? text::parseInteger(word.substr(5)) : std::nullopt;
+    if (index && *index >= 0 && *index < 128) return "cuda:" + std::to_string(*index);
+    return std::nullopt;
+}
+
+std::optional<Value> parseChoice(const Option& option, const std::string& word) {
+    for (const Choice& choice : option.choices) {
+        if (word == text::lower(choice.name) || (!word.empty() && word == choice.alias)) return choice.name;
+    }
+    return std::nullopt;
+}
+
+template <typename Number>
+std::optional<Value> inRange(const Option& option, std::optional<Number> number) {
+    if (!number || static_cast<double>(*number) < option.min || static_cast<double>(*number) > option.max) return {};
+    return *number;
+}
+
+std::optional<Value> tryParse(const Option& option, const std::string& word) {
+    switch (option.type) {
+        case Type::Switch:
+            return parseSwitch(word);
+        case Type::Integer:
+            return inRange(option, text::parseInteger(word));
+        case Type::Real:
+            return inRange(option, text::parseReal(word));
+        case Type::Choice:
+            return parseChoice(option, word);
+        case Type::Device:
+            return parseDevice(word);
+    }
+    return std::nullopt;
+}
+
+}  // namespace
+
+std::string Option::flag() const {
+    std::string name = "--" + key;
+    std::ranges::replace(name, '_', '-');
+    return name;
+}
+
+bool Option::appliesTo(const Values& config) const {
+    return std::ranges::all_of(onlyWhen, [&](const Condition& condition) {
+        return std::ranges::count(condition.values, config.textOr(condition.key)) > 0;
+    });
+}
+
+std::string Option::allowed() const {
+    switch (type) {
+        case Type::Switch:
+            return "on or off";
+        case Type::Integer:
+            return "a whole number from " + text::fixed(min, 0) + " to " + text::fixed(max, 0);
+        case Type::Real:
+            return "a number from " + text::exact(min) + " to " + text::exact(max);
+        case Type::Choice:
+            return text::join(namesOf(choices), ", ");
+        case Type::Device:
+            return "auto, cpu, cuda, cuda:N, mps";
+    }
+    return {};
+}
+
+Value Option::parse(std::string_view word) const {
+    if (auto value = tryParse(*this, text::lower(word))) return *value;
+    std::string message = flag() + ": '" + std::string(word) + "' is not allowed. Allowed: " + allowed() + ".";
+    if (const auto guess = text::closest(word, namesOf(choices))) message += " Did you mean '" + *guess + "'?";
+    throw UsageError(message);
+}
+
+std::vector<Value> Option::parseList(const std::vector<std::string>& words) const {
+    std::vector<Value> values;
+    for (const std::string& word : words) {
+        // Numbers are not split, since "1,024" could be one value or two.
+        std::vector<std::string> parts = type == Type::Choice ? text::split(word, ',') : std::vector{word};
+        if (type == Type::Choice && many && text::lower(word) == "all") parts = namesOf(choices);
+        for (const std::string& part : parts) {
+            Value value = parse(part);
+            if (std::ranges::count(values, value) == 0) values.push_back(std::move(value));
+        }
+    }
+    if (values.empty()) throw UsageError(flag() + " needs a value. Allowed: " + allowed() + ".");
+    if (values.size() > 1 && !many) {
+        throw UsageError(flag() + " takes one value, but got '" + text::join(words, " ") + "'.");
+    }
+    return values;
+}
+
+std::string Option::display(const Value& value) const {
+    std::string name = toText(value);
+    const auto found = std::ranges::find(choices, name, &Choice::name);
+    return found == choices.end() ? name : found->label;
+}
+
+Option Option::toggle(std::string key, std::string label, bool initial, std::string help) {
+    return {std::move(key), std::move(label), std::move(help), Type::Switch, initial};
+}
+
+Option Option::integer(std::string key, std::string label, std::optional<std::int64_t> initial, double min, double max,
+                       std::string help) {
+    return {std::move(key), std::move(label), std::move(help), Type::Integer, initial, min, max};
+}
+
+Option Option::real(std::string key, std::string label, std::optional<double> initial, double min, double max,
+                    std::string help) {
+    return {std::move(key), std::move(label), std::move(help), Type::Real, initial, min, max};
+}
+
+Option Option::choice(std::string key, std::string label, std::vector<Choice> choices, std::string help) {
+    Option option{std::move(key), std::move(label), std::move(help), Type::Choice, choices.front().name};
+    option.choices = std::move(choices);
+    return option;
+}
+
+Option Option::several() && {
+    many = true;
+    return std::move(*this);
+}
+
+Option Option::doubled() && {
+    doubledByLargeModels = true;
+    return std::move(*this);
+}
+
+Option Option::alsoCalled(std::string name) && {
+    alias = std::move(name);
+    return std::move(*this);
+}
+
+Option Option::in(Group section, Role part) && {
+    group = section;
+    role = part;
+    return std::move(*this);
+}
+
+Option Option::when(std::string otherKey, std::vector<std::string> values) && {
+    onlyWhen.push_back({std::move(otherKey), std::move(values)});
+    return std::move(*this);
+}
+
+}  // namespace gfnprof::config

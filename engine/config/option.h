@@ -1,0 +1,88 @@
+#pragma once
+
+// What an option is. Flags, help, form fields, validation and JSON all come from one declaration.
+
+#include <cstdint>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "config/values.h"
+
+namespace gfnprof::config {
+
+/// The user asked for something impossible. The message names the option, the value and what is allowed.
+class UsageError : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
+};
+
+enum class Type : std::uint8_t { Switch, Integer, Real, Choice, Device };
+
+/// The section of the help and of the form.
+enum class Group : std::uint8_t { Case, Timing, Model, Training, Evaluation };
+
+enum class Role : std::uint8_t {
+    Config,    ///< Defines the result. Runs that agree in all of these are repeats of one case.
+    Setting,   ///< Says how a case is observed, and is recorded beside its config.
+    Shorthand  ///< Only changes other options.
+};
+
+struct Choice {
+    std::string name;
+    std::string label;
+    std::string help;
+    std::string alias;
+};
+
+/// Holds when option `key` has one of `values`.
+struct Condition {
+    std::string key;
+    std::vector<std::string> values;
+};
+
+struct Option {
+    std::string key;  ///< In JSON. With dashes, it is also the flag.
+    std::string label;
+    std::string help;
+    Type type = Type::Integer;
+    std::optional<Value> initial;  ///< Empty if the option is unset by default.
+    double min = 0;
+    double max = 0;
+    std::vector<Choice> choices;
+    std::string alias;  ///< A second flag.
+    bool many = false;  ///< Takes several values, one case each.
+    bool doubledByLargeModels = false;
+    Group group = Group::Model;
+    Role role = Role::Config;
+    std::vector<Condition> onlyWhen;  ///< A case that fails one of these does not have the option.
+
+    std::string flag() const;
+    bool appliesTo(const Values& config) const;
+    /// What may be given, as a phrase: "a whole number from 1 to 64".
+    std::string allowed() const;
+    /// Throws UsageError.
+    Value parse(std::string_view word) const;
+    /// As `parse`, and for choices also "all" and comma-separated names. Repeated values count once.
+    std::vector<Value> parseList(const std::vector<std::string>& words) const;
+    /// A choice's label, or else the value as text.
+    std::string display(const Value& value) const;
+
+    // Declarations are written as chains of these.
+    static Option toggle(std::string key, std::string label, bool initial, std::string help);
+    static Option integer(std::string key, std::string label, std::optional<std::int64_t> initial, double min,
+                          double max, std::string help);
+    static Option real(std::string key, std::string label, std::optional<double> initial, double min, double max,
+                       std::string help);
+    /// The first choice is the default.
+    static Option choice(std::string key, std::string label, std::vector<Choice> choices, std::string help);
+    Option several() &&;
+    Option doubled() &&;
+    Option alsoCalled(std::string name) &&;
+    Option in(Group section, Role part = Role::Config) &&;
+    Option when(std::string otherKey, std::vector<std::string> values) &&;
+};
+
+}  // namespace gfnprof::config

@@ -1,0 +1,198 @@
+#include "config/options.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "config/environments.h"
+#include "config/presets.h"
+
+namespace gfnprof::config {
+namespace {
+
+constexpr double kMaxIterations = 1e9;
+
+Option presetOption() {
+    std::vector<Choice> choices;
+    for (const Preset& preset : presets()) choices.push_back(preset.choice);
+    Option preset =
+        Option::choice("preset", "Preset", choices, "A study's settings and matrix; other flags override it");
+    preset.initial.reset();
+    return std::move(preset).in(Group::Case, Role::Setting);
+}
+
+std::vector<Option> caseOptions() {
+    std::vector<Choice> envs;
+    for (const Environment& environment : environments()) envs.push_back(environment.choice);
+    const std::vector<Choice> losses{
+        {"tb", "TB", "Trajectory balance"},
+        {"db", "DB", "Detailed balance", "dbg"},
+        {"modified_db", "Modified DB", "Detailed balance without log F, where every state may exit", "modified_dbg"},
+        {"subtb", "SubTB", "Sub-trajectory balance"}};
+    const std::vector<Choice> modes{
+        {"eager", "eager", "ATen operators and autograd"},
+        {"loss", "loss", "The loss and its gradient are one fused autograd node"},
+        {"estimators", "estimators", "Each network is one fused autograd node"},
+        {"both", "both", "Fused loss and fused networks"},
+        {"step", "step", "Sampling, loss, backward, clipping and Adam as native kernels, without autograd"}};
+    const std::vector<Choice> backends{{"native", "native", "This program's own LibTorch engine"}};
+    Option device{"device", "Device", "Where to train; auto takes CUDA, else MPS, else the CPU", Type::Device, "auto"};
+    return {
+        presetOption(),
+        Option::choice("backend", "Backend", backends, "What trains").several().in(Group::Case),
+        Option::choice("env", "Environment", envs, "The workload")
+            .alsoCalled("--environments")
+            .several()
+            .in(Group::Case),
+        Option::choice("loss", "Loss", losses, "The objective").alsoCalled("--gflownets").several().in(Group::Case),
+        Option::choice("compile", "Compile", modes,
+                       "Which parts run as kernels fused ahead of time (not torch.compile)")
+            .alsoCalled("--compile-modes")
+            .several()
+            .in(Group::Case),
+        std::move(device).several().in(Group::Case),
+        Option::toggle("debug", "Debug", false, "Check actions, logits, rewards and loss terms as they are made")
+            .several()
+            .in(Group::Case),
+    };
+}
+
+std::vector<Option> timingOptions() {
+    return {
+        Option::integer("batch_size", "Batch size", 32, 1, 1e8, "Trajectories in an iteration")
+            .several()
+            .in(Group::Timing),
+        Option::integer("warmup_iters", "Warm-up", 50, 0, kMaxIterations, "Iterations that stay out of the summary")
+            .in(Group::Timing),
+        Option::integer("n_iterations", "Iterations", 200, 1, kMaxIterations, "Timed iterations").in(Group::Timing),
+        Option::integer("threads", "Threads", 1, 0, 1024, "CPU threads; 0 takes PyTorch's default")
+            .several()
+            .in(Group::Timing),
+        Option::integer("repeats", "Repeats", 1, 1, 10000, "Runs of each case, interleaved, with the same seed")
+            .in(Group::Timing, Role::Shorthand),
+        Option::toggle("profile", "Profile", false, "Add a profiling pass after the timed iterations")
+            .in(Group::Timing, Role::Setting),
+    };
+}
+
+std::vector<Option> trainingOptions() {
+    std::vector<std::string> discrete;
+    for (const Environment& environment : environments()) {
+        if (environment.discrete) discrete.push_back(environment.choice.name);
+    }
+    std::vector<Choice> weightings;
+    for (const char* name : {"geometric_within", "geometric", "equal", "equal_within", "DB", "ModifiedDB", "TB"}) {
+        weightings.push_back({name, name});
+    }
+    std::vector<Option> all{
+        Option::integer("seed", "Seed", 0, 0, 4294967295, "Sets the weights and every random draw").several(),
+        Option::real("epsilon", "Exploration ε", 0.05, 0, 1, "Share of uniform exploration").when("env", discrete),
+        Option::real("lr", "Learning rate", 1e-3, 0, 1e30, "Learning rate of P_F and P_B"),
+        Option::real("lr_logz", "Rate of log Z", 0.1, 0, 1e30, "Learning rate of log Z").when("loss", {"tb"}),
+        Option::real("lr_logf", "Rate of log F", 1e-3, 0, 1e30, "Learning rate of log F").when("loss", {"db", "subtb"}),
+        Option::real("grad_clip", "Gradient limit", 1.0, 1e-30, 1e30, "Limit on the joint L2 norm of all gradients"),
+        Option::choice("subtb_weighting", "SubTB weighting", weightings, "How SubTB weights sub-trajectories")
+            .when("loss", {"subtb"}),
+        Option::real("subtb_lambda", "SubTB λ", 0.9, 0, 1, "Decay of the weight with length")
+            .when("subtb_weighting", {"geometric_within", "geometric"}),
+        Option::real("log_reward_clip_min", "Least log R", {}, -1e30, 1e30, "Raises lower log rewards to this")
+            .when("loss", {"tb", "db", "subtb"}),
+        Option::toggle("deterministic", "Deterministic", false, "Use only algorithms that repeat bit for bit"),
+    };
+    for (Option& entry : all) entry.group = Group::Training;
+    return all;
+}
+
+std::vector<Option> modelOptions() {
+    std::vector<Option> all{
+        Option::toggle("large_models", "Large models", false, "Double the networks' widths and depths")
+            .in(Group::Model, Role::Shorthand)};
+    for (const Environment& environment : environments()) {
+        for (Option knob : environment.knobs) {
+            if (const auto shared = std::ranges::find(all, knob.key, &Option::key); shared != all.end()) {
+                shared->onlyWhen.front().values.push_back(environment.choice.name);
+                continue;
+            }
+            knob.onlyWhen.insert(knob.onlyWhen.begin(), {"env", {environment.choice.name}});
+            knob.many = knob.type == Type::Integer || knob.type == Type::Real;
+            all.push_back(std::move(knob));
+        }
+    }
+    return all;
+}
+
+std::vector<Option> evaluationOptions() {
+    return {
+        Option::integer("eval_period", "Evaluate every", {}, 1, kMaxIterations,
+                        "Iterations between evaluations of log Z and L1; unset: a fiftieth of the run, at least 50")
+            .in(Group::Evaluation, Role::Setting),
+        Option::integer("num_rollout_samples", "Samples kept", 10, 0, 1000, "Trajectories kept each time")
+            .in(Group::Evaluation, Role::Setting),
+        Option::integer("rollout_sample_period", "Sample every", 1000, 1, kMaxIterations,
+                        "Iterations between kept samples; they are also drawn at the end")
+            .in(Group::Evaluation, Role::Setting),
+    };
+}
+
+}  // namespace
+
+const std::vector<Option>& options() {
+    static const std::vector<Option> all = [] {
+        std::vector<Option> joined;
+        for (const auto& part :
+             {caseOptions(), timingOptions(), modelOptions(), trainingOptions(), evaluationOptions()}) {
+            joined.insert(joined.end(), part.begin(), part.end());
+        }
+        return joined;
+    }();
+    return all;
+}
+
+const Option* findOption(std::string_view key) {
+    const auto found = std::ranges::find(options(), key, &Option::key);
+    return found == options().end() ? nullptr : &*found;
+}
+
+const Option& option(std::string_view key) {
+    if (const Option* found = findOption(key)) return *found;
+    throw UsageError("There is no option '" + std::string(key) + "'.");
+}
+
+std::vector<std::string> orderedKeys(const Values& values) {
+    std::vector<std::string> keys;
+    for (const Option& known : options()) {
+        if (values.has(known.key)) keys.push_back(known.key);
+    }
+    for (const auto& entry : values) {
+        if (findOption(entry.first) == nullptr) keys.push_back(entry.first);
+    }
+    return keys;
+}
+
+std::string display(std::string_view key, const Value& value) {
+    std::string name = toText(value);
+    if (key == "device") {
+        if (name == "cpu") return "CPU";
+        if (name == "mps") return "MPS";
+        if (name.starts_with("cuda")) return name.replace(0, 4, "CUDA");
+    }
+    const Option* known = findOption(key);
+    return known != nullptr ? known->display(value) : name;
+}
+
+std::string title(Group group) {
+    switch (group) {
+        case Group::Case:
+            return "Case";
+        case Group::Timing:
+            return "Timing";
+        case Group::Model:
+            return "Model";
+        case Group::Training:
+            return "Training";
+        case Group::Evaluation:
+            return "Evaluation";
+    }
+    return {};
+}
+
+}  // namespace gfnprof::config

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "config/option.h"
+
+namespace gfnprof::config {
+
+/// Every option of a run. An option's conditions name only options that come before it.
+const std::vector<Option>& options();
+/// Null if unknown.
+const Option* findOption(std::string_view key);
+/// Throws UsageError if unknown.
+const Option& option(std::string_view key);
+
+/// The keys of `values`: known options in the order of their declaration, then the rest.
+std::vector<std::string> orderedKeys(const Values& values);
+/// A value as the window names it, such as "HyperGrid" or "CPU".
+std::string display(std::string_view key, const Value& value);
+std::string title(Group group);
+
+}  // namespace gfnprof::config

@@ -1,0 +1,116 @@
+#include "config/request.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "config/environments.h"
+#include "config/options.h"
+#include "config/text.h"
+
+namespace gfnprof::config {
+namespace {
+
+void requireFewEnough(std::size_t cases) {
+    if (cases <= kMaxCases) return;
+    throw UsageError("The listed values make more than " + text::grouped(kMaxCases) +
+                     " runs, which is the limit. List fewer values or repeats.");
+}
+
+void doubleModelSizes(Values& config) {
+    for (const Option& knob : options()) {
+        if (knob.doubledByLargeModels && config.has(knob.key)) config.set(knob.key, 2 * config.integer(knob.key));
+    }
+}
+
+}  // namespace
+
+Request::Request(const Words& words) {
+    for (const auto& [key, values] : words) set(key, values);
+}
+
+void Request::set(std::string_view key, const std::vector<std::string>& words) {
+    given_[std::string(key)] = option(key).parseList(words);
+}
+
+Words Request::words() const {
+    Words result;
+    for (const auto& [key, values] : given_) {
+        for (const Value& value : values) result[key].push_back(toText(value));
+    }
+    return result;
+}
+
+std::vector<Value> Request::valuesOf(const Option& option, std::string_view env) const {
+    if (const auto given = given_.find(option.key); given != given_.end()) return given->second;
+    if (const auto name = given_.find("preset"); name != given_.end()) {
+        const Preset& preset = *findPreset(toText(name->second.front()));
+        const auto special = preset.byEnvironment.find(env);
+        if (special != preset.byEnvironment.end() && special->second.contains(option.key)) {
+            return option.parseList(special->second.at(option.key));
+        }
+        if (preset.values.contains(option.key)) return option.parseList(preset.values.at(option.key));
+    }
+    if (option.initial) return {*option.initial};
+    return {};
+}
+
+std::vector<Case> Request::multiply(const std::vector<Case>& cases, const Option& option) const {
+    std::vector<Case> result;
+    for (const Case& partial : cases) {
+        const auto values =
+            option.appliesTo(partial.config) ? valuesOf(option, partial.config.textOr("env")) : std::vector<Value>{};
+        if (values.empty()) result.push_back(partial);
+        requireFewEnough(result.size() + values.size());
+        for (const Value& value : values) {
+            Case& next = result.emplace_back(partial);
+            (option.role == Role::Config ? next.config : next.settings).set(option.key, value);
+        }
+    }
+    return result;
+}
+
+std::vector<Case> Request::cases() const {
+    std::vector<Case> round(1);
+    for (const Option& each : options()) {
+        if (each.role != Role::Shorthand && each.key != "compile") round = multiply(round, each);
+    }
+    round = multiply(round, option("compile"));
+
+    const bool large = std::get<bool>(valuesOf(option("large_models")).front());
+    for (Case& each : round) {
+        if (large) doubleModelSizes(each.config);
+        if (const auto resolve = findEnvironment(each.config.text("env"))->resolve) resolve(each.config);
+    }
+
+    const auto repeats = std::get<std::int64_t>(valuesOf(option("repeats")).front());
+    requireFewEnough(round.size() * static_cast<std::size_t>(repeats));
+    std::vector<Case> all;
+    for (std::int64_t repeat = 0; repeat < repeats; ++repeat) {
+        for (const Case& each : round) all.emplace_back(each).settings.set("repeat", repeat);
+    }
+    return all;
+}
+
+std::vector<std::string> Request::unusedFlags(const std::vector<Case>& cases) const {
+    std::vector<std::string> flags;
+    for (const auto& entry : given_) {
+        const Option& given = option(entry.first);
+        const auto uses = [&](const Case& each) { return given.appliesTo(each.config); };
+        if (std::ranges::none_of(cases, uses)) flags.push_back(given.flag());
+    }
+    return flags;
+}
+
+std::string Request::commandLine() const {
+    // Values are validated names and numbers, so none needs quoting.
+    const Words all = words();
+    std::string line = "gfnprof run";
+    for (const Option& each : options()) {
+        if (const auto given = all.find(each.key); given != all.end()) {
+            line += " " + each.flag() + " " + text::join(given->second, " ");
+        }
+    }
+    return line;
+}
+
+}  // namespace gfnprof::config

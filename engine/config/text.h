@@ -1,0 +1,42 @@
+#pragma once
+
+// Numbers and words as text. Nothing here depends on the C locale, which Qt takes from the environment.
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gfnprof::text {
+
+/// Stands for a number that does not exist.
+inline constexpr std::string_view kMissing = "–";
+
+std::optional<std::int64_t> parseInteger(std::string_view text);
+/// Finite numbers only.
+std::optional<double> parseReal(std::string_view text);
+
+/// The shortest text that reads back as the same number.
+std::string exact(double value);
+std::string fixed(double value, int decimals);
+/// Three significant digits: 0.0123, 1.20, 123, 12,300.
+std::string significant(double value);
+/// With thousands separators: 149,510.
+std::string grouped(std::int64_t value);
+/// A mean of whole numbers: three significant digits, or as many as its whole part has.
+std::string meanCount(double value);
+/// With a metric suffix: 128k.
+std::string metric(double value);
+/// In decimal units: 1.50 GB.
+std::string bytes(double count);
+/// In the unit that suits: 12.0 ms, 3.20 s, 5.00 min.
+std::string duration(double seconds);
+
+std::string lower(std::string_view text);
+std::string join(const std::vector<std::string>& parts, std::string_view separator);
+std::vector<std::string> split(std::string_view text, char separator);
+/// The candidate that `word` is most likely a misspelling of, if one is close.
+std::optional<std::string> closest(std::string_view word, const std::vector<std::string>& candidates);
+
+}  // namespace gfnprof::text
