@@ -1,0 +1,4 @@
+gfnprof_library(record
+  SOURCES baseline.cpp event_json.cpp files.cpp journal.cpp json.cpp labels.cpp library.cpp result_file.cpp run.cpp
+  PUBLIC gfnprof::config gfnprof::stats gfnprof::trace
+  PRIVATE nlohmann_json::nlohmann_json)

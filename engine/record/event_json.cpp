@@ -1,0 +1,94 @@
+#include "record/event_json.h"
+
+#include <utility>
+
+#include "record/json.h"
+
+namespace gfnprof {
+namespace {
+
+using json::Json;
+
+constexpr const char* kEventsFormat = "gfnprof-events";
+
+Json tagged(const char* kind, const Json& body) {
+    Json line{{"event", kind}};
+    line.update(body);
+    return line;
+}
+
+struct Encoder {
+    Json operator()(const Started& event) const {
+        return {{"event", "started"},
+                {"format", kEventsFormat},
+                {"version", kEventsVersion},
+                {"id", event.id},
+                {"started", event.time},
+                {"config", json::write(event.config)},
+                {"settings", json::write(event.settings)},
+                {"machine", json::write(event.machine)}};
+    }
+    Json operator()(const Prepared& event) const { return tagged("prepared", json::write(event)); }
+    Json operator()(const Iteration& event) const {
+        Json line = Json::object();
+        line["event"] = "iteration";
+        line["warmup"] = event.warmup;
+        line["ms"] = event.ms;
+        line["loss"] = event.loss;
+        line["transitions"] = json::count(event.transitions);
+        line["rows"] = json::count(event.rows);
+        Json& phases = line["phases"] = Json::object();
+        for (const PhaseTime& phase : event.phases) phases[phase.name] = phase.ms;
+        return line;
+    }
+    Json operator()(const Evaluation& event) const {
+        return {{"event", "evaluation"}, {"iteration", event.iteration}, {"seconds", event.seconds},
+                {"log_z", event.logZ},   {"log_z_true", event.logZTrue}, {"l1", event.l1}};
+    }
+    Json operator()(const Samples& event) const { return tagged("samples", json::write(event)); }
+    Json operator()(const Profile& event) const { return tagged("profile", json::write(event)); }
+    Json operator()(const Finished& event) const {
+        return {{"event", "finished"},
+                {"status", toText(event.status)},
+                {"reason", json::textOrNull(event.reason)},
+                {"peak_rss_mb", event.peakRssMb}};
+    }
+};
+
+Iteration readIteration(const json::Reader& line) {
+    Iteration event{line.flag("warmup"), line.number("ms"), line.number("loss"), line.number("transitions"),
+                    line.number("rows")};
+    const json::Reader phases = line.object("phases");
+    for (const std::string& name : phases.keys()) event.phases.push_back({name, phases.number(name)});
+    return event;
+}
+
+}  // namespace
+
+std::string encodeEvent(const Event& event) {
+    return json::dump(std::visit(Encoder{}, event)) + "\n";
+}
+
+std::optional<Event> decodeEvent(std::string_view line) {
+    const Json parsed = json::parse(line);
+    const json::Reader reader(parsed, "");
+    const std::string kind = reader.text("event");
+    if (kind == "iteration") return readIteration(reader);
+    if (kind == "started") {
+        reader.requireFormat(kEventsFormat, kEventsVersion);
+        return Started{reader.text("id"), reader.text("started"), reader.object("config").values(),
+                       reader.object("settings").values(), reader.object("machine").values()};
+    }
+    if (kind == "prepared") return json::readPrepared(reader);
+    if (kind == "evaluation") {
+        return Evaluation{reader.integer("iteration"), reader.number("seconds"), reader.number("log_z"),
+                          reader.number("log_z_true"), reader.number("l1")};
+    }
+    if (kind == "samples") return json::readSamples(reader);
+    if (kind == "profile") return json::readProfile(reader);
+    if (kind == "finished")
+        return Finished{reader.status("status"), reader.text("reason"), reader.number("peak_rss_mb")};
+    return std::nullopt;
+}
+
+}  // namespace gfnprof

@@ -1,0 +1,126 @@
+#pragma once
+
+// What a run reports, in order: Started, Prepared, then Iteration, Evaluation and Samples mixed, Profile, Finished.
+// A number that is not known is NaN.
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "config/values.h"
+#include "stats/summary.h"
+#include "trace/operator_table.h"
+
+namespace gfnprof {
+
+using stats::kNaN;
+
+enum class Status : std::uint8_t { Running, Completed, Stopped, Interrupted, Failed, Skipped };
+
+inline constexpr std::array<std::string_view, 6> kStatusNames{"running",     "completed", "stopped",
+                                                              "interrupted", "failed",    "skipped"};
+
+inline std::string toText(Status status) {
+    return std::string(kStatusNames.at(static_cast<std::size_t>(status)));
+}
+
+struct Started {
+    std::string id;
+    std::string time;  ///< ISO 8601, UTC.
+    Values config;
+    Values settings;
+    Values machine;
+};
+
+/// Which parts run as fused kernels, what that cost, and how far they are from eager.
+struct Compiled {
+    bool estimators = false;
+    bool loss = false;
+    bool step = false;
+    double seconds = 0;
+    double maxRelativeError = kNaN;
+
+    bool any() const { return estimators || loss || step; }
+};
+
+struct Prepared {
+    std::int64_t parameters = 0;
+    double setupSeconds = kNaN;  ///< Building the networks and the optimiser, which every mode does.
+    Compiled compiled;
+};
+
+struct PhaseTime {
+    std::string name;
+    double ms = 0;
+};
+
+struct Iteration {
+    bool warmup = false;
+    double ms = kNaN;
+    double loss = kNaN;
+    double transitions = kNaN;
+    double rows = kNaN;  ///< States passed forward through a network, summed over networks.
+    std::vector<PhaseTime> phases;
+};
+
+struct Evaluation {
+    std::int64_t iteration = 0;  ///< Updates so far, warm-up included.
+    double seconds = 0;          ///< The time that those iterations took.
+    double logZ = kNaN;
+    double logZTrue = kNaN;
+    double l1 = kNaN;
+};
+
+/// The learned distribution of terminal states beside the target, projected to one or two coordinates.
+struct Distribution {
+    /// "histogram": a probability per entry of `x`. "heatmap": a probability per cell of `x` by `x`, row by row.
+    /// "scatter": points as x, y, x, y, ...
+    std::string kind;
+    std::string xLabel;
+    std::string yLabel;
+    std::vector<double> x;
+    std::vector<std::string> names;  ///< Of a histogram's bars, where their positions do not say it all.
+    std::vector<double> learned;
+    std::vector<double> target;  ///< Empty where it cannot be computed.
+    std::int64_t draws = 0;      ///< How many samples `learned` is made of; 0 if it is exact.
+};
+
+struct Rollout {
+    double logReward = kNaN;
+    std::vector<double> actions;  ///< Every action before the exit, each as one or more numbers.
+    std::vector<double> terminalState;
+    std::vector<double> points;  ///< Pairs, whose meaning `Samples::drawing` gives.
+};
+
+struct Samples {
+    std::int64_t iteration = 0;
+    /// "path": points are positions. "cells": (cell, bit) in the order set. "graph": (from, to) in the order added.
+    std::string drawing;
+    std::string xLabel;
+    std::string yLabel;
+    std::int64_t size = 0;  ///< The number of cells or nodes.
+    std::vector<Rollout> rollouts;
+    std::optional<Distribution> distribution;
+};
+
+struct Profile {
+    std::int64_t firstStep = 0;
+    std::int64_t steps = 0;  ///< The table sums over this many iterations.
+    std::vector<trace::Operator> operators;
+};
+
+struct Finished {
+    Status status = Status::Completed;
+    std::string reason;
+    double peakRssMb = kNaN;
+};
+
+using Event = std::variant<Started, Prepared, Iteration, Evaluation, Samples, Profile, Finished>;
+using EventSink = std::function<void(Event)>;
+
+}  // namespace gfnprof

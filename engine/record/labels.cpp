@@ -1,0 +1,98 @@
+#include "record/labels.h"
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "config/options.h"
+#include "config/text.h"
+
+namespace gfnprof {
+namespace {
+
+constexpr std::string_view kSeparator = " · ";
+constexpr std::array<std::string_view, 5> kSelfExplaining{"backend", "env", "loss", "compile", "device"};
+
+bool explainsItself(std::string_view key) {
+    return std::ranges::count(kSelfExplaining, key) > 0;
+}
+
+std::string describe(const std::string& key, const Value& value) {
+    std::string shown = config::display(key, value);
+    if (explainsItself(key)) return shown;
+    if (key == "batch_size") return "batch " + shown;
+    if (key == "threads") return shown + (shown == "1" ? " thread" : " threads");
+    if (key == "n_iterations") return shown + " iterations";
+    if (key == "warmup_iters") return "warm-up " + shown;
+    return config::Option{key}.flag().substr(2) + " " + shown;
+}
+
+/// Whether `other` has another value. An option that `other` cannot have is no difference worth naming.
+bool differs(const std::string& key, const Run& run, const Run& other) {
+    if (other.config.has(key)) return other.config.textOr(key) != run.config.textOr(key);
+    const config::Option* option = config::findOption(key);
+    return option == nullptr || option->appliesTo(other.config);
+}
+
+std::string optionLabel(const Run& run, std::span<const Run* const> runs) {
+    std::vector<std::string> parts;
+    for (const std::string& key : config::orderedKeys(run.config)) {
+        if (std::ranges::any_of(runs, [&](const Run* other) { return differs(key, run, *other); })) {
+            parts.push_back(describe(key, *run.config.find(key)));
+        }
+    }
+    if (parts.empty()) parts.push_back(run.config.textOr("compile", run.id));
+    for (const char* fact : {"cpu", "gpu", "host", "torch"}) {
+        const auto elsewhere = [&](const Run* other) {
+            return run.machine.has(fact) && other->machine.has(fact) &&
+                   other->machine.textOr(fact) != run.machine.textOr(fact);
+        };
+        if (std::ranges::any_of(runs, elsewhere)) {
+            parts.push_back((std::string_view(fact) == "torch" ? "torch " : "") + run.machine.textOr(fact));
+            break;
+        }
+    }
+    return text::join(parts, kSeparator);
+}
+
+}  // namespace
+
+std::vector<std::string> distinguishingLabels(std::span<const Run* const> runs) {
+    std::vector<std::string> labels;
+    std::map<std::string, int> uses;
+    for (const Run* run : runs) ++uses[labels.emplace_back(optionLabel(*run, runs))];
+    std::map<std::string, int> seen;
+    for (std::string& label : labels) {
+        if (uses[label] > 1) label += " #" + std::to_string(++seen[label]);
+    }
+    return labels;
+}
+
+std::string sharedLabel(std::span<const Run* const> runs) {
+    if (runs.empty()) return {};
+    std::vector<std::string> parts;
+    for (const std::string key : {"env", "loss", "compile", "device", "batch_size", "threads"}) {
+        const Value* value = runs.front()->config.find(key);
+        const auto shares = [&](const Run* run) { return run->config.textOr(key) == toText(*value); };
+        if (value != nullptr && std::ranges::all_of(runs, shares)) parts.push_back(describe(key, *value));
+    }
+    return text::join(parts, kSeparator);
+}
+
+std::string fullLabel(const Run& run) {
+    const std::string unusual = unusualOptions(run, {"batch_size", "threads", "warmup_iters", "n_iterations"});
+    return sharedLabel(std::array{&run}) + (unusual.empty() ? "" : std::string(kSeparator) + unusual);
+}
+
+std::string unusualOptions(const Run& run, const std::vector<std::string>& leftOut) {
+    std::vector<std::string> parts;
+    for (const std::string& key : config::orderedKeys(run.config)) {
+        const config::Option* option = config::findOption(key);
+        const Value& value = *run.config.find(key);
+        const bool usual = (option != nullptr && option->initial == value) || std::ranges::count(leftOut, key) > 0;
+        if (!usual && (!explainsItself(key) || key == "backend")) parts.push_back(describe(key, value));
+    }
+    return text::join(parts, kSeparator);
+}
+
+}  // namespace gfnprof

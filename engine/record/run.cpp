@@ -1,0 +1,85 @@
+#include "record/run.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace gfnprof {
+namespace {
+
+/// Makes room for the planned iterations, as growing a long series would hold up whoever shows it.
+void reserve(Series& series, std::int64_t planned) {
+    const auto count = static_cast<std::size_t>(std::clamp<std::int64_t>(planned, 0, 4'000'000));
+    for (auto* column : {&series.ms, &series.loss, &series.transitions, &series.rows}) column->reserve(count);
+}
+
+struct Applier {
+    Run* run;
+
+    void operator()(Started event) const {
+        run->id = std::move(event.id);
+        run->started = std::move(event.time);
+        run->config = std::move(event.config);
+        run->settings = std::move(event.settings);
+        run->machine = std::move(event.machine);
+    }
+    void operator()(const Prepared& event) const {
+        run->prepared = event;
+        reserve(run->warmup, run->config.integerOr("warmup_iters", 0));
+        reserve(run->timed, run->config.integerOr("n_iterations", 0));
+    }
+    void operator()(const Iteration& event) const { (event.warmup ? run->warmup : run->timed).append(event); }
+    void operator()(const Evaluation& event) const { run->evaluations.push_back(event); }
+    void operator()(Samples event) const {
+        if (!run->samples.empty()) run->samples.back().distribution.reset();
+        run->samples.push_back(std::move(event));
+    }
+    void operator()(Profile event) const { run->profile = std::move(event); }
+    void operator()(Finished event) const {
+        run->status = event.status;
+        run->reason = std::move(event.reason);
+        run->summary.peakRssMb = event.peakRssMb;
+        run->summarize();
+    }
+};
+
+}  // namespace
+
+void Series::append(const Iteration& iteration) {
+    for (PhaseSeries& phase : phases) phase.ms.push_back(kNaN);
+    ms.push_back(iteration.ms);
+    loss.push_back(iteration.loss);
+    transitions.push_back(iteration.transitions);
+    rows.push_back(iteration.rows);
+    for (const PhaseTime& time : iteration.phases) {
+        auto phase = std::ranges::find(phases, time.name, &PhaseSeries::name);
+        if (phase == phases.end()) {
+            phase = phases.insert(phase, {time.name, std::vector<double>(size(), kNaN)});
+            phase->ms.reserve(ms.capacity());
+        }
+        phase->ms.back() = time.ms;
+    }
+}
+
+void Run::apply(Event event) {
+    std::visit(Applier{this}, std::move(event));
+}
+
+void Run::summarize() {
+    if (timed.size() == 0) return;
+    summary.iterations = static_cast<std::int64_t>(timed.size());
+    summary.medianMs = stats::quantile(timed.ms, 0.5);
+    summary.meanMs = stats::mean(timed.ms);
+    summary.stdMs = stats::standardDeviation(timed.ms);
+    summary.p95Ms = stats::quantile(timed.ms, 0.95);
+    summary.elapsedS = stats::sum(timed.ms) / 1000;
+    summary.meanTransitions = stats::mean(timed.transitions);
+    summary.meanRows = stats::mean(timed.rows);
+    summary.transitionsPerS = 1000 * summary.meanTransitions / summary.meanMs;
+}
+
+bool Run::isFullyTimed() const {
+    return status != Status::Failed && summary.iterations > 0 &&
+           summary.iterations == config.integerOr("n_iterations", 0);
+}
+
+}  // namespace gfnprof

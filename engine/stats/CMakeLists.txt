@@ -1,0 +1,1 @@
+gfnprof_library(stats SOURCES summary.cpp)

@@ -1,0 +1,1 @@
+gfnprof_library(trace SOURCES call_tree.cpp operator_table.cpp)
