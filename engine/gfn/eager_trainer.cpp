@@ -1,0 +1,51 @@
+#include "gfn/eager_trainer.h"
+
+#include <utility>
+
+#include "gfn/checks.h"
+
+namespace gfnprof::gfn {
+
+EagerTrainer::EagerTrainer(Model& model, LossFunction lossFunction)
+    : model_(&model), lossFunction_(std::move(lossFunction)), optimizer_(model.parameters(), model.objective()) {}
+
+void EagerTrainer::replay(std::int64_t iteration, const at::Tensor& actions) {
+    const Objective& objective = model_->objective();
+    rowsBefore_ = model_->rowsEvaluated();
+    batch_ = sampleTrajectories(
+        *model_, {objective.batchSize, Draws(objective.seed, Stream::Training, iteration), true, actions});
+}
+
+void EagerTrainer::computeLoss() {
+    const Scores scores = score(*model_, batch_);
+    if (model_->objective().debug) checkScores(scores, model_->objective());
+    loss_ = lossFunction_(scores, model_->logZ(), model_->objective());
+}
+
+void EagerTrainer::backward() {
+    optimizer_.zeroGradients();
+    loss_.backward();
+    // The graph is taken down here, so that its cost falls in the phase and the iteration that built it.
+    loss_ = loss_.detach();
+    batch_.logPf.reset();
+    batch_.logF.reset();
+}
+
+void EagerTrainer::update() {
+    optimizer_.clipGradients();
+    optimizer_.step();
+}
+
+IterationResult EagerTrainer::result() {
+    return {loss_.item().toDouble(), batch_.states.size(0), model_->rowsEvaluated() - rowsBefore_};
+}
+
+Gradients gradientsOf(const Parameters& parameters) {
+    Gradients gradients;
+    for (const Parameter& parameter : parameters.all()) {
+        if (parameter.value.grad().defined()) gradients[parameter.name] = parameter.value.grad();
+    }
+    return gradients;
+}
+
+}  // namespace gfnprof::gfn

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+
+#include "gfn/losses.h"
+#include "gfn/optimizer.h"
+#include "gfn/trainer.h"
+
+namespace gfnprof::gfn {
+
+using LossFunction = std::function<at::Tensor(const Scores&, const at::Tensor& logZ, const Objective&)>;
+
+Gradients gradientsOf(const Parameters& parameters);
+
+/// ATen operators and autograd: the reference that every compiled mode is checked against.
+class EagerTrainer : public Trainer {
+public:
+    explicit EagerTrainer(Model& model, LossFunction lossFunction = loss);
+
+    void sample(std::int64_t iteration) override { replay(iteration, {}); }
+    /// As `sample`, but takes the given B×T actions.
+    void replay(std::int64_t iteration, const at::Tensor& actions);
+    void computeLoss() override;
+    void backward() override;
+    void update() override;
+    IterationResult result() override;
+    at::Tensor actions() const override { return batch_.padded(batch_.actions); }
+    Gradients gradients() const override { return gradientsOf(model_->parameters()); }
+
+private:
+    Model* model_;
+    LossFunction lossFunction_;
+    Optimizer optimizer_;
+    Trajectories batch_;
+    at::Tensor loss_;
+    std::int64_t rowsBefore_ = 0;
+};
+
+}  // namespace gfnprof::gfn

@@ -1,0 +1,109 @@
+#include <ATen/ATen.h>
+#include <ATen/CPUGeneratorImpl.h>
+
+#include <cmath>
+
+#include "gfn/discrete.h"
+#include "gfn/envs/constants.h"
+#include "gfn/envs/environments.h"
+
+namespace gfnprof::gfn {
+namespace {
+
+/// A state is W slots, each a word of w bits or −1 (empty). Action v puts word v in the first empty slot.
+class BitSequence : public DiscreteWorkload {
+public:
+    BitSequence(const Values& config, at::Device device)
+        : config_(config),
+          recurrent_(config.text("env") == "bitseq_recurrent"),
+          wordSize_(config.integer("bitseq_word_size")),
+          length_(config.integer("bitseq_seq_size")),
+          slots_(length_ / wordSize_),
+          words_(static_cast<std::int64_t>(std::exp2(wordSize_))),
+          temperature_(config.real("bitseq_temperature")),
+          modes_(at::tensor(bitSequenceModes(config)).view({-1, length_}).to(device)),
+          placeValues_(at::arange(wordSize_, at::kFloat).flip(0).exp2().to(device)) {}
+
+    Shape shape() const override { return {slots_, slots_ + 1, recurrent_}; }
+    std::int64_t actionCount() const override { return words_ + 1; }
+    double stateCount() const override { return (std::pow(words_, slots_ + 1) - 1) / static_cast<double>(words_ - 1); }
+    std::int64_t radix() const override { return words_ + 1; }
+
+    std::vector<NetworkSpec> networks(bool withLogF) const override {
+        const std::int64_t flow = withLogF ? 1 : 0;
+        if (recurrent_) {
+            return {{"pf",
+                     {words_ + 1, 0, flow},
+                     LstmSpec{slots_, words_ + 2, config_.integer("bitseq_embedding_dim"),
+                              config_.integer("bitseq_hidden_size"), config_.integer("bitseq_num_layers"),
+                              config_.real("bitseq_dropout")}}};
+        }
+        const auto trunk = blocks(config_.integer("bitseq_mlp_n_hidden"), {config_.integer("bitseq_mlp_hidden_dim")});
+        return {{"pf", {words_ + 1, words_, flow}, MlpSpec{slots_, 0, trunk}}};
+    }
+
+    at::Tensor initialStates(std::int64_t count) const override { return modes_.new_full({count, slots_}, -1); }
+    at::Tensor forwardMask(const at::Tensor& states) const override {
+        const at::Tensor full = states.narrow(1, slots_ - 1, 1) >= 0;
+        return at::cat({full.logical_not().expand({-1, words_}), full}, 1);
+    }
+    at::Tensor backwardMask(const at::Tensor& states) const override {
+        return states.gather(1, (filled(states) - 1).clamp_min(0)) == at::arange(words_, states.options());
+    }
+    at::Tensor step(const at::Tensor& states, const at::Tensor& actions) const override {
+        return states.scatter(1, filled(states).clamp_max(slots_ - 1), actions.unsqueeze(1).to(at::kFloat));
+    }
+    at::Tensor undo(const at::Tensor& children, const at::Tensor& /*actions*/) const override {
+        return children.scatter(1, filled(children) - 1, -1);
+    }
+    at::Tensor logReward(const at::Tensor& states) const override { return -distanceToModes(states) / temperature_; }
+
+    double logZ() const override { return kUnknown; }
+
+    Chart chart() const override { return {"histogram", "bits from the nearest mode", "", wholeNumbers(length_ + 1)}; }
+    at::Tensor project(const at::Tensor& states) const override { return distanceToModes(states).to(at::kLong); }
+    std::vector<double> chartedTarget() const override { return {}; }
+    Drawing drawing() const override { return {"cells", "bit", "", length_}; }
+    at::Tensor trace(const at::Tensor& states, const at::Tensor& /*actions*/) const override {
+        return at::stack({at::arange(length_, states.options()), bits(states.narrow(0, slots_, 1))[0]}, 1);
+    }
+
+private:
+    static at::Tensor filled(const at::Tensor& states) { return (states >= 0).sum(1, true); }
+
+    at::Tensor bits(const at::Tensor& states) const {
+        return (states.unsqueeze(2) / placeValues_).floor_().remainder_(2).flatten(1);
+    }
+
+    /// The Hamming distance between bit vectors x and m is Σm + x·(1 − 2m).
+    at::Tensor distanceToModes(const at::Tensor& states) const {
+        return at::linear(bits(states), 1 - 2 * modes_, modes_.sum(1)).amin(1);
+    }
+
+    Values config_;
+    bool recurrent_;
+    std::int64_t wordSize_;
+    std::int64_t length_;
+    std::int64_t slots_;
+    std::int64_t words_;
+    double temperature_;
+    at::Tensor modes_;
+    at::Tensor placeValues_;
+};
+
+}  // namespace
+
+std::vector<float> bitSequenceModes(const Values& config) {
+    // What `torch.randint` draws first after `torch.manual_seed`, so that a seed gives the reference's modes.
+    const at::Generator generator = at::detail::createCPUGenerator(static_cast<std::uint64_t>(config.integer("seed")));
+    const at::Tensor bits =
+        at::randint(0, 2, {config.integer("bitseq_n_modes") * config.integer("bitseq_seq_size")}, generator)
+            .to(at::kFloat);
+    return {bits.const_data_ptr<float>(), bits.const_data_ptr<float>() + bits.numel()};
+}
+
+std::unique_ptr<Workload> makeBitSequence(const Values& config, at::Device device) {
+    return std::make_unique<BitSequence>(config, device);
+}
+
+}  // namespace gfnprof::gfn

@@ -1,0 +1,81 @@
+#include <ATen/ATen.h>
+#include <ATen/CPUGeneratorImpl.h>
+
+#include <cmath>
+
+#include "gfn/envs/diffusion_targets.h"
+#include "gfn/envs/environments.h"
+#include "gfn/gaussian.h"
+
+namespace gfnprof::gfn {
+namespace {
+
+/// A state is (y, t) with t = kΔ and Δ = 1/K. As in the reference, there are K − 1 moves.
+class Diffusion : public GaussianWorkload {
+public:
+    Diffusion(const Values& config, at::Device device)
+        : GaussianWorkload(config.integer("diffusion_dim"), config.integer("diffusion_num_steps") - 1,
+                           config.integer("diffusion_num_steps"), device),
+          config_(config),
+          delta_(1 / static_cast<double>(moves() + 1)),
+          deviation_(at::full({1}, config.real("diffusion_sigma") * std::sqrt(delta_), at::device(device))),
+          target_(makeTarget(config, device)) {}
+
+    Shape shape() const override { return {dim() + 1, moves() + 1, config_.flag("diffusion_keep_logprobs")}; }
+
+    std::vector<NetworkSpec> networks(bool withLogF) const override {
+        const DriftSpec drift{dim(),
+                              config_.integer("diffusion_harmonics_dim"),
+                              config_.integer("diffusion_t_emb_dim"),
+                              config_.integer("diffusion_hidden_dim"),
+                              config_.integer("diffusion_joint_layers"),
+                              config_.flag("diffusion_zero_init")};
+        std::vector<NetworkSpec> all{{"pf", {.forward = dim()}, drift}};
+        if (withLogF) {
+            const auto trunk =
+                blocks(config_.integer("diffusion_logf_n_hidden"), {config_.integer("diffusion_logf_hidden_dim")});
+            all.push_back({"logf", {.flow = 1}, MlpSpec{dim() + 1, 0, trunk}});
+        }
+        return all;
+    }
+
+    Gaussian forwardPolicy(const at::Tensor& /*states*/, const at::Tensor& output) const override {
+        return {delta_ * output, deviation_};
+    }
+    /// The Brownian bridge: given y after k moves, the last one has mean y/k and variance σ²Δ·(k − 1)/k.
+    Gaussian backwardPolicy(const at::Tensor& children, const at::Tensor& /*output*/) const override {
+        const at::Tensor k = movesMade(children).clamp_min(2);
+        return {position(children) / k, deviation_ * ((k - 1) / k).sqrt()};
+    }
+    at::Tensor logReward(const at::Tensor& states) const override { return target_->logReward(position(states)); }
+
+    double logZ() const override { return target_->logZ(); }
+
+    Chart chart() const override { return {"scatter", "first coordinate", dim() == 1 ? "log R" : "second coordinate"}; }
+    at::Tensor project(const at::Tensor& states) const override {
+        return dim() == 1 ? at::stack({states.select(1, 0), logReward(states)}, 1) : states.narrow(1, 0, 2);
+    }
+    std::vector<double> chartedTarget() const override {
+        return toVector(project(target_->sample(1000, at::detail::createCPUGenerator(0)).to(deviation_.device())));
+    }
+    Drawing drawing() const override {
+        return dim() == 1 ? Drawing{"path", "time", "y"} : Drawing{"path", "first coordinate", "second coordinate"};
+    }
+    at::Tensor trace(const at::Tensor& states, const at::Tensor& /*actions*/) const override {
+        return dim() == 1 ? states.flip(1) : states.narrow(1, 0, 2);
+    }
+
+private:
+    Values config_;
+    double delta_;
+    at::Tensor deviation_;
+    std::unique_ptr<Target> target_;
+};
+
+}  // namespace
+
+std::unique_ptr<Workload> makeDiffusion(const Values& config, at::Device device) {
+    return std::make_unique<Diffusion>(config, device);
+}
+
+}  // namespace gfnprof::gfn

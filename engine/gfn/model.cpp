@@ -1,0 +1,48 @@
+#include "gfn/model.h"
+
+#include <utility>
+
+namespace gfnprof::gfn {
+
+Model::Model(const Values& config, at::Device device) : Model(config, device, device) {}
+
+Model::Model(const Values& config, at::Device device, at::Device weightsDevice)
+    : config_(config),
+      objective_(config),
+      workload_(makeWorkload(config, device)),
+      specs_(workload_->networks(objective_.hasLogF())),
+      parameters_(objective_.seed, weightsDevice),
+      substitutes_(specs_.size()) {
+    for (const NetworkSpec& spec : specs_) {
+        networks_.push_back(
+            std::visit([&](const auto& body) { return makeNetwork(spec, body, parameters_); }, spec.body));
+    }
+    if (objective_.hasLogZ()) logZ_ = parameters_.constant("log_z", {1}, 0, Rate::LogZ);
+}
+
+std::int64_t Model::dropoutDraws() const {
+    const auto* lstm = std::get_if<LstmSpec>(&specs_.front().body);
+    return lstm != nullptr ? lstm->dropoutDraws() : 0;
+}
+
+double Model::activationsPerRow() const {
+    double total = 0;
+    for (const auto& network : networks_) total += network->activationsPerRow();
+    // Logits are masked, normalised and differentiated.
+    for (const NetworkSpec& spec : specs_) total += 4 * static_cast<double>(spec.widths.forward + spec.widths.backward);
+    return total;
+}
+
+void Model::evaluate(std::size_t network, const Inputs& inputs, Heads heads, Outputs& outputs) {
+    heads = specs_[network].among(heads);
+    if (!any(heads)) return;
+    Network& implementation = substitutes_[network] != nullptr ? *substitutes_[network] : *networks_[network];
+    rowsEvaluated_ += implementation.rowsComputed(inputs.states.size(0));
+    Outputs result = implementation.forward(inputs, heads);
+    for (const Head head : kHeads) {
+        if (heads[head]) outputs[head] = std::move(result[head]);
+    }
+    if (result.carry.defined()) outputs.carry = std::move(result.carry);
+}
+
+}  // namespace gfnprof::gfn

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "gfn/nets/network.h"
+#include "gfn/objective.h"
+#include "gfn/workload.h"
+
+namespace gfnprof::gfn {
+
+/// A case's workload with its networks and their weights.
+class Model {
+public:
+    Model(const Values& config, at::Device device);
+    /// The model with shapes but no weights, for counting.
+    static Model outline(const Values& config) { return {config, at::kCPU, at::kMeta}; }
+
+    const Values& config() const { return config_; }
+    const Objective& objective() const { return objective_; }
+    const Workload& workload() const { return *workload_; }
+    const std::vector<NetworkSpec>& specs() const { return specs_; }
+    Network& network(std::size_t index) const { return *networks_.at(index); }
+    const Parameters& parameters() const { return parameters_; }
+    at::Device device() const { return parameters_.device(); }
+    /// Undefined unless the loss is tb.
+    const at::Tensor& logZ() const { return logZ_; }
+    /// How many uniform draws P_F's network takes for a state in training.
+    std::int64_t dropoutDraws() const;
+    double activationsPerRow() const;
+
+    /// Runs one network for those of `heads` that it has, and adds them to `outputs`. Network 0 is P_F's.
+    void evaluate(std::size_t network, const Inputs& inputs, Heads heads, Outputs& outputs);
+    /// The number of states that have been passed through a network.
+    std::int64_t rowsEvaluated() const { return rowsEvaluated_; }
+
+    /// Has another implementation, on the same parameters, stand in for a network. Null ends that.
+    void substitute(std::size_t index, Network* network) { substitutes_.at(index) = network; }
+
+private:
+    Model(const Values& config, at::Device device, at::Device weightsDevice);
+
+    Values config_;
+    Objective objective_;
+    std::unique_ptr<Workload> workload_;
+    std::vector<NetworkSpec> specs_;
+    Parameters parameters_;
+    std::vector<std::unique_ptr<Network>> networks_;
+    std::vector<Network*> substitutes_;
+    at::Tensor logZ_;
+    std::int64_t rowsEvaluated_ = 0;
+};
+
+}  // namespace gfnprof::gfn

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <ATen/core/Tensor.h>
+
+#include <map>
+#include <string>
+
+namespace gfnprof::gfn {
+
+struct IterationResult {
+    double loss = 0;
+    std::int64_t transitions = 0;
+    std::int64_t rows = 0;  ///< States passed forward through a network, summed over networks.
+};
+
+using Gradients = std::map<std::string, at::Tensor>;
+
+/// Trains a model in one compile mode. An iteration is `sample`, `computeLoss`, `backward`, `update` and `result`.
+class Trainer {
+public:
+    virtual ~Trainer() = default;
+
+    /// False if the iteration is one piece, whose phases cannot be timed apart.
+    virtual bool hasPhases() const { return true; }
+    virtual void sample(std::int64_t iteration) = 0;
+    virtual void computeLoss() = 0;
+    virtual void backward() = 0;
+    /// Clips the gradients and takes an Adam step.
+    virtual void update() = 0;
+    /// Reads the loss back to the host. Valid from `computeLoss` on.
+    virtual IterationResult result() = 0;
+
+    /// Brings the model's own tensors up to date, for a trainer that works on a copy.
+    virtual void publishWeights() {}
+    /// The last batch's actions as a B×T table. Valid from `sample` on.
+    virtual at::Tensor actions() const = 0;
+    /// By parameter name, between `backward` and `update`. A parameter that is left out has a zero gradient.
+    virtual Gradients gradients() const = 0;
+};
+
+}  // namespace gfnprof::gfn
