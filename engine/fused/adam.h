@@ -1,0 +1,33 @@
+#pragma once
+
+#include <vector>
+
+#include "fused/weights.h"
+
+namespace gfnprof::fused {
+
+/// Clipping by the joint norm, the Adam update and the zeroing of gradients, in two passes over the weights.
+class Adam {
+public:
+    Adam(Weights& weights, const gfn::Objective& objective);
+    void step();
+
+private:
+    /// Some rows of one weight. Slices are the unit that threads share.
+    struct Slice {
+        Weight* weight = nullptr;
+        Range rows;
+        Table mean;
+        Table meanSquare;
+        double sumOfSquares = 0;
+    };
+
+    double gradientNorm();
+
+    gfn::Objective objective_;
+    std::vector<Slice> slices_;
+    double entriesPerSlice_ = 0;
+    double steps_ = 0;
+};
+
+}  // namespace gfnprof::fused

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <memory>
+
+#include "fused/capture/recorder.h"
+#include "gfn/optimizer.h"
+#include "gfn/scores.h"
+#include "gfn/trainer.h"
+
+namespace gfnprof::fused {
+
+/// Compile mode `step` on a GPU: a whole iteration as one recording. Every trajectory takes the greatest number of
+/// steps, and those after its exit are masked, so no shape depends on the data and nothing is read back until the end.
+class FixedShapeTrainer : public gfn::Trainer {
+public:
+    FixedShapeTrainer(gfn::Model& model, std::unique_ptr<Recorder> recorder);
+
+    bool hasPhases() const override { return false; }
+    /// Runs the whole iteration.
+    void sample(std::int64_t iteration) override;
+    void computeLoss() override {}
+    void backward() override {}
+    void update() override {}
+    gfn::IterationResult result() override;
+    at::Tensor actions() const override { return batch_.padded(batch_.actions); }
+    gfn::Gradients gradients() const override;
+
+private:
+    void loadNoise(std::int64_t iteration);
+    void sampleAllSteps();
+    void iterate();
+
+    std::unique_ptr<Recorder> recorder_;
+    gfn::Model* model_;
+    gfn::Optimizer optimizer_;
+    at::Tensor noise_;
+    gfn::Trajectories batch_;
+    gfn::Scores scores_;
+    at::Tensor finiteOutputs_;  ///< Per row, with debug on.
+    at::Tensor legalActions_;
+    at::Tensor clipFactor_;
+    at::Tensor totals_;  ///< The loss and the number of transitions.
+    std::int64_t rows_ = 0;
+    Work replay_;
+};
+
+}  // namespace gfnprof::fused

@@ -1,0 +1,78 @@
+#include <array>
+
+#include "fused/envs/twins.h"
+
+namespace gfnprof::fused {
+namespace {
+
+/// P_F's output is a logit per edge, then those of three types: add a node (never allowed), add an edge, exit.
+class GraphRing : public DiscreteRules {
+public:
+    GraphRing(const Values& config, Index nodes)
+        : DiscreteRules({.actions = (nodes * (nodes - 1)) + 1}),
+          nodes_(nodes),
+          edges_(traits.actions - 1),
+          cells_(gfn::GraphSpec{nodes}.edgeCells()),
+          logRing_(std::log(config.real("ring_reward"))),
+          logOther_(std::log(config.real("ring_reward_eps"))) {}
+
+    void forwardMask(const float* state, bool* allowed) const override {
+        for (const Index cell : cells_) *allowed++ = state[cell] == 0;
+        *allowed = true;
+    }
+    void backwardMask(const float* state, bool* allowed) const override {
+        for (const Index cell : cells_) *allowed++ = state[cell] == 1;
+    }
+    void step(float* state, Index action) const override { state[cells_[static_cast<std::size_t>(action)]] = 1; }
+
+    /// A ring has n edges, and following them leads back to node 0 after n hops and no sooner.
+    double logReward(const float* state) const override {
+        if (std::count(state, state + (nodes_ * nodes_), 1.0F) != nodes_) return logOther_;
+        Index node = 0;
+        for (Index hop = 1; hop <= nodes_; ++hop) {
+            const float* out = state + (node * nodes_);
+            node = std::find(out, out + nodes_, 1.0F) - out;
+            if (node == nodes_ || (node == 0) != (hop == nodes_)) return logOther_;
+        }
+        return logRing_;
+    }
+
+    void forwardPolicy(const float* output, const bool* allowed, float epsilon, float* logP, float* q,
+                       float* saved) const override {
+        const std::array typeAllowed{std::find(allowed, allowed + edges_, true) != allowed + edges_, true};
+        std::array<float, 2> logType{};
+        std::array<float, 2> qType{};
+        maskedSoftmax(output + edges_ + 1, typeAllowed.data(), 2, logType.data(), saved + edges_ + 1);
+        explore(saved + edges_ + 1, typeAllowed.data(), 2, epsilon, qType.data());
+        maskedSoftmax(output, allowed, edges_, logP, saved);
+        explore(saved, allowed, edges_, epsilon, q);
+        for (Index edge = 0; edge < edges_; ++edge) {
+            logP[edge] += logType[0];
+            q[edge] *= qType[0];
+        }
+        logP[edges_] = logType[1];
+        q[edges_] = qType[1];
+    }
+
+    void forwardPolicyBackward(const float* saved, float* gradient) const override {
+        gradient[edges_ + 2] = gradient[edges_];
+        gradient[edges_ + 1] = softmaxBackward(saved, edges_, gradient);
+        gradient[edges_] = 0;
+        softmaxBackward(saved + edges_ + 1, 2, gradient + edges_ + 1);
+    }
+
+private:
+    Index nodes_;
+    Index edges_;
+    std::vector<Index> cells_;
+    double logRing_;
+    double logOther_;
+};
+
+}  // namespace
+
+std::unique_ptr<DiscreteRules> graphRingTwin(const Values& config) {
+    return std::make_unique<GraphRing>(config, config.integer("ring_n_nodes"));
+}
+
+}  // namespace gfnprof::fused

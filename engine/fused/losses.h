@@ -1,0 +1,58 @@
+#pragma once
+
+#include <vector>
+
+#include "fused/table.h"
+#include "gfn/objective.h"
+
+namespace gfnprof::fused {
+
+/// The twin of `gfn::Scores`. Rows are trajectories and need no padding. Nothing past a trajectory's end is read.
+struct Scores {
+    const Index* lengths = nullptr;
+    const float* logReward = nullptr;
+    Matrix logPf;
+    Matrix logPb;
+    Matrix logF;
+    Matrix logExit;
+    Matrix stateLogReward;
+};
+
+/// Nothing past a trajectory's end is written.
+struct ScoreGradients {
+    Matrix logPf;  ///< That of log P_B is its negative, in every loss.
+    Matrix logF;
+    Matrix logExit;
+    float* logZ = nullptr;
+};
+
+/// A loss and its gradient in one pass. It knows no environment.
+class LossKernel {
+public:
+    LossKernel(const gfn::Objective& objective, Index maxSteps);
+
+    double operator()(const Scores& scores, float logZ, const ScoreGradients& gradients);
+    /// Of SubTB's weights over the last batch, which should be 1.
+    double weightSum(const Scores& scores) const;
+
+private:
+    double trajectoryBalance(const Scores& scores, Index trajectory, float logZ, const ScoreGradients& gradients) const;
+    double stepBalance(const Scores& scores, Index trajectory, double weight, const ScoreGradients& gradients) const;
+    double modifiedBalance(const Scores& scores, Index trajectory, double weight,
+                           const ScoreGradients& gradients) const;
+    double subTrajectoryBalance(const Scores& scores, Index trajectory, const ScoreGradients& gradients) const;
+    void prepareSubTbWeights(const Scores& scores);
+    double trajectoryWeight(Index length) const;
+
+    gfn::Objective objective_;
+    Buffer<double> terms_;      ///< Each trajectory's share of the loss.
+    Buffer<double> decay_;      ///< [k]: the part of the weight of length k that no batch changes.
+    Buffer<double> byLength_;   ///< [k]: the weight of a sub-trajectory of length k, before normalising.
+    Buffer<double> totals_;     ///< [T]: the sum of those weights in a trajectory of length T.
+    Buffer<double> histogram_;  ///< [T]: how many trajectories have that length.
+    Buffer<double> scratch_;
+    Index maxSteps_;
+    double batchTotal_ = 0;
+};
+
+}  // namespace gfnprof::fused

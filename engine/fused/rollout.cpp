@@ -1,0 +1,62 @@
+#include "fused/rollout.h"
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+
+#include "fused/envs/twins.h"
+#include "gfn/debug_error.h"
+
+namespace gfnprof::fused {
+
+Rollout::Rollout(const RolloutPlan& plan)
+    : states_(plan.capacity, plan.stateSize),
+      parents_(plan.capacity),
+      noise_(plan.capacity, plan.dropoutDraws),
+      lengths_(plan.objective.batchSize),
+      logPf_(plan.objective.batchSize, plan.maxSteps),
+      logPb_(logPf_.rows, plan.maxSteps),
+      logExit_(logPf_.rows, plan.maxSteps),
+      stateLogReward_(logPf_.rows, plan.maxSteps),
+      plan_(plan),
+      rowAt_(logPf_.rows * plan.maxSteps),
+      logReward_(logPf_.rows),
+      logF_(logPf_.rows, plan.maxSteps) {}
+
+void Rollout::setLogReward(Index trajectory, double logReward) const {
+    logReward_[trajectory] = static_cast<float>(std::max(logReward, plan_.objective.logRewardMin));
+}
+
+void Rollout::scoreFlows(Matrix output) const {
+    if (!output) return;
+    for (Index b = 0; b < logF_.rows; ++b) {
+        for (Index t = 0; t < lengths_[b]; ++t) logF_[b][t] = output[rowAt(b, t)][0];
+    }
+}
+
+void Rollout::backwardFlows(Matrix from, Matrix to) const {
+    if (!to) return;
+    for (Index row = 0; row < rowCount(); ++row) to[row][0] = 0;
+    for (Index b = 0; b < logF_.rows; ++b) {
+        for (Index t = 0; t < lengths_[b]; ++t) to[rowAt(b, t)][0] += from[b][t];
+    }
+}
+
+void Rollout::requireFinite(Matrix output, Index row, Index step, Index trajectory) {
+    if (!std::all_of(output[row], output[row] + output.cols, [](float value) { return std::isfinite(value); })) {
+        throw gfn::DebugError(gfn::kBadPolicyOutput, step, trajectory);
+    }
+}
+
+std::unique_ptr<Rollout> makeRollout(const Values& config, const RolloutPlan& plan) {
+    const std::string& name = config.text("env");
+    if (name == "hypergrid") return makeRollout(hyperGridTwin(config), plan);
+    if (name == "discrete_ebm") return makeRollout(discreteEbmTwin(config), plan);
+    if (name == "line") return makeRollout(lineTwin(config), plan);
+    if (name == "bitseq_mlp" || name == "bitseq_recurrent") return makeRollout(bitSequenceTwin(config), plan);
+    if (name == "diffusion") return makeRollout(diffusionTwin(config), plan);
+    if (name == "graph_ring") return makeRollout(graphRingTwin(config), plan);
+    throw std::invalid_argument(name + " has no fused twin, which compile mode step needs");
+}
+
+}  // namespace gfnprof::fused

@@ -1,0 +1,85 @@
+#include "fused/simd/kernels.h"
+
+#include <stdexcept>
+
+// The kernels keep arrays of vectors, which needs a size that is known when compiling.
+#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "fused/simd/kernels.cpp"
+#include <hwy/foreach_target.h>  // Includes this file again for each instruction set.
+#include <hwy/highway.h>
+
+#include "fused/simd/layers-inl.h"
+#include "fused/simd/product-inl.h"
+#include "fused/simd/sums-inl.h"
+
+namespace gfnprof::fused::HWY_NAMESPACE {
+namespace {
+
+const Kernels* kernelTable() {
+    static const Kernels table{.instructionSet = HWY_TARGET == HWY_AVX3 ? "AVX-512" : hwy::TargetName(HWY_TARGET),
+                               .multiply = multiply,
+                               .transpose = transpose,
+                               .addScaled = addScaled,
+                               .dot = dot,
+                               .addColumnSums = addColumnSums,
+                               .activate = activate,
+                               .activateBackward = activateBackward,
+                               .layerNorm = layerNorm,
+                               .layerNormBackward = layerNormBackward,
+                               .addColumnProducts = addColumnProducts,
+                               .lstmCell = lstmCell,
+                               .lstmCellBackward = lstmCellBackward,
+                               .sumOfSquares = sumOfSquares,
+                               .adam = adam};
+    return &table;
+}
+
+}  // namespace
+}  // namespace gfnprof::fused::HWY_NAMESPACE
+
+#if HWY_ONCE
+namespace gfnprof::fused {
+namespace {
+
+HWY_EXPORT(kernelTable);
+
+/// Best first.
+const std::vector<const Kernels*>& supportedKernels() {
+    static const std::vector<const Kernels*> all = [] {
+        std::vector<const Kernels*> tables;
+        for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+            hwy::GetChosenTarget().Update(target);
+            tables.push_back(HWY_DYNAMIC_DISPATCH(kernelTable)());
+        }
+        hwy::GetChosenTarget().DeInit();
+        return tables;
+    }();
+    return all;
+}
+
+const Kernels*& chosenKernels() {
+    static const Kernels* chosen = supportedKernels().front();
+    return chosen;
+}
+
+}  // namespace
+
+const Kernels& kernels() {
+    return *chosenKernels();
+}
+
+std::vector<std::string> instructionSets() {
+    std::vector<std::string> names;
+    for (const Kernels* table : supportedKernels()) names.emplace_back(table->instructionSet);
+    return names;
+}
+
+void useInstructionSet(const std::string& name) {
+    const auto found = std::ranges::find(supportedKernels(), name, &Kernels::instructionSet);
+    if (found == supportedKernels().end()) throw std::invalid_argument("this machine has no instruction set " + name);
+    chosenKernels() = *found;
+}
+
+}  // namespace gfnprof::fused
+#endif

@@ -1,0 +1,90 @@
+#pragma once
+
+// The vectorised kernels, compiled once per instruction set and chosen when the program runs. Each uses one thread;
+// `ops.h` spreads them over several and names them for the profiler.
+
+#include <string>
+#include <vector>
+
+#include "fused/table.h"
+#include "gfn/architecture.h"
+
+namespace gfnprof::fused {
+
+/// c = a·b, or aᵀ·b. Only `b` and `c` need padded rows.
+struct Product {
+    Matrix a;
+    Matrix b;
+    Matrix c;
+    bool transposeA = false;
+    bool accumulate = false;      ///< Add to what `c` holds.
+    const float* bias = nullptr;  ///< Otherwise start every row from this.
+    bool relu = false;
+
+    Index depth() const { return b.rows; }
+};
+
+struct AdamStep {
+    float gradientScale = 1;
+    float stepSize = 0;       ///< The learning rate over 1 − β₁ᵗ.
+    float varianceScale = 1;  ///< 1/√(1 − β₂ᵗ)
+};
+
+struct AdamTables {
+    Matrix value;
+    Matrix gradient;
+    Matrix mean;
+    Matrix meanSquare;
+};
+
+struct NormTables {
+    Matrix standardized;  ///< (x − mean)/deviation
+    Matrix scales;        ///< One column: 1/deviation.
+    const float* weight = nullptr;
+};
+
+/// `gates` holds the input, forget, cell and output gates side by side, each padded as a row of `cell` is.
+struct LstmTables {
+    Matrix gates;
+    Matrix previousCell;
+    Matrix cell;
+};
+
+struct Kernels {
+    const char* instructionSet;
+    void (*multiply)(const Product& product);
+    /// to = fromᵀ, or to += fromᵀ. Neither needs padded rows.
+    void (*transpose)(Matrix from, Matrix to, bool accumulate);
+    /// y += scale·x, over `count` floats without padding.
+    void (*addScaled)(float* y, const float* x, float scale, Index count);
+    /// Without padding.
+    float (*dot)(const float* x, const float* y, Index count);
+    void (*addColumnSums)(Matrix x, float* sums);
+    /// In place. GELU also stores its derivative in `slope`.
+    void (*activate)(gfn::Activation activation, Matrix x, Matrix slope);
+    /// Turns the gradient of an activation's output into that of its input.
+    void (*activateBackward)(gfn::Activation activation, Matrix output, Matrix slope, Matrix gradient);
+    /// In place.
+    void (*layerNorm)(Matrix x, const NormTables& tables, const float* bias);
+    /// In place.
+    void (*layerNormBackward)(Matrix gradient, const NormTables& tables);
+    /// Adds the column sums of the elementwise product.
+    void (*addColumnProducts)(Matrix x, Matrix y, float* sums);
+    /// Squashes the gates in place, and gives the cell and the hidden state.
+    void (*lstmCell)(const LstmTables& tables, Matrix hidden);
+    /// Turns `cellGradient` into that of the previous cell, and gives the gradient of the gates before squashing.
+    void (*lstmCellBackward)(const LstmTables& tables, Matrix hiddenGradient, Matrix cellGradient,
+                             Matrix gatesGradient);
+    double (*sumOfSquares)(Matrix x);
+    /// Also zeroes the gradient.
+    void (*adam)(const AdamTables& tables, const AdamStep& step);
+};
+
+/// For the best instruction set of this machine, unless another was chosen.
+const Kernels& kernels();
+/// Those that were compiled and that this machine has, best first.
+std::vector<std::string> instructionSets();
+/// For tests and measurements. Throws if the name is not among `instructionSets()`.
+void useInstructionSet(const std::string& name);
+
+}  // namespace gfnprof::fused

@@ -1,0 +1,103 @@
+#include "fused/step.h"
+
+#include <cmath>
+#include <utility>
+
+#include "fused/scope.h"
+#include "gfn/debug_error.h"
+
+namespace gfnprof::fused {
+
+Step::Step(const RolloutPlan& plan, std::unique_ptr<Rollout> rollout, const std::vector<gfn::NetworkSpec>& specs)
+    : objective_(plan.objective),
+      rollout_(std::move(rollout)),
+      members_(makeMembers(specs, plan.capacity)),
+      logZ_(objective_.hasLogZ() ? &weights_.vector("log_z", 1, gfn::Rate::LogZ) : nullptr),
+      adam_(weights_, objective_),
+      lossKernel_(objective_, plan.maxSteps),
+      logPfGradient_(objective_.batchSize, plan.maxSteps),
+      flowGradient_(objective_.batchSize, plan.maxSteps),
+      scoreGradients_{logPfGradient_, flowGradient_, flowGradient_, logZ_ != nullptr ? logZ_->gradient.data : nullptr} {
+}
+
+std::vector<Step::Member> Step::makeMembers(const std::vector<gfn::NetworkSpec>& specs, Index capacity) {
+    std::vector<Member> members;
+    for (const gfn::NetworkSpec& spec : specs) {
+        const gfn::Heads heads = spec.among({true, rollout_->learnsBackward(), true});
+        const Network& network =
+            *members.emplace_back(Member{makeNetwork({spec, heads, capacity}, weights_), heads}).network;
+        for (const gfn::Head head : gfn::kHeads) {
+            if (!heads[head]) continue;
+            outputs_[head] = network.outputs[head];
+            outputGradients_[head] = network.gradients[head];
+        }
+    }
+    return members;
+}
+
+void Step::sample(Index iteration) {
+    const gfn::Draws draws(objective_.seed, gfn::Stream::Training, iteration);
+    for (Member& member : members_) member.rows = {};
+    Member& policy = members_.front();
+    rollout_->begin(draws);
+    for (Index step = 0; rollout_->frontier().size() > 0; ++step) {
+        if (!rollout_->isForced(step)) {
+            policy.network->forward(rollout_->rows(), rollout_->frontier(), {.forward = true});
+            policy.rows.end = rollout_->rowCount();
+        }
+        rollout_->advance(step, outputs_.forward, draws);
+    }
+}
+
+void Step::computeLoss() {
+    // P_B and log F are needed in every state, even where P_F had no choice.
+    for (Member& member : members_) {
+        const gfn::Heads others{false, member.heads.backward, member.heads.flow};
+        if (!any(others)) continue;
+        const Range rest{member.rows.end, rollout_->rowCount()};
+        if (member.rows.size() > 0) member.network->addHeads(member.rows, others);
+        if (rest.size() > 0) member.network->forward(rollout_->rows(), rest, others);
+        member.rows.end = rest.end;
+    }
+    rollout_->score(outputs_);
+    loss_ = lossKernel_(rollout_->scores(), logZ_ != nullptr ? *logZ_->value.data : 0, scoreGradients_);
+    if (objective_.debug) checkScores();
+}
+
+void Step::backward() {
+    rollout_->backward(scoreGradients_, outputs_, outputGradients_);
+    for (const Member& member : members_) member.network->backward(rollout_->rows(), member.rows, member.heads);
+}
+
+Index Step::rowsEvaluated() const {
+    Index total = 0;
+    for (const Member& member : members_) total += member.rows.size();
+    return total;
+}
+
+void Step::checkScores() const {
+    const Scope scope("fused::debug_checks");
+    const Scores scores = rollout_->scores();
+    const auto requireFinite = [&](Matrix table, const char* problem) {
+        for (Index b = 0; b < table.rows; ++b) {
+            for (Index t = 0; t < scores.lengths[b]; ++t) {
+                if (!std::isfinite(table[b][t])) throw gfn::DebugError(problem, t, b);
+            }
+        }
+    };
+    requireFinite(scores.logPf, gfn::kBadLogPf);
+    requireFinite(scores.logPb, gfn::kBadLogPb);
+    if (objective_.hasLogF()) requireFinite(scores.logF, gfn::kBadLogF);
+    if (objective_.loss == gfn::Loss::ModifiedDb) {
+        requireFinite(scores.logExit, gfn::kBadLogPf);
+        requireFinite(scores.stateLogReward, gfn::kBadLogReward);
+    }
+    for (Index b = 0; b < objective_.batchSize; ++b) {
+        if (!std::isfinite(scores.logReward[b])) throw gfn::DebugError(gfn::kBadLogReward, scores.lengths[b] - 1, b);
+    }
+    if (objective_.loss == gfn::Loss::SubTb && std::abs(lossKernel_.weightSum(scores) - 1) > gfn::kWeightTolerance) {
+        throw gfn::DebugError(gfn::kBadWeights);
+    }
+}
+
+}  // namespace gfnprof::fused

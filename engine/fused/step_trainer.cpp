@@ -1,0 +1,61 @@
+#include "fused/step_trainer.h"
+
+#include <ATen/ATen.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "fused/tensors.h"
+#include "gfn/discrete.h"
+
+namespace gfnprof::fused {
+
+RolloutPlan planRollout(const gfn::Model& model) {
+    const gfn::Shape shape = model.workload().shape();
+    Index capacity = model.objective().batchSize * shape.maxSteps;
+    const auto* discrete = dynamic_cast<const gfn::DiscreteWorkload*>(&model.workload());
+    if (discrete != nullptr && model.dropoutDraws() == 0) {
+        capacity = static_cast<Index>(std::min(static_cast<double>(capacity), std::ceil(discrete->stateCount())));
+    }
+    return {model.objective(), shape.stateSize, shape.maxSteps, capacity, model.dropoutDraws()};
+}
+
+StepTrainer::StepTrainer(gfn::Model& model)
+    : model_(&model), step_(planRollout(model), makeRollout(model.config(), planRollout(model)), model.specs()) {
+    loadWeights(model.parameters(), step_.weights());
+}
+
+gfn::IterationResult StepTrainer::result() {
+    const Index* lengths = step_.rollout().scores().lengths;
+    return {step_.loss(), std::accumulate(lengths, lengths + model_->objective().batchSize, Index{0}),
+            step_.rowsEvaluated()};
+}
+
+void StepTrainer::publishWeights() {
+    for (const Weight& weight : step_.weights())
+        storeTable(weight, weight.value, model_->parameters().named(weight.name));
+}
+
+at::Tensor StepTrainer::actions() const {
+    const Rollout& rollout = step_.rollout();
+    const Scores scores = rollout.scores();
+    const Index batchSize = scores.logPf.rows;
+    const Index steps = *std::max_element(scores.lengths, scores.lengths + batchSize);
+    const at::Tensor table = at::zeros({batchSize, steps, std::max<Index>(1, rollout.actionSize())});
+    const Matrix rows = matrixOf(table.flatten(0, 1));
+    for (Index b = 0; b < batchSize; ++b) {
+        for (Index t = 0; t < scores.lengths[b]; ++t) rollout.readAction(b, t, rows[(b * steps) + t]);
+    }
+    return rollout.actionSize() == 0 ? table.squeeze(2).to(at::kLong) : table;
+}
+
+gfn::Gradients StepTrainer::gradients() const {
+    gfn::Gradients gradients;
+    for (const Weight& weight : step_.weights()) {
+        storeTable(weight, weight.gradient,
+                   gradients[weight.name] = at::empty(model_->parameters().named(weight.name).sizes()));
+    }
+    return gradients;
+}
+
+}  // namespace gfnprof::fused

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "fused/step.h"
+#include "gfn/model.h"
+#include "gfn/trainer.h"
+
+namespace gfnprof::fused {
+
+RolloutPlan planRollout(const gfn::Model& model);
+
+/// Compile mode `step` on the CPU. It trains a copy of the model's weights.
+class StepTrainer : public gfn::Trainer {
+public:
+    explicit StepTrainer(gfn::Model& model);
+
+    void sample(std::int64_t iteration) override { step_.sample(iteration); }
+    void computeLoss() override { step_.computeLoss(); }
+    void backward() override { step_.backward(); }
+    void update() override { step_.update(); }
+    gfn::IterationResult result() override;
+    void publishWeights() override;
+    at::Tensor actions() const override;
+    gfn::Gradients gradients() const override;
+
+private:
+    gfn::Model* model_;
+    Step step_;
+};
+
+}  // namespace gfnprof::fused
