@@ -1,0 +1,37 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "config/request.h"
+#include "record/events.h"
+
+namespace gfnprof {
+
+struct DeviceInfo {
+    std::string name;     ///< As the option takes it: cpu, cuda:0, mps.
+    std::string model;    ///< Empty if unknown.
+    std::string problem;  ///< Why it cannot be used. Empty if it can.
+};
+
+/// Something that trains cases.
+class Backend {
+public:
+    virtual ~Backend() = default;
+
+    /// Every kind of device, present or not.
+    virtual std::vector<DeviceInfo> devices() const = 0;
+    /// Replaces what was left open, such as device `auto`, by what will be used.
+    virtual Values resolve(Values config) const = 0;
+    /// The hardware, the versions and the load at this moment.
+    virtual Values machine(const Values& config) const = 0;
+    /// Trains a resolved case and reports all events between `Started` and `Finished`. Throws if the case fails.
+    virtual Finished run(const config::Case& toRun, const std::atomic<bool>& stop, const EventSink& sink) = 0;
+};
+
+/// Trains in this process, with LibTorch.
+std::unique_ptr<Backend> makeNativeBackend();
+
+}  // namespace gfnprof

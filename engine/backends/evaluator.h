@@ -1,0 +1,31 @@
+#pragma once
+
+#include "backends/session.h"
+#include "config/request.h"
+
+namespace gfnprof::native {
+
+/// Measures what has been learned, between iterations. It draws on a random stream of its own.
+class Evaluator {
+public:
+    Evaluator(const config::Case& toRun, Session& session, EventSink sink);
+
+    /// Evaluates and samples if either is due after this many iterations, which took `seconds`.
+    void afterIterations(std::int64_t done, double seconds);
+    /// Evaluates and samples, unless that was just done. After a stop, it does so only if that is quick.
+    void finish(std::int64_t done, double seconds, bool stopped);
+
+private:
+    void evaluate(std::int64_t done, double seconds, bool withSamples);
+
+    Session* session_;
+    EventSink sink_;
+    std::int64_t period_;
+    std::int64_t samplePeriod_;
+    std::int64_t sampleCount_;
+    std::int64_t evaluatedAt_ = -1;
+    std::int64_t sampledAt_ = -1;
+    double lastSeconds_ = 0;
+};
+
+}  // namespace gfnprof::native

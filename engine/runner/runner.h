@@ -1,0 +1,49 @@
+#pragma once
+
+#include <QObject>
+#include <QThread>
+#include <QTimer>
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "sweep/sweep.h"
+
+namespace gfnprof {
+
+/// Runs a sweep on a QThread. The engine only appends to a buffer; a timer on this object's thread empties it, so a
+/// fast engine cannot flood the event loop and a busy window cannot hold up the engine.
+class Runner : public QObject {
+    Q_OBJECT
+
+public:
+    Runner(std::unique_ptr<Backend> backend, Library library, QObject* parent = nullptr);
+    /// Stops the sweep and waits for its run to be recorded.
+    ~Runner() override;
+
+    /// Does nothing while a sweep is running.
+    void start(std::vector<config::Case> cases);
+    void stop() { stop_ = true; }
+    bool isRunning() const { return thread_ != nullptr; }
+    const Backend& backend() const { return *backend_; }
+
+Q_SIGNALS:
+    void eventsArrived(const std::vector<gfnprof::Event>& events);
+    /// After the last events.
+    void finished();
+
+private:
+    void deliver();
+    void finish();
+
+    std::unique_ptr<Backend> backend_;
+    Library library_;
+    std::unique_ptr<QThread> thread_;
+    QTimer timer_;
+    std::atomic<bool> stop_ = false;
+    std::mutex mutex_;
+    std::vector<Event> pending_;
+};
+
+}  // namespace gfnprof
