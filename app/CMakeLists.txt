@@ -1,0 +1,11 @@
+add_executable(gfnprof export_command.cpp list_command.cpp main.cpp run_command.cpp terminal.cpp)
+target_include_directories(gfnprof PRIVATE "${PROJECT_SOURCE_DIR}")
+target_link_libraries(gfnprof PRIVATE gfnprof::sweep gfnprof::log CLI11::CLI11)
+
+if(GFNPROF_GUI)
+  target_sources(gfnprof PRIVATE gui.cpp)
+  target_link_libraries(gfnprof PRIVATE gfnprof::pages)
+  set_source_files_properties(gui.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+else()
+  target_sources(gfnprof PRIVATE no_gui.cpp)
+endif()

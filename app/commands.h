@@ -1,0 +1,26 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+#include <functional>
+#include <string>
+
+#include "record/library.h"
+
+namespace gfnprof::app {
+
+inline constexpr int kDone = 0;
+inline constexpr int kFailed = 1;
+inline constexpr int kBadUsage = 2;
+inline constexpr int kInterrupted = 130;
+
+/// A subcommand, and what to do once its flags have been parsed. That returns the exit status.
+struct Command {
+    CLI::App* flags;
+    std::function<int(const Library&)> run;
+};
+
+Command addRunCommand(CLI::App& program);
+Command addListCommand(CLI::App& program);
+Command addExportCommand(CLI::App& program);
+
+}  // namespace gfnprof::app

@@ -1,0 +1,66 @@
+#include "app/gui.h"
+
+#include <QApplication>
+#include <QTimer>
+#include <array>
+
+#include "app/commands.h"
+#include "app/terminal.h"
+#include "backends/backend.h"
+#include "backends/machine.h"
+#include "charts/figures.h"
+#include "config/option.h"
+#include "pages/main_window.h"
+
+namespace gfnprof::app {
+namespace {
+
+/// Qt gets none of the user's arguments, so that it cannot mistake a file name for one of its own flags.
+class Application : public QApplication {
+public:
+    Application() : QApplication(count, arguments.data()) {
+        setOrganizationName("gfnprof");
+        setApplicationName("gfnprof");
+        setApplicationVersion(QString::fromStdString(version()));
+    }
+
+private:
+    static inline int count = 1;
+    static inline std::array<char, 8> name{"gfnprof"};
+    static inline std::array<char*, 2> arguments{name.data(), nullptr};
+};
+
+}  // namespace
+
+int openWindow(const Library& library, const std::vector<std::string>& files) {
+    if (qEnvironmentVariableIsEmpty("DISPLAY") && qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY") &&
+        qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM")) {
+        throw std::runtime_error("There is no display for the window. `gfnprof run` needs none; see gfnprof --help.");
+    }
+    const Application application;
+    ui::MainWindow window(makeNativeBackend(), library);
+    window.show();
+    QStringList paths;
+    for (const std::string& file : files) paths << QString::fromStdString(file);
+    window.openFiles(paths);
+
+    const std::atomic<bool>& interrupted = catchInterrupts();
+    QTimer watch;
+    QObject::connect(&watch, &QTimer::timeout, &window, [&] {
+        if (interrupted) window.close();
+    });
+    watch.start(100);
+    const int status = QApplication::exec();
+    return interrupted ? kInterrupted : status;
+}
+
+void writeFigure(const FigureRequest& request, std::span<const Run* const> runs, const std::filesystem::path& path) {
+    qputenv("QT_QPA_PLATFORM", "offscreen");
+    const Application application;
+    const auto kind = request.kind == "operators" ? ui::FigureKind::Operators : ui::FigureKind::Iterations;
+    ui::savePng(
+        ui::drawFigure({kind, request.widthInches, {request.logAxis, request.perTransition}}, ui::showInOrder(runs)),
+        path);
+}
+
+}  // namespace gfnprof::app

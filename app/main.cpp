@@ -1,0 +1,99 @@
+#include <csignal>
+#include <iostream>
+#include <vector>
+
+#include "app/commands.h"
+#include "app/gui.h"
+#include "app/terminal.h"
+#include "backends/machine.h"
+#include "config/options.h"
+#include "config/text.h"
+#include "log/log.h"
+#include "record/files.h"
+
+namespace gfnprof::app {
+namespace {
+
+/// CLI11's own message does not say what was meant.
+void rejectUnknown(const CLI::App& command) {
+    const std::vector<std::string> extras = command.remaining();
+    if (extras.empty()) return;
+    std::vector<std::string> flags;
+    for (const CLI::Option* option : command.get_options()) {
+        for (const std::string& name : option->get_lnames()) flags.push_back("--" + name);
+    }
+    const std::string word = extras.front().substr(0, extras.front().find('='));
+    const auto guess = text::closest(word, flags);
+    throw config::UsageError("'" + word + "' is not an option of " + command.get_name() + ". " +
+                             (guess ? "Did you mean " + *guess + "?" : "See --help."));
+}
+
+/// A word that is neither a command nor a file is most likely a misspelt command.
+void rejectMissing(const std::vector<std::string>& files) {
+    for (const std::string& file : files) {
+        if (std::error_code ignored; std::filesystem::exists(file, ignored)) continue;
+        if (const auto guess = text::closest(file, {"run", "list", "export"})) {
+            throw config::UsageError("'" + file + "' is neither a command nor a file. Did you mean '" + *guess + "'?");
+        }
+        throw FileError("Cannot open " + file + ": there is no such file. See gfnprof --help for the commands.");
+    }
+}
+
+int dispatch(int argc, char** argv) {
+    CLI::App program("A profiler for GFlowNet training. Without a command it opens the window.", "gfnprof");
+    program.set_version_flag("--version", "gfnprof " + version());
+    program.allow_extras()->require_subcommand(0, 1);
+    program.get_formatter()->column_width(34);
+    const std::vector commands{addRunCommand(program), addListCommand(program), addExportCommand(program)};
+    std::vector<std::string> files;
+    program.add_option("FILE", files, "Result files to open in the window")->type_name("");
+    std::string folder = Library::defaultFolder().string();
+    const auto addLibraryFlag = [&](CLI::App& command) {
+        command
+            .add_option("--library", folder,
+                        "The run library; default: $GFNPROF_LIBRARY, or ~/.local/share/gfnprof/library")
+            ->type_name("DIR");
+    };
+    addLibraryFlag(program);
+    for (const Command& command : commands) addLibraryFlag(*command.flags);
+
+    try {
+        program.parse(argc, argv);
+    } catch (const CLI::Success& request) {
+        return program.exit(request);
+    } catch (const CLI::ParseError& error) {
+        throw config::UsageError(std::string(error.what()) + ". See --help.");
+    }
+    rejectUnknown(program);
+    if (folder.empty()) throw config::UsageError("--library needs a folder.");
+    rejectMissing(files);
+
+    log::addFile(xdgFolder("XDG_STATE_HOME", ".local/state") / "gfnprof.log");
+    for (const Command& command : commands) {
+        if (!command.flags->parsed()) continue;
+        rejectUnknown(*command.flags);
+        return command.run(Library(folder));
+    }
+    return openWindow(Library(folder), files);
+}
+
+int complain(const std::exception& error, int status) {
+    std::cerr << "gfnprof: " << printable(error.what()) << '\n';
+    return status;
+}
+
+}  // namespace
+}  // namespace gfnprof::app
+
+int main(int argc, char** argv) {
+    using namespace gfnprof;
+    // A file size limit should fail the write that meets it, and not end the process.
+    std::signal(SIGXFSZ, SIG_IGN);
+    try {
+        return app::dispatch(argc, argv);
+    } catch (const config::UsageError& error) {
+        return app::complain(error, app::kBadUsage);
+    } catch (const std::exception& error) {
+        return app::complain(error, app::kFailed);
+    }
+}

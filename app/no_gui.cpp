@@ -1,0 +1,17 @@
+#include "app/gui.h"
+#include "config/option.h"
+
+namespace gfnprof::app {
+
+int openWindow(const Library& /*library*/, const std::vector<std::string>& /*files*/) {
+    throw config::UsageError(
+        "This gfnprof was built without Qt and has no window. See gfnprof --help for its commands.");
+}
+
+void writeFigure(const FigureRequest& /*request*/, std::span<const Run* const> /*runs*/,
+                 const std::filesystem::path& /*path*/) {
+    throw config::UsageError(
+        "This gfnprof was built without Qt and draws no figures. Export .json, and draw it elsewhere.");
+}
+
+}  // namespace gfnprof::app

@@ -1,0 +1,4 @@
+set(CMAKE_AUTOMOC ON)
+foreach(folder models charts pages)
+  add_subdirectory(${folder})
+endforeach()

@@ -1,0 +1,7 @@
+gfnprof_library(charts
+  SOURCES
+    distribution_chart.cpp figures.cpp legend.cpp phase_chart.cpp plot.cpp quality_chart.cpp rollout_view.cpp
+    series_chart.cpp table_figure.cpp theme.cpp
+  PUBLIC gfnprof::models Qt6::Widgets QCustomPlotQt6::QCustomPlotQt6)
+target_compile_definitions(gfnprof_charts PUBLIC QCUSTOMPLOT_USE_LIBRARY)
+set_target_properties(gfnprof_charts PROPERTIES AUTOMOC OFF)

@@ -1,0 +1,82 @@
+#include "charts/phase_chart.h"
+
+#include <array>
+#include <cmath>
+
+namespace gfnprof::ui {
+
+PhaseChart::PhaseChart(QWidget* parent) : Plot(parent) {
+    setInteractions({});
+    xAxis->setLabel("share of the time, %; labels in mean ms");
+    yAxis->setRangeReversed(true);
+    yAxis->grid()->setVisible(false);
+}
+
+void PhaseChart::addBar(const ShownRun& shown, double row, double rowPixels, double barPixels) {
+    const Theme colors = theme();
+    const QFontMetrics metrics(colors.font);
+    const double totalMs = stats::mean(shown.run->timed.ms);
+    double from = 0;
+    std::size_t shade = 0;
+    for (const PhaseSeries& phase : shown.run->timed.phases) {
+        const double ms = stats::mean(phase.ms);
+        const double share = 100 * ms / totalMs;
+        if (!std::isfinite(share)) continue;
+        auto* box = new QCPItemRect(this);
+        box->topLeft->setCoords(from, row - 0.38);
+        box->bottomRight->setCoords(from + share, row + 0.38);
+        box->setPen(QPen(colors.background));
+        box->setBrush(withAlpha(colors.seriesColor(shown.slot), std::array{130, 60, 105, 35}.at(shade++ % 4)));
+
+        for (const QString& caption :
+             {qt(phase.name) + " " + number(ms), qt(phase.name), qt(phase.name).left(3) + "."}) {
+            if (metrics.horizontalAdvance(caption) + 4 > barPixels * share / 100 || 0.8 * rowPixels < metrics.ascent())
+                continue;
+            auto* label = new QCPItemText(this);
+            label->position->setCoords(from + (share / 2), row);
+            label->setText(caption);
+            label->setFont(colors.font);
+            label->setColor(colors.text);
+            break;
+        }
+        segments_.push_back({row, from, from + share,
+                             QString("%1\n%2: %3 ms on average, %4% of the time")
+                                 .arg(shown.label, qt(phase.name), number(ms), number(share))});
+        from += share;
+    }
+}
+
+void PhaseChart::build() {
+    segments_.clear();
+    ShownRuns phased;
+    std::ranges::copy_if(runs_, std::back_inserter(phased),
+                         [](const ShownRun& shown) { return !shown.run->timed.phases.empty(); });
+    if (phased.empty()) {
+        showNote("Phases appear with the first timed iteration.\nA CUDA graph is one piece and has none.");
+        return;
+    }
+    const QFontMetrics metrics(theme().font);
+    const double rows = std::max(2.0, static_cast<double>(phased.size()));
+    const double rowPixels = (height() - (3.0 * metrics.height()) - 8) / rows;
+    const auto names = QSharedPointer<QCPAxisTickerText>::create();
+    int labelPixels = 0;
+    for (std::size_t row = 0; row < phased.size() && rowPixels >= metrics.ascent(); ++row) {
+        const QString name = metrics.elidedText(phased[row].label, Qt::ElideMiddle, width() / 3);
+        labelPixels = std::max(labelPixels, metrics.horizontalAdvance(name));
+        names->addTick(static_cast<double>(row), name);
+    }
+    for (std::size_t row = 0; row < phased.size(); ++row)
+        addBar(phased[row], static_cast<double>(row), rowPixels, width() - labelPixels - 36);
+    yAxis->setTicker(names);
+    xAxis->setRange(0, 100);
+    yAxis->setRange(-0.5, rows - 0.5);
+}
+
+QString PhaseChart::readOut(double x, double y) const {
+    for (const Segment& segment : segments_) {
+        if (std::abs(y - segment.row) < 0.5 && x >= segment.from && x < segment.to) return segment.description;
+    }
+    return {};
+}
+
+}  // namespace gfnprof::ui

@@ -1,0 +1,179 @@
+#include "charts/plot.h"
+
+#include <QToolTip>
+#include <cmath>
+
+#include "config/text.h"
+#include "models/shown_run.h"
+
+namespace gfnprof::ui {
+namespace {
+
+QString tickText(double tick) {
+    if (std::abs(tick) >= 1000 && std::abs(tick) < 1e9 && tick == std::round(tick))
+        return qt(text::grouped(std::llround(tick)));
+    return QString::number(tick, 'g', 7);
+}
+
+class LinearTicker : public QCPAxisTicker {
+public:
+    explicit LinearTicker(bool wholeNumbers) : wholeNumbers_(wholeNumbers) {}
+
+protected:
+    double getTickStep(const QCPRange& range) override {
+        const double rough = range.size() / tickCount();
+        const double power = std::pow(10, std::floor(std::log10(rough)));
+        const double step = power * pickClosest(rough / power, {1, 2, 5, 10});
+        return wholeNumbers_ ? std::max(1.0, step) : step;
+    }
+    QString getTickLabel(double tick, const QLocale& /*locale*/, QChar /*format*/, int /*precision*/) override {
+        return tickText(tick);
+    }
+
+private:
+    bool wholeNumbers_;
+};
+
+/// Ticks at 1, 2 and 5 where the range is too short for powers of ten alone.
+class LogTicker : public QCPAxisTickerLog {
+protected:
+    QVector<double> createTickVector(double step, const QCPRange& range) override {
+        if (range.lower <= 0 || range.upper / range.lower > 300) return QCPAxisTickerLog::createTickVector(step, range);
+        const bool narrow = range.upper / range.lower < 6;
+        QVector<double> ticks;
+        for (int exponent = static_cast<int>(std::floor(std::log10(range.lower)));
+             std::pow(10, exponent) <= range.upper; ++exponent) {
+            for (const double digit : narrow ? QVector<double>{1, 1.5, 2, 3, 4, 5, 7} : QVector<double>{1, 2, 5}) {
+                ticks << digit * std::pow(10, exponent);
+            }
+        }
+        return ticks;
+    }
+    QString getTickLabel(double tick, const QLocale& /*locale*/, QChar /*format*/, int /*precision*/) override {
+        return tickText(tick);
+    }
+};
+
+}  // namespace
+
+Plot::Plot(QWidget* parent) : QCustomPlot(parent) {
+    setInteractions(QCP::iRangeDrag | QCP::iRangeZoom);
+    setFocusPolicy(Qt::NoFocus);
+    setMinimumHeight(90);
+    axisRect()->setMinimumMargins({8, 8, 24, 4});
+    for (QCPAxis* axis : {xAxis, yAxis}) {
+        setScale(axis, false);
+        axis->setSubTicks(false);
+        axis->setTickLength(0, 3);
+        axis->setPadding(2);
+        axis->setTickLabelPadding(3);
+        axis->setLabelPadding(3);
+    }
+}
+
+void Plot::setScale(QCPAxis* axis, bool logarithmic, bool wholeNumbers) {
+    axis->setScaleType(logarithmic ? QCPAxis::stLogarithmic : QCPAxis::stLinear);
+    axis->setTicker(QSharedPointer<QCPAxisTicker>(logarithmic ? static_cast<QCPAxisTicker*>(new LogTicker)
+                                                              : new LinearTicker(wholeNumbers)));
+}
+
+void Plot::applyTheme() {
+    const Theme colors = theme();
+    setBackground(colors.background);
+    for (QCPAxis* axis : {xAxis, yAxis}) {
+        axis->setVisible(true);
+        axis->setBasePen(QPen(colors.muted));
+        axis->setTickPen(QPen(colors.muted));
+        axis->setTickLabelColor(colors.text);
+        axis->setLabelColor(colors.text);
+        axis->setTickLabelFont(colors.font);
+        axis->setLabelFont(colors.font);
+        axis->grid()->setPen(QPen(colors.grid));
+        axis->grid()->setZeroLinePen(Qt::NoPen);
+    }
+}
+
+void Plot::refresh() {
+    clearPlottables();
+    clearItems();
+    applyTheme();
+    build();
+    xAxis->ticker()->setTickCount(std::clamp(width() / 120, 2, 8));
+    yAxis->ticker()->setTickCount(std::clamp(height() / 50, 2, 6));
+    replot(rpQueuedReplot);
+}
+
+void Plot::resetView() {
+    zoomed_ = false;
+    refresh();
+}
+
+void Plot::fitValues(bool fromZero) {
+    const bool logarithmic = yAxis->scaleType() == QCPAxis::stLogarithmic;
+    std::optional<QCPRange> all;
+    for (int index = 0; index < plottableCount(); ++index) {
+        bool found = false;
+        const QCPRange range = plottable(index)->getValueRange(found, logarithmic ? QCP::sdPositive : QCP::sdBoth);
+        if (found) all = range.expanded(all.value_or(range));
+    }
+    const QCPRange range = all.value_or(QCPRange(1, 1));
+    if (logarithmic) {
+        const double margin = std::max(1.25, std::pow(range.upper / range.lower, 0.06));
+        yAxis->setRange(range.lower / margin, range.upper * margin);
+    } else if (fromZero && range.lower >= 0) {
+        yAxis->setRange(0, range.upper > 0 ? 1.08 * range.upper : 1);
+    } else {
+        const double margin = range.size() > 0 ? 0.08 * range.size() : 1;
+        yAxis->setRange(range.lower - margin, range.upper + margin);
+    }
+}
+
+void Plot::showNote(const QString& note) {
+    xAxis->setVisible(false);
+    yAxis->setVisible(false);
+    auto* item = new QCPItemText(this);
+    item->setClipToAxisRect(false);
+    item->position->setType(QCPItemPosition::ptViewportRatio);
+    item->position->setCoords(0.5, 0.5);
+    item->setTextAlignment(Qt::AlignCenter);
+    item->setText(note);
+    item->setFont(theme().font);
+    item->setColor(theme().muted);
+}
+
+bool Plot::event(QEvent* event) {
+    if (event->type() == QEvent::PaletteChange && isVisible()) refresh();
+    if (event->type() == QEvent::Leave) QToolTip::hideText();
+    return QCustomPlot::event(event);
+}
+
+void Plot::resizeEvent(QResizeEvent* event) {
+    // The base class would paint at once, with points that were chosen for the old width.
+    setViewport({QPoint(), event->size()});
+    refresh();
+}
+
+void Plot::wheelEvent(QWheelEvent* event) {
+    QCustomPlot::wheelEvent(event);
+    zoomed_ = true;
+    refresh();
+}
+
+void Plot::mouseMoveEvent(QMouseEvent* event) {
+    QCustomPlot::mouseMoveEvent(event);
+    if (event->buttons().testFlag(Qt::LeftButton)) {
+        zoomed_ = true;
+        refresh();
+        return;
+    }
+    const QPointF at = event->position();
+    const bool inside = xAxis->visible() && axisRect()->rect().contains(at.toPoint());
+    const QString text = inside ? readOut(xAxis->pixelToCoord(at.x()), yAxis->pixelToCoord(at.y())) : QString();
+    QToolTip::showText(event->globalPosition().toPoint(), plainToolTip(text).replace("pre-wrap", "pre"), this);
+}
+
+void Plot::mouseDoubleClickEvent(QMouseEvent* /*event*/) {
+    resetView();
+}
+
+}  // namespace gfnprof::ui

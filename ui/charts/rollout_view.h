@@ -1,0 +1,29 @@
+#pragma once
+
+#include "charts/plot.h"
+#include "record/events.h"
+
+namespace gfnprof::ui {
+
+/// Sampled trajectories: as paths, as rows of bits, or as small graphs.
+class RolloutView : public Plot {
+public:
+    using Plot::Plot;
+    void setSamples(Samples samples, int slot);
+
+protected:
+    void build() override;
+    QString readOut(double x, double y) const override;
+
+private:
+    void buildPaths();
+    void buildCells();
+    void buildGraphs();
+    void setView(const QCPRange& x, const QCPRange& y);
+
+    Samples samples_;
+    int slot_ = 0;
+    std::vector<QPointF> anchors_;  ///< Where each rollout is drawn, for the read-out.
+};
+
+}  // namespace gfnprof::ui

@@ -1,0 +1,112 @@
+#include "charts/series_chart.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "config/text.h"
+
+namespace gfnprof::ui {
+
+SeriesChart::SeriesChart(QWidget* parent) : Plot(parent) {
+    setScale(xAxis, false, true);
+    xAxis->setLabel("iteration");
+    // The vertical range always follows the values in view.
+    axisRect()->setRangeDrag(Qt::Horizontal);
+    axisRect()->setRangeZoom(Qt::Horizontal);
+    setMeasure(Measure::Time, false);
+}
+
+void SeriesChart::setMeasure(Measure measure, bool logarithmic) {
+    measure_ = measure;
+    setScale(yAxis, logarithmic);
+    yAxis->setLabel(measure == Measure::Time ? "ms per iteration" : "ms per transition");
+    if (measure == Measure::Loss) yAxis->setLabel("loss");
+}
+
+QString SeriesChart::explanation() const {
+    const bool warmsUp = std::ranges::any_of(runs_, [](const ShownRun& shown) { return shown.run->warmup.size() > 0; });
+    return QString("Thin: each iteration. Thick: median of %1.%2")
+        .arg(qt(text::grouped(window_)), warmsUp ? " Shaded: warm-up." : "");
+}
+
+double SeriesChart::lastIteration() const {
+    double last = 2;
+    for (const ShownRun& shown : runs_) {
+        const auto made = static_cast<double>(Curve(*shown.run, measure_).size());
+        const Values& config = shown.run->config;
+        const auto planned =
+            static_cast<double>(config.integerOr("warmup_iters", 0) + config.integerOr("n_iterations", 0));
+        // A live run's axis grows in a few jumps, so that the picture does not creep.
+        const double room = std::exp2(std::ceil(std::log2(std::max(made, 256.0))));
+        last = std::max({last, made, shown.run->status == Status::Running ? std::min(planned, room) : 0});
+    }
+    return last;
+}
+
+void SeriesChart::shadeWarmUp() {
+    std::set<std::size_t> lengths;
+    for (const ShownRun& shown : runs_) lengths.insert(shown.run->warmup.size());
+    lengths.erase(0);
+    for (const std::size_t length : lengths) {
+        auto* band = new QCPItemRect(this);
+        band->setLayer("background");
+        band->setPen(Qt::NoPen);
+        band->setBrush(withAlpha(theme().text, 16));
+        for (QCPItemPosition* corner : {band->topLeft, band->bottomRight})
+            corner->setTypeY(QCPItemPosition::ptAxisRectRatio);
+        band->topLeft->setCoords(std::max(0.0, xAxis->range().lower), 0);
+        band->bottomRight->setCoords(
+            std::clamp(static_cast<double>(length) + 0.5, xAxis->range().lower, xAxis->range().upper), 1);
+    }
+}
+
+void SeriesChart::addLine(Points points, const QPen& pen, bool smooth) {
+    if (yAxis->scaleType() == QCPAxis::stLogarithmic)
+        std::ranges::replace_if(points.y, [](double y) { return y <= 0; }, kNaN);
+    QCPGraph* line = addGraph();
+    line->setAdaptiveSampling(false);
+    line->setAntialiased(smooth);
+    line->setPen(pen);
+    if (points.x.size() == 1) line->setScatterStyle(QCPScatterStyle(QCPScatterStyle::ssDisc, 5));
+    line->setData(points.x, points.y, true);
+}
+
+void SeriesChart::build() {
+    const QCPRange whole(0, lastIteration());
+    xAxis->setRange(isZoomed() && xAxis->range().size() < whole.size()
+                        ? QCPRange(xAxis->range().lower, std::max(xAxis->range().upper, xAxis->range().lower + 2))
+                              .bounded(0, whole.upper)
+                        : whole);
+    const auto first = static_cast<qsizetype>(xAxis->range().lower);
+    const auto last = static_cast<qsizetype>(std::ceil(xAxis->range().upper));
+    const qsizetype pixels = std::max(100, width());
+    const qsizetype stride = 1 + (4 * (last - first) / pixels);
+    window_ = std::max<qsizetype>(9, stride | 1);
+
+    shadeWarmUp();
+    const Theme colors = theme();
+    for (const ShownRun& shown : runs_) {
+        const QPen pen(withAlpha(colors.seriesColor(shown.slot), 90), colors.dashes ? 0.7 : 1);
+        addLine(Curve(*shown.run, measure_).envelope(first, last, pixels), pen, colors.dashes || last - first < pixels);
+    }
+    for (const ShownRun& shown : runs_) {
+        addLine(Curve(*shown.run, measure_).rollingMedian(first, last, window_, stride),
+                colors.seriesPen(shown.slot, 2), true);
+    }
+    fitValues(true);
+}
+
+QString SeriesChart::readOut(double x, double /*y*/) const {
+    const qsizetype iteration = std::llround(x);
+    QString text;
+    for (const ShownRun& shown : runs_) {
+        const double value = Curve(*shown.run, measure_).at(iteration);
+        if (std::isnan(value)) continue;
+        text += "\n" + shown.label + ": " + number(value) + (measure_ == Measure::Loss ? "" : " ms");
+        if (iteration <= static_cast<qsizetype>(shown.run->warmup.size())) text += " (warm-up)";
+    }
+    return text.isEmpty() ? text : "Iteration " + qt(text::grouped(iteration)) + text;
+}
+
+}  // namespace gfnprof::ui

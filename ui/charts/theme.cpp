@@ -1,0 +1,75 @@
+#include "charts/theme.h"
+
+#include <QGuiApplication>
+#include <array>
+
+namespace gfnprof::ui {
+namespace {
+
+QColor blend(const QColor& from, const QColor& to, float share) {
+    return QColor::fromRgbF(std::lerp(from.redF(), to.redF(), share), std::lerp(from.greenF(), to.greenF(), share),
+                            std::lerp(from.blueF(), to.blueF(), share));
+}
+
+}  // namespace
+
+Theme Theme::of(const QPalette& palette, const QFont& font) {
+    const QColor background = palette.color(QPalette::Active, QPalette::Base);
+    const QColor text = palette.color(QPalette::Active, QPalette::Text);
+    return {background, text, blend(background, text, 0.68F), blend(background, text, 0.1F), font};
+}
+
+Theme Theme::paper() {
+    QFont font = QGuiApplication::font();
+    font.setPixelSize(12);
+    // Hinting would space the letters for the layout's resolution and not for the image's.
+    font.setHintingPreference(QFont::PreferNoHinting);
+    return {Qt::white, Qt::black, QColor(0x555555), QColor(0xE4E4E4), font, true};
+}
+
+QColor Theme::seriesColor(int slot) const {
+    constexpr std::array<QRgb, 8> onLight{0x0072B2, 0xD55E00, 0x009E73, 0xCC79A7,
+                                          0xE69F00, 0x56B4E9, 0x000000, 0xF0E442};
+    constexpr std::array<QRgb, 8> onDark{0x56B4E9, 0xE69F00, 0x009E73, 0xCC79A7,
+                                         0xD55E00, 0x0072B2, 0xFFFFFF, 0xF0E442};
+    return (isDark() ? onDark : onLight).at(static_cast<std::size_t>(slot) % onLight.size());
+}
+
+QPen Theme::seriesPen(int slot, double width) const {
+    static const std::array<QList<qreal>, 5> patterns{{{}, {4, 1.5}, {1, 1}, {5, 1.2, 1, 1.2}, {8, 2}}};
+    QPen pen(seriesColor(slot), width, Qt::SolidLine, Qt::FlatCap, Qt::RoundJoin);
+    const auto& pattern = patterns.at(static_cast<std::size_t>(dashes ? slot : slot / 8) % patterns.size());
+    if (!pattern.isEmpty()) pen.setDashPattern(pattern);
+    return pen;
+}
+
+QColor Theme::errorColor() const {
+    return isDark() ? QColor(0xFF9A76) : QColor(0xB03A00);
+}
+
+QPalette windowPalette(bool dark) {
+    const QColor window = dark ? 0x2A2D31 : 0xF2F3F5;
+    const QColor base = dark ? 0x1E2023 : 0xFFFFFF;
+    const QColor text = dark ? 0xE6E8EB : 0x1C1F23;
+    QPalette palette(dark ? QColor(0x383C42) : QColor(0xF7F8F9), window);
+    palette.setColor(QPalette::Base, base);
+    palette.setColor(QPalette::AlternateBase, blend(base, text, 0.03F));
+    palette.setColor(QPalette::Highlight, QColor(0x0072B2));
+    palette.setColor(QPalette::HighlightedText, Qt::white);
+    palette.setColor(QPalette::Link, dark ? QColor(0x56B4E9) : QColor(0x0072B2));
+    palette.setColor(QPalette::PlaceholderText, blend(base, text, 0.62F));
+    palette.setColor(QPalette::Mid, blend(window, text, 0.16F));
+    palette.setColor(QPalette::ToolTipBase, base);
+    for (const auto role : {QPalette::Text, QPalette::WindowText, QPalette::ButtonText, QPalette::ToolTipText}) {
+        palette.setColor(role, text);
+        palette.setColor(QPalette::Disabled, role, blend(window, text, 0.38F));
+    }
+    return palette;
+}
+
+QColor withAlpha(QColor color, int alpha) {
+    color.setAlpha(alpha);
+    return color;
+}
+
+}  // namespace gfnprof::ui

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <QColor>
+#include <QFont>
+#include <QPalette>
+#include <QPen>
+
+namespace gfnprof::ui {
+
+/// How charts are drawn: on a light or dark screen, or for paper.
+struct Theme {
+    QColor background;
+    QColor text;
+    QColor muted;
+    QColor grid;
+    QFont font;
+    /// Series also differ by dash, for greyscale print.
+    bool dashes = false;
+
+    static Theme of(const QPalette& palette, const QFont& font);
+    /// In a figure's units, of which there are `kUnitsPerInch`.
+    static Theme paper();
+
+    bool isDark() const { return background.lightness() < 128; }
+    /// From Okabe and Ito's palette.
+    QColor seriesColor(int slot) const;
+    QPen seriesPen(int slot, double width) const;
+    QColor errorColor() const;
+};
+
+/// A figure is laid out at this resolution, where text of 12 units is 8 points high.
+inline constexpr double kUnitsPerInch = 108;
+
+QPalette windowPalette(bool dark);
+QColor withAlpha(QColor color, int alpha);
+
+}  // namespace gfnprof::ui

@@ -1,0 +1,76 @@
+#include "models/run_files.h"
+
+#include <utility>
+
+#include "record/result_file.h"
+
+namespace gfnprof::ui {
+
+RunFiles::RunFiles(Library library, RunListModel& model, QObject* parent)
+    : QObject(parent), library_(std::move(library)), model_(&model) {
+    pool_.setMaxThreadCount(1);
+    connect(model_, &RunListModel::detailsNeeded, this, &RunFiles::loadDetails);
+}
+
+void RunFiles::inBackground(std::function<Completion()> work) {
+    pool_.start([this, task = std::move(work)] {
+        Completion completion;
+        try {
+            completion = task();
+        } catch (const std::exception& error) {
+            completion = [this, message = qt(error.what())] { Q_EMIT failed(message); };
+        }
+        QMetaObject::invokeMethod(this, std::move(completion), Qt::QueuedConnection);
+    });
+}
+
+void RunFiles::listLibrary() {
+    inBackground([this]() -> Completion {
+        return [this, listing = std::make_shared<Listing>(library_.list())] {
+            model_->add(std::move(listing->runs), false);
+            for (const std::string& problem : listing->problems) Q_EMIT failed(qt(problem));
+        };
+    });
+}
+
+void RunFiles::loadDetails(const QString& id) {
+    inBackground([this, id]() -> Completion {
+        const auto runs = std::make_shared<std::vector<Run>>();
+        runs->push_back(library_.load(id.toStdString()));
+        return [this, runs] { model_->add(std::move(*runs), false); };
+    });
+}
+
+void RunFiles::open(const QStringList& paths) {
+    const auto anyOpened = std::make_shared<bool>(false);
+    for (const QString& path : paths) {
+        inBackground([this, path, anyOpened]() -> Completion {
+            return
+                [this, path, anyOpened, runs = std::make_shared<std::vector<Run>>(library_.open(path.toStdString()))] {
+                    const QString message =
+                        QString("Opened %1 %2 from ").arg(runs->size()).arg(runs->size() == 1 ? "run" : "runs") + path;
+                    if (!std::exchange(*anyOpened, true)) model_->untickAll();
+                    model_->add(std::move(*runs), true);
+                    Q_EMIT done(message);
+                };
+        });
+    }
+}
+
+void RunFiles::write(const QString& path, std::function<void(const std::filesystem::path&)> writer) {
+    inBackground([this, path, task = std::move(writer)]() -> Completion {
+        task(path.toStdString());
+        return [this, path] { Q_EMIT done("Wrote " + path); };
+    });
+}
+
+void RunFiles::saveTicked(const QString& path) {
+    write(path, [runs = model_->snapshot()](const std::filesystem::path& file) {
+        std::vector<const Run*> pointers;
+        pointers.reserve(runs.size());
+        for (const auto& run : runs) pointers.push_back(run.get());
+        writeResults(file, pointers);
+    });
+}
+
+}  // namespace gfnprof::ui

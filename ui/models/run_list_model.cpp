@@ -1,0 +1,238 @@
+#include "models/run_list_model.h"
+
+#include <QDateTime>
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include "config/options.h"
+#include "config/text.h"
+#include "record/labels.h"
+
+namespace gfnprof::ui {
+namespace {
+
+constexpr std::array<std::pair<const char*, const char*>, RunListModel::ColumnCount> kRunHeaders{{
+    {"Run", "Tick runs to show them on every page"},
+    {"Device", "Where it trained"},
+    {"Median ms", "Of the timed iterations"},
+    {"vs eager", "The median of an eager run with the same options on the same machine, over this run's"},
+    {"Transitions", "Mean per timed iteration"},
+    {"Status", "How it ended, and why"},
+    {"Options", "Those that are not at their defaults"},
+    {"Started", "In local time"},
+}};
+
+bool isNumeric(int column) {
+    return column >= RunListModel::MedianMs && column <= RunListModel::Transitions;
+}
+
+QVariant runAlignment(int column) {
+    return ((isNumeric(column) ? Qt::AlignRight : Qt::AlignLeft) | Qt::AlignVCenter).toInt();
+}
+
+QString shownOption(const Run& run, const char* key) {
+    const Value* value = run.config.find(key);
+    return value != nullptr ? qt(config::display(key, *value)) : QString();
+}
+
+QString describeRun(const Run& run) {
+    QString text = qt(run.id);
+    if (!run.reason.empty()) text += "\n" + qt(toText(run.status) + ": " + run.reason);
+    for (const Values* values : {&run.config, &run.machine}) {
+        QStringList parts;
+        for (const std::string& key : config::orderedKeys(*values)) parts << qt(key + " " + values->textOr(key));
+        text += "\n\n" + parts.join(", ");
+    }
+    return plainToolTip(text);
+}
+
+}  // namespace
+
+void RunListModel::add(std::vector<Run> runs, bool ticked) {
+    std::vector<Entry> fresh;
+    std::vector<std::size_t> rows;
+    for (Run& run : runs) {
+        const auto [known, isNew] = rowOf_.emplace(run.id, entries_.size() + fresh.size());
+        rows.push_back(known->second);
+        if (isNew) {
+            fresh.push_back({std::make_shared<Run>(std::move(run))});
+        } else if (known->second < entries_.size() && known->second != live_) {
+            std::shared_ptr<Run>& old = entries_[known->second].run;
+            const bool unfinished = old->status == Status::Running && run.summary.iterations >= old->summary.iterations;
+            if (unfinished || (old->brief && !run.brief)) old = std::make_shared<Run>(std::move(run));
+        }
+    }
+    if (!fresh.empty()) {
+        beginInsertRows({}, rowCount(), rowCount() + static_cast<int>(fresh.size()) - 1);
+        std::ranges::move(fresh, std::back_inserter(entries_));
+        endInsertRows();
+    }
+    for (const std::size_t row : rows) {
+        if (ticked) tick(entries_[row], true);
+    }
+    allChanged();
+}
+
+void RunListModel::startLive(const Event& started) {
+    if (std::ranges::count(entries_, true, &Entry::ticked) >= kMaxAutoTicked) untickAll();
+    std::vector<Run> runs(1);
+    runs[0].apply(started);
+    add(std::move(runs), true);
+    live_ = rowOf_.at(std::get<Started>(started).id);
+    // The library may have listed it first, with events that are still to come here.
+    *entries_[*live_].run = Run();
+    entries_[*live_].run->apply(started);
+}
+
+void RunListModel::apply(const std::vector<Event>& events) {
+    for (const Event& event : events) {
+        if (std::holds_alternative<Started>(event)) {
+            startLive(event);
+        } else if (live_) {
+            Entry& entry = entries_[*live_];
+            entry.run->apply(event);
+            if (entry.run->status == Status::Running) continue;
+            if (entry.run->status == Status::Skipped) entry.ticked = false;
+            live_.reset();
+            allChanged();
+        }
+    }
+    if (live_ && entries_[*live_].ticked) Q_EMIT tickedRunGrew();
+}
+
+void RunListModel::summarizeLive() {
+    if (!live_) return;
+    const Entry& entry = entries_[*live_];
+    entry.run->summarize();
+    entry.speedup.reset();
+    Q_EMIT dataChanged(index(static_cast<int>(*live_), MedianMs), index(static_cast<int>(*live_), Transitions));
+    if (entry.ticked) Q_EMIT tickedRunGrew();
+}
+
+void RunListModel::tick(Entry& entry, bool ticked) {
+    if (entry.ticked == ticked) return;
+    const auto taken = [&](int slot) {
+        return std::ranges::any_of(entries_, [&](const Entry& other) { return other.ticked && other.slot == slot; });
+    };
+    // A run keeps the colour that it had, unless another has taken it meanwhile.
+    if (ticked && (entry.slot < 0 || taken(entry.slot))) {
+        for (entry.slot = 0; taken(entry.slot);) ++entry.slot;
+    }
+    entry.ticked = ticked;
+    if (ticked && entry.run->brief) Q_EMIT detailsNeeded(qt(entry.run->id));
+}
+
+void RunListModel::untickAll() {
+    for (Entry& entry : entries_) entry.ticked = false;
+    allChanged();
+}
+
+void RunListModel::allChanged() {
+    for (const Entry& entry : entries_) entry.speedup.reset();
+    Q_EMIT selectionChanged();
+    if (rowCount() > 0) Q_EMIT dataChanged(index(0, 0), index(rowCount() - 1, ColumnCount - 1));
+}
+
+ShownRuns RunListModel::ticked() const {
+    std::vector<const Run*> runs;
+    for (const Entry& entry : entries_) {
+        if (entry.ticked && !entry.run->brief) runs.push_back(entry.run.get());
+    }
+    std::ranges::stable_sort(runs, {}, &Run::started);
+    ShownRuns shown = showInOrder(runs);
+    for (ShownRun& each : shown) each.slot = entries_[rowOf_.at(each.run->id)].slot;
+    return shown;
+}
+
+std::vector<std::shared_ptr<const Run>> RunListModel::snapshot() const {
+    std::vector<std::shared_ptr<const Run>> runs;
+    for (const ShownRun& shown : ticked()) {
+        const std::size_t row = rowOf_.at(shown.run->id);
+        if (row == live_) entries_[row].run->summarize();
+        runs.push_back(row == live_ ? std::make_shared<Run>(*shown.run) : entries_[row].run);
+    }
+    return runs;
+}
+
+std::optional<VersusEager> RunListModel::versusEagerOf(const Run& run) const {
+    std::vector<const Run*> all(entries_.size());
+    std::ranges::transform(entries_, all.begin(), [](const Entry& entry) { return entry.run.get(); });
+    return versusEager(run, all);
+}
+
+int RunListModel::rowCount(const QModelIndex& parent) const {
+    return parent.isValid() ? 0 : static_cast<int>(entries_.size());
+}
+
+int RunListModel::columnCount(const QModelIndex& parent) const {
+    return parent.isValid() ? 0 : ColumnCount;
+}
+
+QVariant RunListModel::sortKey(const Entry& entry, int column) const {
+    const Run& run = *entry.run;
+    switch (column) {
+        case Name:
+            return QStringList{shownOption(run, "env"), shownOption(run, "loss"), shownOption(run, "compile")}.join(
+                " · ");
+        case Device:
+            return shownOption(run, "device");
+        case MedianMs:
+            return run.summary.medianMs;
+        case Speedup:
+            if (!entry.speedup) entry.speedup = versusEagerOf(run).value_or(VersusEager{}).speedup;
+            return *entry.speedup;
+        case Transitions:
+            return run.summary.meanTransitions;
+        case State:
+            return qt(toText(run.status) + (run.reason.empty() ? "" : ": " + run.reason));
+        case Options:
+            return qt(unusualOptions(run));
+        default:
+            return qt(run.started);
+    }
+}
+
+QVariant RunListModel::data(const QModelIndex& index, int role) const {
+    if (!index.isValid()) return {};
+    const Entry& entry = entries_[static_cast<std::size_t>(index.row())];
+    const int column = index.column();
+    if (role == Qt::TextAlignmentRole) return runAlignment(column);
+    if (role == Qt::ToolTipRole) return describeRun(*entry.run);
+    if (role == Qt::CheckStateRole && column == Name) return entry.ticked ? Qt::Checked : Qt::Unchecked;
+    if (role == SlotRole && column == Name) return entry.ticked ? entry.slot : -1;
+    if (role != Qt::DisplayRole && role != SortRole) return {};
+
+    QVariant key = sortKey(entry, column);
+    const bool missing = isNumeric(column) && std::isnan(key.toDouble());
+    if (role == SortRole) return missing ? std::numeric_limits<double>::lowest() : key;
+    if (column == Transitions) return qt(text::meanCount(key.toDouble()));
+    if (isNumeric(column)) return number(key.toDouble()) + (column == Speedup && !missing ? "×" : "");
+    if (column == Time)
+        return QDateTime::fromString(key.toString(), Qt::ISODateWithMs).toLocalTime().toString("yyyy-MM-dd HH:mm");
+    return key;
+}
+
+bool RunListModel::setData(const QModelIndex& index, const QVariant& value, int role) {
+    if (!index.isValid() || role != Qt::CheckStateRole || index.column() != Name) return false;
+    tick(entries_[static_cast<std::size_t>(index.row())], value.toInt() == Qt::Checked);
+    Q_EMIT selectionChanged();
+    Q_EMIT dataChanged(index, index);
+    return true;
+}
+
+Qt::ItemFlags RunListModel::flags(const QModelIndex& index) const {
+    return QAbstractTableModel::flags(index) | (index.column() == Name ? Qt::ItemIsUserCheckable : Qt::NoItemFlags);
+}
+
+QVariant RunListModel::headerData(int section, Qt::Orientation orientation, int role) const {
+    if (orientation != Qt::Horizontal || section < 0 || section >= ColumnCount) return {};
+    const auto& [title, help] = kRunHeaders.at(static_cast<std::size_t>(section));
+    if (role == Qt::DisplayRole) return qt(title);
+    if (role == Qt::ToolTipRole) return qt(help);
+    return role == Qt::TextAlignmentRole ? runAlignment(section) : QVariant();
+}
+
+}  // namespace gfnprof::ui

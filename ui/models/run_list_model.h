@@ -1,0 +1,71 @@
+#pragma once
+
+#include <QAbstractTableModel>
+#include <memory>
+#include <optional>
+#include <unordered_map>
+
+#include "models/shown_run.h"
+#include "record/baseline.h"
+
+namespace gfnprof::ui {
+
+/// Every run that the window knows. The ticked ones are the selection that all pages follow.
+class RunListModel : public QAbstractTableModel {
+    Q_OBJECT
+
+public:
+    enum Column : std::uint8_t { Name, Device, MedianMs, Speedup, Transitions, State, Options, Time, ColumnCount };
+    /// Ticking a run as it starts unticks the others once there are this many, as there are no more colours.
+    static constexpr int kMaxAutoTicked = 8;
+
+    using QAbstractTableModel::QAbstractTableModel;
+
+    /// A run that is already listed is replaced, unless that would lose something.
+    void add(std::vector<Run> runs, bool ticked);
+    /// Of the sweep that this window runs.
+    void apply(const std::vector<Event>& events);
+    /// Renews the summary of the run in progress, which takes time in proportion to its length.
+    void summarizeLive();
+    void untickAll();
+
+    /// Oldest first. Brief runs are left out until they have been loaded.
+    ShownRuns ticked() const;
+    /// The same runs, as they are now, for use on another thread.
+    std::vector<std::shared_ptr<const Run>> snapshot() const;
+    std::optional<VersusEager> versusEagerOf(const Run& run) const;
+
+    int rowCount(const QModelIndex& parent = {}) const override;
+    int columnCount(const QModelIndex& parent = {}) const override;
+    QVariant data(const QModelIndex& index, int role) const override;
+    bool setData(const QModelIndex& index, const QVariant& value, int role) override;
+    Qt::ItemFlags flags(const QModelIndex& index) const override;
+    QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
+
+Q_SIGNALS:
+    /// Other runs are ticked, and pointers from `ticked()` are no longer valid.
+    void selectionChanged();
+    /// A ticked run has more to show.
+    void tickedRunGrew();
+    /// A ticked run is brief.
+    void detailsNeeded(const QString& id);
+
+private:
+    struct Entry {
+        std::shared_ptr<Run> run;
+        bool ticked = false;
+        int slot = -1;
+        mutable std::optional<double> speedup;
+    };
+
+    void tick(Entry& entry, bool ticked);
+    void startLive(const Event& started);
+    void allChanged();
+    QVariant sortKey(const Entry& entry, int column) const;
+
+    std::vector<Entry> entries_;
+    std::unordered_map<std::string, std::size_t> rowOf_;
+    std::optional<std::size_t> live_;
+};
+
+}  // namespace gfnprof::ui

@@ -1,0 +1,7 @@
+gfnprof_library(pages
+  SOURCES
+    live_page.cpp log_panel.cpp main_window.cpp option_field.cpp options_panel.cpp page.cpp profile_page.cpp
+    runs_panel.cpp training_page.cpp widgets.cpp window_menus.cpp
+  PUBLIC gfnprof::charts gfnprof::runner gfnprof::log)
+set_target_properties(gfnprof_pages PROPERTIES UNITY_BUILD_BATCH_SIZE 12)
+qt_add_resources(gfnprof_pages icons PREFIX / BASE "${PROJECT_SOURCE_DIR}/resources" FILES "${PROJECT_SOURCE_DIR}/resources/gfnprof.png")

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <QCheckBox>
+
+#include "charts/figures.h"
+#include "charts/legend.h"
+#include "charts/phase_chart.h"
+#include "charts/series_chart.h"
+#include "pages/page.h"
+
+namespace gfnprof::ui {
+
+/// How fast is it now?
+class LivePage : public Page {
+public:
+    explicit LivePage(const RunListModel& model, QWidget* parent = nullptr);
+    TimeAxis timeAxis() const { return {logAxis_->isChecked(), perTransition_->isChecked()}; }
+
+protected:
+    QString setRuns(const ShownRuns& runs) override;
+    void redraw() override;
+
+private:
+    struct Tile {
+        QLabel* value;
+        QLabel* caption;
+    };
+
+    static Tile addTile(QBoxLayout& row, const QString& name);
+    void showHeadline(const Run& run) const;
+
+    ShownRuns runs_;
+    QLabel* title_;
+    Tile median_{};
+    Tile p95_{};
+    Tile throughput_{};
+    Tile speedup_{};
+    QCheckBox* perTransition_;
+    QCheckBox* logAxis_;
+    LegendBar* legend_;
+    QLabel* explanation_;
+    SeriesChart* time_;
+    PhaseChart* phases_;
+    SeriesChart* loss_;
+};
+
+}  // namespace gfnprof::ui

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <QPlainTextEdit>
+
+#include "log/log.h"
+
+namespace gfnprof::ui {
+
+/// The latest messages of the log.
+class LogPanel : public QPlainTextEdit {
+public:
+    explicit LogPanel(QWidget* parent = nullptr);
+
+private:
+    log::Listener listener_;
+};
+
+}  // namespace gfnprof::ui

@@ -1,0 +1,286 @@
+#include "pages/options_panel.h"
+
+#include <QScrollArea>
+#include <QToolButton>
+#include <algorithm>
+
+#include "config/options.h"
+#include "config/text.h"
+#include "config/validity.h"
+#include "pages/widgets.h"
+
+namespace gfnprof::ui {
+namespace {
+
+QLabel* headingLabel(const std::string& text) {
+    QLabel* label = plainLabel(qt(text));
+    QFont bold = label->font();
+    bold.setBold(true);
+    label->setFont(bold);
+    label->setContentsMargins(0, 4, 0, 0);
+    return label;
+}
+
+QFormLayout* addForm(QBoxLayout& column, QWidget* body = new QWidget) {
+    auto* form = new QFormLayout(body);
+    form->setContentsMargins(0, 2, 0, 2);
+    form->setVerticalSpacing(4);
+    column.addWidget(body);
+    return form;
+}
+
+/// A form that is folded away under its title.
+QFormLayout* addSection(QBoxLayout& column, const std::string& title) {
+    auto* toggle = new QToolButton;
+    auto* body = new QWidget;
+    toggle->setText(qt("▸ " + title));
+    toggle->setObjectName(qt("section " + title));
+    toggle->setAccessibleName(qt(title + " options"));
+    toggle->setAutoRaise(true);
+    QObject::connect(toggle, &QToolButton::clicked, body, [toggle, body, title] {
+        body->setVisible(body->isHidden());
+        toggle->setText(qt((body->isHidden() ? "▸ " : "▾ ") + title));
+    });
+    column.addWidget(toggle);
+    QFormLayout* form = addForm(column, body);
+    body->hide();
+    return form;
+}
+
+/// The reason that holds for the first of `others`, if there is one for each of them.
+template <typename WhyNot>
+std::optional<std::string> reasonForAll(const WordList& others, const WhyNot& whyNot) {
+    const bool all = std::ranges::all_of(others, [&](const std::string& other) { return whyNot(other).has_value(); });
+    return all && !others.empty() ? whyNot(others.front()) : std::nullopt;
+}
+
+QString describeExceptions(const config::Preset* preset) {
+    if (preset == nullptr || preset->byEnvironment.empty()) return {};
+    std::map<std::string, WordList> environments;
+    for (const auto& [env, words] : preset->byEnvironment) {
+        for (const auto& [key, values] : words) {
+            environments[config::option(key).label + " is " + text::join(values, " ")].push_back(
+                config::display("env", env));
+        }
+    }
+    QStringList sentences;
+    for (const auto& [exception, names] : environments)
+        sentences << qt(exception + " for " + text::join(names, " and ") + ", as in the study.");
+    return sentences.join(" ");
+}
+
+}  // namespace
+
+OptionsPanel::OptionsPanel(const Backend& backend, QWidget* parent)
+    : QWidget(parent),
+      backend_(&backend),
+      presetNote_(plainLabel({}, true)),
+      summary_(plainLabel()),
+      run_(new QPushButton("▶  Run")),
+      stop_(new QPushButton("■  Stop")) {
+    auto* scroll = new QScrollArea;
+    scroll->setWidget(buildForm());
+    scroll->setWidgetResizable(true);
+    scroll->setFrameShape(QFrame::NoFrame);
+    scroll->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    scroll->setFocusPolicy(Qt::NoFocus);
+    setMinimumWidth(fontMetrics().averageCharWidth() * 42);
+
+    summary_->setObjectName("case count");
+    summary_->setWordWrap(true);
+    run_->setObjectName("run");
+    run_->setAccessibleName("Run");
+    run_->setToolTip("Ctrl+R");
+    run_->setStyleSheet("QPushButton:enabled { background-color: #0072B2; color: white; }");
+    stop_->setObjectName("stop");
+    stop_->setAccessibleName("Stop");
+    stop_->setToolTip("Esc");
+    connect(run_, &QPushButton::clicked, this, &OptionsPanel::runRequested);
+    connect(stop_, &QPushButton::clicked, this, &OptionsPanel::stopRequested);
+
+    auto* footer = new QGridLayout;
+    footer->setContentsMargins(10, 6, 10, 8);
+    footer->addWidget(summary_, 0, 0, 1, 2);
+    footer->addWidget(run_, 1, 0);
+    footer->addWidget(stop_, 1, 1);
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins({});
+    column->setSpacing(0);
+    column->addWidget(scroll, 1);
+    column->addLayout(footer);
+    setRequest(firstRequest());
+}
+
+config::Request OptionsPanel::firstRequest() {
+    return config::Request({{"compile", {"eager", "step"}}, {"device", {"cpu"}}, {"profile", {"on"}}});
+}
+
+void OptionsPanel::addRow(QFormLayout& form, const config::Option& option) {
+    OptionField* field = OptionField::create(option);
+    auto* label = new QLabel(qt(option.label));
+    label->setToolTip(plainToolTip(qt(option.help)));
+    label->setMinimumWidth(fontMetrics().horizontalAdvance("Zero drift at first  "));
+    label->setBuddy(field);
+    form.addRow(label, field);
+    rows_[option.key] = {field, &form};
+}
+
+ChoicesField* OptionsPanel::addChoices(QBoxLayout& column, const config::Option& option,
+                                       const std::vector<config::Choice>& choices, int columns) {
+    auto* field = new ChoicesField(option, choices, columns);
+    QLabel* heading = headingLabel(option.label);
+    heading->setToolTip(plainToolTip(qt(option.help)));
+    column.addWidget(heading);
+    column.addWidget(field);
+    rows_[option.key] = {field};
+    return field;
+}
+
+QWidget* OptionsPanel::buildForm() {
+    using config::option;
+    auto* body = new QWidget;
+    auto* column = new QVBoxLayout(body);
+    column->setContentsMargins(10, 6, 10, 0);
+    column->setSpacing(2);
+    addRow(*addForm(*column), option("preset"));
+    presetNote_->setWordWrap(true);
+    column->addWidget(presetNote_);
+    addChoices(*column, option("env"), option("env").choices, 2);
+    losses_ = addChoices(*column, option("loss"), option("loss").choices, 2);
+    modes_ = addChoices(*column, option("compile"), option("compile").choices, 3);
+
+    std::vector<config::Choice> devices;
+    std::map<std::string, std::string> problems;
+    for (const DeviceInfo& device : backend_->devices()) {
+        devices.push_back({device.name, config::display("device", device.name), device.model});
+        if (!device.problem.empty()) problems[device.name] = device.problem;
+    }
+    addChoices(*column, option("device"), devices, 3)->restrict([&](const std::string& name) {
+        return problems.contains(name) ? std::optional(problems.at(name)) : std::nullopt;
+    });
+
+    column->addSpacing(6);
+    QFormLayout* main = addForm(*column);
+    for (const char* key : {"batch_size", "warmup_iters", "n_iterations", "profile"}) addRow(*main, option(key));
+    std::map<config::Group, QFormLayout*> sections;
+    for (const auto group :
+         {config::Group::Timing, config::Group::Model, config::Group::Training, config::Group::Evaluation}) {
+        sections[group] = addSection(*column, config::title(group));
+    }
+    sections[config::Group::Case] = sections[config::Group::Timing];
+    for (const config::Option& each : config::options()) {
+        if (!rows_.contains(each.key) && each.choices.size() != 1) addRow(*sections[each.group], each);
+    }
+    column->addStretch();
+
+    connect(rows_["preset"].field, &OptionField::edited, this, [this] {
+        config::Request request = presetAlone();
+        request.set("profile", wordsOf("profile"));
+        setRequest(wordsOf("preset").empty() ? firstRequest() : request);
+    });
+    for (const auto& entry : rows_) connect(entry.second.field, &OptionField::edited, this, &OptionsPanel::validate);
+    return body;
+}
+
+WordList OptionsPanel::wordsIn(const config::Request& request, const config::Option& option) const {
+    WordList words;
+    for (const Value& value : request.valuesOf(option)) words.push_back(toText(value));
+    if (option.key != "device") return words;
+    for (std::string& word : words)
+        word = backend_->resolve({{"device", word}, {"threads", std::int64_t{1}}}).text("device");
+    return words;
+}
+
+config::Request OptionsPanel::presetAlone() const {
+    config::Request request;
+    if (!wordsOf("preset").empty()) request.set("preset", wordsOf("preset"));
+    return request;
+}
+
+void OptionsPanel::setRequest(const config::Request& request) {
+    for (const auto& [key, row] : rows_) row.field->setWords(wordsIn(request, config::option(key)));
+    validate();
+}
+
+bool OptionsPanel::applies(const config::Option& option) const {
+    return std::ranges::all_of(option.onlyWhen, [&](const config::Condition& condition) {
+        const WordList chosen = wordsOf(condition.key);
+        return applies(config::option(condition.key)) &&
+               std::ranges::find_first_of(chosen, condition.values) != chosen.end();
+    });
+}
+
+void OptionsPanel::restrictChoices() {
+    losses_->restrict([&](const std::string& loss) {
+        return reasonForAll(wordsOf("env"), [&](const std::string& env) { return config::whyInvalid(env, loss); });
+    });
+    modes_->restrict([&](const std::string& mode) {
+        return reasonForAll(wordsOf("device"),
+                            [&](const std::string& device) { return config::whyUnavailable(mode, device); });
+    });
+    const WordList environments = wordsOf("env");
+    for (const auto& [key, row] : rows_) {
+        if (row.form == nullptr) continue;
+        const config::Option& option = config::option(key);
+        row.form->setRowVisible(row.field, applies(option));
+        // Several environments have knobs of the same label.
+        const bool isKnob = option.group == config::Group::Model && !option.onlyWhen.empty();
+        const bool ambiguous = isKnob && environments.size() > 1;
+        auto* label = qobject_cast<QLabel*>(row.form->labelForField(row.field));
+        const std::string owner = ambiguous && option.onlyWhen.front().values.size() == 1
+                                      ? config::display("env", option.onlyWhen.front().values.front()) + ":\n"
+                                      : "";
+        label->setText(qt(owner + option.label));
+    }
+    presetNote_->setText(wordsOf("debug") == WordList{"off"}
+                             ? describeExceptions(config::findPreset(text::join(wordsOf("preset"), "")))
+                             : "");
+    presetNote_->setVisible(!presetNote_->text().isEmpty());
+}
+
+config::Request OptionsPanel::readForm() const {
+    const config::Request base = presetAlone();
+    config::Request request = base;
+    for (const config::Option& option : config::options()) {
+        if (!rows_.contains(option.key) || !applies(option)) continue;
+        WordList words = wordsOf(option.key);
+        const bool isTicked = dynamic_cast<ChoicesField*>(rows_.at(option.key).field) != nullptr;
+        if (words.empty() && isTicked) throw config::UsageError("Tick at least one box under " + option.label + ".");
+        if (words.empty() && option.initial) words = {toText(*option.initial)};
+        const WordList usual = wordsIn(base, option);
+        if (words.empty() && !usual.empty())
+            throw config::UsageError(option.label + " needs a value, since the preset sets one.");
+        // The device is always named, as `auto` could mean another one elsewhere.
+        const bool same = isTicked ? std::ranges::is_permutation(words, usual) : words == usual;
+        if (!same || option.key == "device") request.set(option.key, words);
+    }
+    return request;
+}
+
+void OptionsPanel::validate() {
+    restrictChoices();
+    try {
+        request_ = readForm();
+        const std::vector<config::Case> cases = request_->cases();
+        const auto skipped = std::ranges::count_if(
+            cases, [](const config::Case& each) { return config::whySkipped(each.config).has_value(); });
+        summary_->setText(
+            qt(text::grouped(std::ssize(cases)) + (cases.size() == 1 ? " case" : " cases") +
+               (skipped > 0 ? ", of which " + text::grouped(skipped) + " cannot run and will be skipped" : "")));
+        summary_->setStyleSheet({});
+    } catch (const config::UsageError& error) {
+        request_.reset();
+        summary_->setText(qt(error.what()));
+        summary_->setStyleSheet("color: #D55E00");
+    }
+    setRunning(running_);
+    Q_EMIT requestChanged();
+}
+
+void OptionsPanel::setRunning(bool running) {
+    running_ = running;
+    run_->setEnabled(!running && request_.has_value());
+    stop_->setEnabled(running);
+}
+
+}  // namespace gfnprof::ui

@@ -1,0 +1,64 @@
+#pragma once
+
+// Small widgets that several pages use.
+
+#include <QComboBox>
+#include <QFrame>
+#include <QLabel>
+#include <QLineEdit>
+#include <QSortFilterProxyModel>
+#include <QTableView>
+
+#include "models/shown_run.h"
+
+namespace gfnprof::ui {
+
+/// Never takes its text for HTML, and never makes the window wider.
+QLabel* plainLabel(const QString& text = {}, bool muted = false);
+
+/// A message with a button to dismiss it. Hidden while there is none.
+class Banner : public QFrame {
+public:
+    explicit Banner(QWidget* parent = nullptr);
+    void showMessage(const QString& message);
+
+private:
+    QLabel* label_;
+};
+
+/// A table that sorts and filters its model, draws bars and colour dots, and copies rows with Ctrl+C.
+class TableView : public QTableView {
+public:
+    TableView(QAbstractItemModel& source, const QString& name, QWidget* parent = nullptr);
+
+    /// Made here, and placed by the caller.
+    QLineEdit* filterField() const { return filter_; }
+    QSortFilterProxyModel* proxy() const { return proxy_; }
+    void setBarSlot(int slot);
+    int barSlot() const { return barSlot_; }
+
+protected:
+    void keyPressEvent(QKeyEvent* event) override;
+
+private:
+    void copyRows() const;
+
+    QSortFilterProxyModel* proxy_;
+    QLineEdit* filter_;
+    int barSlot_ = 0;
+};
+
+/// Picks one of the ticked runs. It follows the newest until the user picks another.
+class RunPicker : public QComboBox {
+public:
+    explicit RunPicker(QWidget* parent = nullptr);
+    void setRuns(ShownRuns runs);
+    /// Null if there is none.
+    const ShownRun* current() const;
+
+private:
+    ShownRuns runs_;
+    std::string pickedId_;
+};
+
+}  // namespace gfnprof::ui

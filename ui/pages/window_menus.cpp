@@ -1,0 +1,62 @@
+#include "pages/window_menus.h"
+
+#include <QApplication>
+#include <QMenuBar>
+#include <QMessageBox>
+
+namespace gfnprof::ui {
+namespace {
+
+QAction* addNamed(QMenu& menu, const QString& name, const QString& text, const QKeySequence& shortcut = {}) {
+    QAction* action = menu.addAction(text, shortcut);
+    action->setObjectName(name);
+    return action;
+}
+
+void showAbout(QWidget& window, const QString& libraryFolder) {
+    auto* box = new QMessageBox(QMessageBox::NoIcon, "About gfnprof", {}, QMessageBox::Close, &window);
+    box->setAttribute(Qt::WA_DeleteOnClose);
+    box->setTextFormat(Qt::PlainText);
+    box->setIconPixmap(window.windowIcon().pixmap(64));
+    box->setText(QString("gfnprof %1, a profiler for GFlowNet training.\n\n"
+                         "Its compile modes are kernels fused ahead of time, or CUDA graphs, and not torch.compile. "
+                         "Timings describe this engine and do not predict a Python run's.\n\n"
+                         "In a chart: scroll to zoom, drag to move, double-click to reset.\n\n"
+                         "Runs are kept in %2")
+                     .arg(QApplication::applicationVersion(), libraryFolder));
+    box->open();
+}
+
+}  // namespace
+
+WindowMenus::WindowMenus(QMainWindow& window, const QString& libraryFolder) {
+    QMenu* file = window.menuBar()->addMenu("&File");
+    open = addNamed(*file, "open", "&Open…", {Qt::CTRL | Qt::Key_O});
+    reload = addNamed(*file, "reload", "&Reload the Library", {Qt::Key_F5});
+    exports = file->addMenu("&Export");
+    exportPage = addNamed(*exports, "export page", "This &Page's Figure…", {Qt::CTRL | Qt::Key_E});
+    exports->addSeparator();
+    exportChart = addNamed(*exports, "export chart", "Time &Chart as PNG…");
+    exportTable = addNamed(*exports, "export table", "Profiler &Table as PNG…");
+    exportRuns = addNamed(*exports, "export runs", "Ticked Runs as &JSON…");
+    file->addSeparator();
+    QObject::connect(addNamed(*file, "quit", "&Quit", {Qt::CTRL | Qt::Key_Q}), &QAction::triggered, &window,
+                     &QWidget::close);
+
+    QMenu* running = window.menuBar()->addMenu("&Run");
+    run = addNamed(*running, "run", "&Run", {Qt::CTRL | Qt::Key_R});
+    stop = addNamed(*running, "stop", "&Stop", {Qt::Key_Escape});
+    running->addSeparator();
+    copyCommand = addNamed(*running, "copy command", "&Copy as Command");
+
+    view = window.menuBar()->addMenu("&View");
+    dark = addNamed(*view, "dark", "&Dark Theme");
+    dark->setCheckable(true);
+    view->addSeparator();
+
+    QMenu* help = window.menuBar()->addMenu("&Help");
+    QObject::connect(addNamed(*help, "about", "&About gfnprof"), &QAction::triggered, &window,
+                     [&window, libraryFolder] { showAbout(window, libraryFolder); });
+}
+
+}  // namespace gfnprof::ui
