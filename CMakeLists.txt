@@ -4,7 +4,6 @@ project(gfnprof VERSION 0.1.0 DESCRIPTION "A profiler for GFlowNet training" LAN
 option(GFNPROF_GUI "Build the window and the figures, which need Qt 6 and QCustomPlot" ON)
 option(GFNPROF_TESTS "Build the tests" ON)
 option(GFNPROF_WERROR "Treat compiler warnings as errors" OFF)
-option(GFNPROF_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

@@ -65,12 +65,28 @@ void addFlag(CLI::App& command, const config::Option& option, std::vector<std::s
         ->group(config::title(option.group));
 }
 
+/// train_with_compile.py has these flags, and ignores all but one value of each. They let its command lines be pasted.
+const std::vector<config::Option>& fixedOptions() {
+    using config::Option;
+    static const std::vector<Option> all{Option::toggle("ring_directed", "", true, "Graphs are always directed"),
+                                         Option::toggle("ring_use_gnn", "", true, "The policy is always a GNN"),
+                                         Option::integer("ring_num_edge_classes", "", 1, 1, 1, "There is always one")};
+    return all;
+}
+
 struct RunFlags {
+    config::Words fixed;
     config::Words words;
     std::string jsonFile;
 };
 
 int runCases(const RunFlags& flags, const Library& library) {
+    for (const config::Option& option : fixedOptions()) {
+        for (const std::string& word : flags.fixed.at(option.key)) {
+            if (option.parse(word) != option.initial)
+                throw config::UsageError(option.flag() + ": '" + word + "' is not allowed. " + option.help + ".");
+        }
+    }
     config::Request request;
     for (const auto& [key, words] : flags.words) {
         if (!words.empty()) request.set(key, words);
@@ -102,6 +118,7 @@ Command addRunCommand(CLI::App& program) {
     command->add_option("--json", flags->jsonFile, "Write the result there; - puts it alone on stdout")
         ->type_name("FILE");
     for (const config::Option& option : config::options()) addFlag(*command, option, flags->words[option.key]);
+    for (const config::Option& option : fixedOptions()) addFlag(*command, option, flags->fixed[option.key]);
     command->footer(
         "A flag marked ... takes several values. Example:\n  gfnprof run --env hypergrid --loss tb subtb --compile "
         "eager step");

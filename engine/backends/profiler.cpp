@@ -1,13 +1,16 @@
 #include "backends/profiler.h"
 
 #include <ATen/record_function.h>
+#include <sys/mman.h>
 #include <torch/csrc/autograd/profiler_kineto.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <unordered_map>
 
 #include "backends/session.h"
+#include "log/log.h"
 
 namespace gfnprof::native {
 namespace {
@@ -19,11 +22,33 @@ constexpr std::int64_t kPrepareStep = 20;
 constexpr std::int64_t kFirstStep = 30;
 constexpr std::int64_t kSteps = 10;
 
+/// Sends what is written to stderr meanwhile to the log. Kineto prints harmless lines marked ERROR when it starts
+/// without a GPU or off the main thread.
+class StderrToLog {
+public:
+    StderrToLog() { ::dup2(capture_, STDERR_FILENO); }
+    StderrToLog(const StderrToLog&) = delete;
+    StderrToLog& operator=(const StderrToLog&) = delete;
+    ~StderrToLog() {
+        ::dup2(original_, STDERR_FILENO);
+        std::array<char, 4096> buffer{};
+        const bool any = ::pread(capture_, buffer.data(), buffer.size() - 1, 0) > 0;
+        ::close(original_);
+        ::close(capture_);
+        if (any) log::debug(buffer.data());
+    }
+
+private:
+    int original_ = ::dup(STDERR_FILENO);
+    int capture_ = ::memfd_create("stderr", MFD_CLOEXEC);
+};
+
 /// LibTorch's profiler on this thread. It is always switched off again, or the next case would be timed under it.
 class Capture {
 public:
     explicit Capture(c10::Device device) {
         if (device.is_cuda()) activities_.insert(kineto::ActivityType::CUDA);
+        const StderrToLog quiet;
         kineto::prepareProfiler(config_, activities_);
     }
     Capture(const Capture&) = delete;
@@ -42,6 +67,7 @@ public:
 
     std::unique_ptr<kineto::ProfilerResult> finish() {
         finished_ = true;
+        const StderrToLog quiet;
         if (!started_) start();
         return kineto::disableProfiler();
     }

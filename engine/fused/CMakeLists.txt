@@ -19,6 +19,10 @@ set_source_files_properties(${with_torch} PROPERTIES UNITY_GROUP with_torch)
 set_source_files_properties(${plain} PROPERTIES UNITY_GROUP plain)
 target_compile_options(gfnprof_fused PRIVATE $<$<CONFIG:Release>:-O3>)
 
+# The tests compile these again with sanitizers.
+list(TRANSFORM plain PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")
+set_target_properties(gfnprof_fused PROPERTIES PLAIN_SOURCES "${plain}")
+
 if(TARGET LibTorch::Cuda)
   add_library(gfnprof_cuda_graphs MODULE capture/cuda_graphs.cpp)
   set_target_properties(gfnprof_cuda_graphs PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

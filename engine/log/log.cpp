@@ -18,11 +18,16 @@ const std::shared_ptr<spdlog::sinks::dist_sink_mt>& sinks() {
 
 void write(spdlog::level::level_enum level, std::string_view message) {
     static spdlog::logger logger("gfnprof", sinks());
+    logger.set_level(spdlog::level::debug);
     logger.log(level, spdlog::string_view_t(message.data(), message.size()));
     logger.flush();
 }
 
 }  // namespace
+
+void debug(std::string_view message) {
+    write(spdlog::level::debug, message);
+}
 
 void info(std::string_view message) {
     write(spdlog::level::info, message);
@@ -65,6 +70,7 @@ private:
 };
 
 Listener::Listener(Callback callback) : sink_(std::make_shared<Sink>(std::move(callback))) {
+    sink_->set_level(spdlog::level::info);
     sinks()->add_sink(sink_);
 }
 

@@ -13,6 +13,8 @@ namespace gfnprof::log {
 
 enum class Level : std::uint8_t { Info, Warning, Error };
 
+/// Goes to the file only.
+void debug(std::string_view message);
 void info(std::string_view message);
 void warning(std::string_view message);
 void error(std::string_view message);

@@ -27,10 +27,6 @@ string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 if(GFNPROF_WERROR)
   add_compile_options(-Werror)
 endif()
-if(GFNPROF_SANITIZE)
-  add_compile_options(-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
-  add_link_options(-fsanitize=address,undefined)
-endif()
 
 # gfnprof_library(NAME SOURCES ... [PUBLIC libraries...] [PRIVATE libraries...]) makes gfnprof::NAME.
 # Its headers are included as "folder/file.h".

@@ -17,11 +17,11 @@ namespace {
 constexpr std::array<std::pair<const char*, const char*>, RunListModel::ColumnCount> kRunHeaders{{
     {"Run", "Tick runs to show them on every page"},
     {"Device", "Where it trained"},
+    {"Options", "Those that are not at their defaults"},
+    {"Status", "How it ended, and why"},
     {"Median ms", "Of the timed iterations"},
     {"vs eager", "The median of an eager run with the same options on the same machine, over this run's"},
     {"Transitions", "Mean per timed iteration"},
-    {"Status", "How it ended, and why"},
-    {"Options", "Those that are not at their defaults"},
     {"Started", "In local time"},
 }};
 
@@ -30,7 +30,7 @@ bool isNumeric(int column) {
 }
 
 QVariant runAlignment(int column) {
-    return ((isNumeric(column) ? Qt::AlignRight : Qt::AlignLeft) | Qt::AlignVCenter).toInt();
+    return ((column >= RunListModel::MedianMs ? Qt::AlignRight : Qt::AlignLeft) | Qt::AlignVCenter).toInt();
 }
 
 QString shownOption(const Run& run, const char* key) {

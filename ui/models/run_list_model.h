@@ -15,7 +15,7 @@ class RunListModel : public QAbstractTableModel {
     Q_OBJECT
 
 public:
-    enum Column : std::uint8_t { Name, Device, MedianMs, Speedup, Transitions, State, Options, Time, ColumnCount };
+    enum Column : std::uint8_t { Name, Device, Options, State, MedianMs, Speedup, Transitions, Time, ColumnCount };
     /// Ticking a run as it starts unticks the others once there are this many, as there are no more colours.
     static constexpr int kMaxAutoTicked = 8;
 

@@ -21,6 +21,8 @@ LivePage::LivePage(const RunListModel& model, QWidget* parent)
       loss_(new SeriesChart) {
     time_->setObjectName("time chart");
     time_->setAccessibleName("Chart of time per iteration");
+    perTransition_->setObjectName("per transition");
+    logAxis_->setObjectName("log axis");
     phases_->setAccessibleName("Chart of phases");
     loss_->setAccessibleName("Chart of the loss");
     perTransition_->setToolTip(

@@ -22,6 +22,7 @@ TrainingPage::TrainingPage(const RunListModel& model, QWidget* parent)
       targetTitle_(plainLabel({}, true)) {
     logZ_->setAccessibleName("Chart of log Z");
     l1_->setAccessibleName("Chart of L1");
+    learned_->setObjectName("learned distribution");
     learned_->setAccessibleName("The learned distribution");
     target_->setAccessibleName("The true distribution");
     rollouts_->setAccessibleName("Sampled trajectories");

@@ -1,7 +1,5 @@
 #include "fused/simd/kernels.h"
 
-#include <stdexcept>
-
 // The kernels keep arrays of vectors, which needs a size that is known when compiling.
 #define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
 #undef HWY_TARGET_INCLUDE
@@ -44,20 +42,6 @@ namespace {
 
 HWY_EXPORT(kernelTable);
 
-/// Best first.
-const std::vector<const Kernels*>& supportedKernels() {
-    static const std::vector<const Kernels*> all = [] {
-        std::vector<const Kernels*> tables;
-        for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
-            hwy::GetChosenTarget().Update(target);
-            tables.push_back(HWY_DYNAMIC_DISPATCH(kernelTable)());
-        }
-        hwy::GetChosenTarget().DeInit();
-        return tables;
-    }();
-    return all;
-}
-
 const Kernels*& chosenKernels() {
     static const Kernels* chosen = supportedKernels().front();
     return chosen;
@@ -69,16 +53,21 @@ const Kernels& kernels() {
     return *chosenKernels();
 }
 
-std::vector<std::string> instructionSets() {
-    std::vector<std::string> names;
-    for (const Kernels* table : supportedKernels()) names.emplace_back(table->instructionSet);
-    return names;
+void useKernels(const Kernels& table) {
+    chosenKernels() = &table;
 }
 
-void useInstructionSet(const std::string& name) {
-    const auto found = std::ranges::find(supportedKernels(), name, &Kernels::instructionSet);
-    if (found == supportedKernels().end()) throw std::invalid_argument("this machine has no instruction set " + name);
-    chosenKernels() = *found;
+const std::vector<const Kernels*>& supportedKernels() {
+    static const std::vector<const Kernels*> all = [] {
+        std::vector<const Kernels*> tables;
+        for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+            hwy::GetChosenTarget().Update(target);
+            tables.push_back(HWY_DYNAMIC_DISPATCH(kernelTable)());
+        }
+        hwy::GetChosenTarget().DeInit();
+        return tables;
+    }();
+    return all;
 }
 
 }  // namespace gfnprof::fused

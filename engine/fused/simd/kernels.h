@@ -3,7 +3,6 @@
 // The vectorised kernels, compiled once per instruction set and chosen when the program runs. Each uses one thread;
 // `ops.h` spreads them over several and names them for the profiler.
 
-#include <string>
 #include <vector>
 
 #include "fused/table.h"
@@ -80,11 +79,11 @@ struct Kernels {
     void (*adam)(const AdamTables& tables, const AdamStep& step);
 };
 
-/// For the best instruction set of this machine, unless another was chosen.
+/// For the best instruction set of this machine, unless others were chosen.
 const Kernels& kernels();
-/// Those that were compiled and that this machine has, best first.
-std::vector<std::string> instructionSets();
-/// For tests and measurements. Throws if the name is not among `instructionSets()`.
-void useInstructionSet(const std::string& name);
+/// For each instruction set that was compiled and that this machine has, best first.
+const std::vector<const Kernels*>& supportedKernels();
+/// For tests. The table must outlive its use.
+void useKernels(const Kernels& table);
 
 }  // namespace gfnprof::fused

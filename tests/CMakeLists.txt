@@ -1,0 +1,70 @@
+include_directories(.)
+
+# Programs that the Python tests and the benchmark drive.
+add_executable(probe tools/probe.cpp)
+add_executable(flop_bench EXCLUDE_FROM_ALL tools/flop_bench.cpp)
+foreach(tool probe flop_bench)
+  target_link_libraries(${tool} PRIVATE gfnprof::fused gfnprof::record)
+endforeach()
+
+function(add_pytest name)
+  add_test(NAME ${name} COMMAND "${GFNPROF_PYTHON}" -m pytest --quiet ${ARGN} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+  set_tests_properties(${name} PROPERTIES
+    ENVIRONMENT "GFNPROF_BUILD=${PROJECT_BINARY_DIR};GFNPROF_GUI=$<BOOL:${GFNPROF_GUI}>" TIMEOUT 1800)
+endfunction()
+add_pytest(torchgfn tests/oracle)
+add_pytest(command_line tests/app/test_commands.py tests/app/test_faults.py)
+add_pytest(learning tests/app/test_learning.py)
+add_pytest(cuda tests/app/test_cuda.py)
+set_tests_properties(cuda PROPERTIES SKIP_REGULAR_EXPRESSION "needs a CUDA device")
+
+if(NOT GFNPROF_GUI)
+  return()
+endif()
+set(CMAKE_AUTOMOC ON)
+
+# add_suites(PROGRAM SUITE...) makes a CTest test of each QtTest class in a program.
+function(add_suites program)
+  foreach(suite ${ARGN})
+    add_test(NAME ${program}.${suite} COMMAND ${program} ${suite})
+    set_tests_properties(${program}.${suite} PROPERTIES TIMEOUT 900 ENVIRONMENT
+      "QT_QPA_PLATFORM=offscreen;QTEST_FUNCTION_TIMEOUT=900000;ASAN_OPTIONS=detect_leaks=0:alloc_dealloc_mismatch=0")
+  endforeach()
+endfunction()
+
+add_library(test_main STATIC support/main.cpp)
+target_link_libraries(test_main PUBLIC Qt6::Test Qt6::Widgets)
+
+add_executable(core_tests
+  config/options_test.cpp record/library_test.cpp record/result_file_test.cpp stats/summary_test.cpp
+  sweep/sweep_test.cpp trace/operator_table_test.cpp)
+target_link_libraries(core_tests PRIVATE test_main gfnprof::sweep)
+add_suites(core_tests Options Library ResultFile Summary Sweep OperatorTable)
+
+add_library(engine_suites OBJECT
+  fused/capture_test.cpp fused/kernels_test.cpp fused/modes_test.cpp gfn/debug_test.cpp gfn/workloads_test.cpp
+  support/allocations.cpp)
+target_link_libraries(engine_suites PUBLIC test_main gfnprof::fused gfnprof::sweep)
+# Qt's `slots` macro collides with a name in LibTorch. These are the only files that see both.
+target_compile_definitions(engine_suites PRIVATE QT_NO_KEYWORDS)
+add_executable(engine_tests)
+target_link_libraries(engine_tests PRIVATE engine_suites)
+add_suites(engine_tests Capture Kernels Modes Debug Workloads)
+
+# The same tests, with the kit's own objects in place of the library's.
+get_target_property(kit gfnprof_fused PLAIN_SOURCES)
+set(kernels "${PROJECT_SOURCE_DIR}/engine/fused/simd/kernels.cpp")
+add_executable(sanitized_tests ${kit} ${kernels})
+set_source_files_properties(${kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_target_properties(sanitized_tests PROPERTIES AUTOMOC OFF UNITY_BUILD_BATCH_SIZE 0 EXPORT_COMPILE_COMMANDS OFF)
+target_compile_options(sanitized_tests PRIVATE -O1 -fsanitize=address,undefined -fno-sanitize-recover=all)
+target_link_options(sanitized_tests PRIVATE -fsanitize=address,undefined)
+target_link_libraries(sanitized_tests PRIVATE engine_suites hwy::hwy)
+add_suites(sanitized_tests Kernels Modes)
+
+add_executable(ui_tests ui/models_test.cpp ui/window_test.cpp)
+target_link_libraries(ui_tests PRIVATE test_main gfnprof::pages)
+add_suites(ui_tests Models Window)
+
+add_executable(window_bench EXCLUDE_FROM_ALL tools/window_bench.cpp)
+target_link_libraries(window_bench PRIVATE gfnprof::pages Qt6::Test)

@@ -1,0 +1,37 @@
+"""Needs a GPU. Without one, every test here is skipped with the reason."""
+
+import pytest
+
+SHORT = "run --warmup-iters 2 --n-iterations 3"
+
+
+@pytest.fixture(autouse=True)
+def _require_gpu(gfnprof):
+    with gfnprof.start("run --device cuda --env line --warmup-iters 0 --n-iterations 1") as process:
+        out, _ = process.communicate()
+    if "'cuda' is not available" in out:
+        pytest.skip("needs a CUDA device: " + out.split("is not available: ")[1].strip())
+
+
+@pytest.mark.parametrize("mode", ["eager", "loss", "estimators", "both", "step"])
+def test_every_pair_trains_as_on_the_cpu(gfnprof, mode):
+    matrix = f"{SHORT} --env all --loss all --debug off on"
+    on_gpu = gfnprof.runs(f"{matrix} --device cuda --compile {mode}")
+    on_cpu = gfnprof.runs(f"{matrix} --device cpu --compile step")
+    assert [run["status"] for run in on_gpu] == [run["status"] for run in on_cpu]
+    for gpu, cpu in zip(on_gpu, on_cpu, strict=True):
+        assert gpu["machine"]["gpu"]
+        assert gpu["warmup"]["transitions"] == cpu["warmup"]["transitions"]
+        assert gpu["warmup"]["loss"] == pytest.approx(cpu["warmup"]["loss"], rel=1e-3)
+
+
+@pytest.mark.parametrize("mode", ["eager", "step"])
+def test_the_profile_has_device_time(gfnprof, mode):
+    (run,) = gfnprof.runs(f"{SHORT} --device cuda --compile {mode} --profile")
+    assert sum(row["self_device_us"] for row in run["profile"]["operators"]) > 0
+
+
+def test_deterministic_runs_repeat_bit_for_bit(gfnprof):
+    command = f"{SHORT} --device cuda --env all --loss subtb --compile eager step --deterministic"
+    first, second = ([run["timed"]["loss"] for run in gfnprof.runs(command)] for _ in range(2))
+    assert first == second

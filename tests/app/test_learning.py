@@ -1,0 +1,43 @@
+"""Seeded runs learn. The true values are worked out here, not read from the program."""
+
+import math
+
+import pytest
+
+TRAIN = "run --device cpu --warmup-iters 0"
+# On an 8×8 grid, 4 values of each coordinate are in the outer zone and 2 in the band.
+SMALL_GRID_LOG_Z = math.log(0.1 * 8**2 + 0.5 * 4**2 + 2 * 2**2)
+
+
+@pytest.mark.parametrize("mode", ["eager", "step"])
+@pytest.mark.parametrize("loss", ["tb", "db", "modified_db", "subtb"])
+def test_each_loss_learns_a_small_hypergrid(gfnprof, loss, mode):
+    size = "--hypergrid-height 8 --hidden-dim 64 --n-hidden 2 --batch-size 64 --n-iterations 1000"
+    (run,) = gfnprof.runs(f"{TRAIN} {size} --loss {loss} --compile {mode}")
+    assert run["quality"]["history"][0]["l1"] > 0.8
+    assert run["quality"]["l1"] < 0.1
+    assert run["quality"]["log_z"] == pytest.approx(SMALL_GRID_LOG_Z, abs=0.1)
+
+
+@pytest.mark.parametrize("mode", ["eager", "step"])
+@pytest.mark.parametrize(
+    ("env", "log_z", "iterations"),
+    [
+        ("discrete_ebm", 36.693147, 600),
+        ("line", 0.693147, 600),
+        ("bitseq_mlp", 3.934183, 300),
+        ("bitseq_recurrent", 3.934183, 300),
+        ("diffusion", 0, 300),
+        ("graph_ring", 6.396936, 600),
+    ],
+)
+def test_each_other_workload_moves_toward_its_target(gfnprof, env, log_z, iterations, mode):
+    (run,) = gfnprof.runs(f"{TRAIN} --env {env} --n-iterations {iterations} --eval-period 20 --compile {mode}")
+    history, losses = run["quality"]["history"], run["timed"]["loss"]
+    assert run["quality"]["log_z_true"] == pytest.approx(log_z, abs=1e-6)
+    # log Z starts at 0 and first falls to the untrained policy's bound, so progress counts from its worst value.
+    errors = [abs(entry["log_z"] - log_z) for entry in history]
+    assert errors[-1] < max(errors) / 2
+    assert sum(losses[-20:]) < sum(losses[:20]) / 2
+    if run["quality"]["l1"] is not None:
+        assert run["quality"]["l1"] < history[0]["l1"] - 0.2

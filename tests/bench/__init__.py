@@ -1,0 +1,1 @@
+"""The side-by-side benchmark. Every figure is a ratio to a peer that is measured in the same run."""

@@ -1,0 +1,41 @@
+"""Prints the benchmark as Markdown. Run it with nothing else running. The status is 1 if a bar is missed."""
+
+import argparse
+import sys
+import tempfile
+from pathlib import Path
+
+from bench import engine, peers, window
+from bench.harness import Bench
+
+PARTS = {
+    "torchgfn": peers.against_torchgfn,
+    "gfnx": peers.against_gfnx,
+    "modes": engine.modes,
+    "threads": engine.threads,
+    "arithmetic": engine.arithmetic,
+    "scaling": engine.scaling,
+    "memory": engine.memory,
+    "window": window.window,
+}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS), help="the parts to run")
+    parser.add_argument("--repeats", type=int, choices=range(1, 100), default=3, metavar="N", help="of each side [3]")
+    parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
+    parser.add_argument("--gfnx-python", type=Path, required=True, help=argparse.SUPPRESS)
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        bench = Bench(arguments.build, Path(scratch), arguments.gfnx_python, arguments.repeats)
+        machine = bench.run("--env line --warmup-iters 0 --n-iterations 1")["machine"]
+        print(", ".join(f"{key} {machine[key]}" for key in ("cpu", "cores", "simd", "torch", "compiler", "load_1min")))
+        for name in arguments.only:
+            PARTS[name](bench)
+    print("\nMissed: " + "; ".join(bench.missed) if bench.missed else "\nEvery bar is met.")
+    return 1 if bench.missed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

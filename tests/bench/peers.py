@@ -1,0 +1,74 @@
+"""gfnprof against torchgfn and gfnx, interleaved on one pinned core."""
+
+import json
+import statistics
+from pathlib import Path
+
+import peer
+from bench.harness import Bench, Timed, heading, mean_transitions, median_ms, number, one_core, row
+
+WORKLOADS = ["hypergrid", "discrete_ebm", "line", "bitseq_mlp", "bitseq_recurrent", "diffusion", "graph_ring"]
+STUDY = "--warmup-iters 5 --n-iterations 50"
+
+
+def time_and_work(repeats: list[Timed]) -> str:
+    return f"{number(median_ms(repeats))} ({number(mean_transitions(repeats))})"
+
+
+def per_transition_speedup(theirs: list[Timed], ours: list[Timed]) -> str:
+    """Each side draws its own trajectories, so their lengths differ. This takes that out."""
+
+    def cost(repeats: list[Timed]) -> float:
+        return sum(sum(timed["ms"]) for timed in repeats) / sum(sum(timed["transitions"]) for timed in repeats)
+
+    return number(cost(theirs) / cost(ours)) + "×"
+
+
+def against_torchgfn(bench: Bench) -> None:
+    from peer.torchgfn_timing import time_torchgfn
+
+    columns = ["torchgfn", "eager", "step", "eager speed-up", "step speed-up", "step, per transition"]
+    heading("Against torchgfn eager: median ms (transitions)", ["Workload", *columns])
+    speedups = []
+    for env, loss in [(env, "tb") for env in WORKLOADS] + [
+        ("hypergrid", loss) for loss in ("db", "modified_db", "subtb")
+    ]:
+        theirs, eager, step = [], [], []
+        with one_core():
+            for seed in range(bench.repeats):
+                case = f"{STUDY} --env {env} --loss {loss} --seed {seed}"
+                run = bench.run(case)
+                eager.append(run["timed"])
+                theirs.append(time_torchgfn(run["config"]))
+                step.append(bench.run(f"{case} --compile step")["timed"])
+        name = f"{env} {loss}"
+        speedup = median_ms(theirs) / median_ms(step)
+        if loss == "tb":
+            speedups.append(speedup)
+        row(
+            name,
+            *map(time_and_work, (theirs, eager, step)),
+            bench.against(
+                f"{name} eager", median_ms(theirs) / median_ms(eager), "×", least=2.5 if name == "hypergrid tb" else 1
+            ),
+            bench.against(f"{name} step", speedup, "×", least=30 if env == "hypergrid" else 15),
+            per_transition_speedup(theirs, step),
+        )
+    mean = bench.against("geometric mean", statistics.geometric_mean(speedups), "×", least=40)
+    row("geometric mean, tb", "", "", "", "", mean, "")
+
+
+def against_gfnx(bench: Bench) -> None:
+    heading("Against gfnx: median ms (transitions)", ["HyperGrid, tb", "gfnx", "step", "speed-up", "per transition"])
+    script = Path(peer.__file__).with_name("gfnx_timing.py")
+    for dims, height in [(2, 8), (2, 32), (4, 16)]:
+        case = f"--hypergrid-ndim {dims} --hypergrid-height {height} --n-hidden 2 --epsilon 0"
+        theirs, step = [], []
+        with one_core():
+            for seed in range(bench.repeats):
+                run = bench.run(f"{case} --warmup-iters 50 --n-iterations 60 --compile step --seed {seed}")
+                step.append(run["timed"])
+                theirs.append(json.loads(bench.call(bench.gfnx_python, script, stdin=json.dumps(run["config"]))))
+        name = f"{dims}×{height}"
+        speedup = bench.against(f"gfnx {name}", median_ms(theirs) / median_ms(step), "×", least=6)
+        row(name, time_and_work(theirs), time_and_work(step), speedup, per_transition_speedup(theirs, step))

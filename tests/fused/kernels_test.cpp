@@ -1,0 +1,203 @@
+#include <ATen/ATen.h>
+
+#include <random>
+
+#include "fused/ops.h"
+#include "fused/tensors.h"
+#include "support/suite.h"
+
+namespace gfnprof::test {
+
+/// Each kernel on each instruction set, against ATen in double precision.
+class KernelsTest : public QObject {
+    Q_OBJECT
+
+    static constexpr int kShapes = 40;
+    static constexpr double kRounding = 0x1p-24;
+    std::mt19937 random_{1};  // NOLINT(bugprone-random-generator-seed): the shapes must repeat
+
+    /// Mostly small, so that every remainder occurs, and sometimes larger than a block.
+    std::int64_t size() { return 1 + static_cast<std::int64_t>(random_() % (random_() % 4 == 0 ? 600 : 40)); }
+    static at::Tensor numbers(std::int64_t rows, std::int64_t cols, double scale = 1) {
+        return (scale * at::randn({rows, cols})).to(at::kDouble);
+    }
+
+    static fused::Table tableOf(const at::Tensor& tensor) {
+        fused::Table table(tensor.size(0), tensor.size(1));
+        fused::copyRows(fused::matrixOf(tensor.detach().to(at::kFloat).contiguous()), table);
+        return table;
+    }
+
+    /// Also requires the padding to be zero still.
+    static bool matches(fused::Matrix actual, const at::Tensor& expected, const at::Tensor& bound) {
+        const at::Tensor padded = fused::toTensor(actual.columns({0, fused::roundUp(actual.cols, fused::kMaxLanes)}));
+        return ((padded.slice(1, 0, actual.cols) - expected).abs() <= bound).all().item<bool>() &&
+               !padded.slice(1, actual.cols).any().item<bool>();
+    }
+    /// Within `units` roundings of the largest expected value.
+    static bool matches(fused::Matrix actual, const at::Tensor& expected, double units) {
+        return matches(actual, expected, units * kRounding * expected.abs().max().clamp_min(1));
+    }
+
+    static at::Tensor gradientOf(const at::Tensor& output, const at::Tensor& outputGradient, const at::Tensor& input) {
+        input.mutable_grad().reset();
+        output.backward(outputGradient, true);
+        return input.grad();
+    }
+
+private Q_SLOTS:
+    static void initTestCase_data() {
+        QTest::addColumn<int>("set");
+        int index = 0;
+        for (const fused::Kernels* table : fused::supportedKernels()) QTest::newRow(table->instructionSet) << index++;
+    }
+    static void init() {
+        QFETCH_GLOBAL(const int, set);
+        fused::useKernels(*fused::supportedKernels().at(static_cast<std::size_t>(set)));
+        at::manual_seed(0);
+    }
+
+    void products() {
+        for (int trial = 0; trial < 4 * kShapes; ++trial) {
+            const std::int64_t depth = size();
+            // As after a ReLU, in some trials most of the left factor is zero.
+            const at::Tensor a = trial % 5 < 2
+                                     ? numbers(size(), depth)
+                                     : (numbers(size(), depth) - (trial % 5 - 2)).relu().to(at::kFloat).to(at::kDouble);
+            const at::Tensor b = numbers(depth, size());
+            const at::Tensor start = numbers(a.size(0), b.size(1));
+            const bool transposed = trial % 2 == 0;
+            const bool accumulates = trial % 3 == 0;
+            const bool rectifies = trial % 7 < 3;
+            const fused::Table left = tableOf(transposed ? a.t() : a);
+            const fused::Table right = tableOf(b);
+            const fused::Table bias = tableOf(start.slice(0, 0, 1));
+            const fused::Table result = tableOf(start);
+            fused::multiply("test", {left, right, result, transposed, accumulates, bias.data, rectifies});
+            const at::Tensor added = accumulates ? start : start.slice(0, 0, 1);
+            const at::Tensor exact = a.mm(b) + added;
+            // A sum of n rounded terms is off by at most n roundings of the sum of their sizes.
+            const at::Tensor bound = static_cast<double>(depth + 2) * kRounding * (a.abs().mm(b.abs()) + added.abs());
+            QVERIFY2(matches(result, rectifies ? exact.relu() : exact, bound), qPrintable(QString::number(trial)));
+        }
+    }
+
+    void transposes() {
+        for (int trial = 0; trial < kShapes; ++trial) {
+            const at::Tensor x = numbers(size(), size());
+            const fused::Table result(x.size(1), x.size(0));
+            fused::transpose(tableOf(x), result);
+            QVERIFY(matches(result, x.t(), 0));
+        }
+    }
+
+    void sums() {
+        for (int trial = 0; trial < kShapes; ++trial) {
+            const at::Tensor x = numbers(size(), size());
+            const at::Tensor y = numbers(x.size(0), x.size(1));
+            const fused::Table first = tableOf(x);
+            const fused::Table second = tableOf(y);
+            const fused::Table sums(1, first.cols);
+            fused::addColumnSums(first, sums.data);
+            fused::kernels().addColumnProducts(first, second, sums.data);
+            QVERIFY(matches(sums, (x + x * y).sum(0, true), 64));
+            const double rounding = static_cast<double>(first.cols + 2) * kRounding;
+            QVERIFY(std::abs(fused::kernels().sumOfSquares(first) / x.square().sum().item<double>() - 1) < rounding);
+            QVERIFY(std::abs(fused::kernels().dot(first[0], second[0], first.cols) - x[0].dot(y[0]).item<double>()) <=
+                    rounding * x[0].abs().dot(y[0].abs()).item<double>());
+            fused::kernels().addScaled(first[0], second[0], -0.5F, first.cols);
+            QVERIFY(matches(first[fused::Range{0, 1}], (x - y / 2).slice(0, 0, 1), 2));
+        }
+    }
+
+    void activations() {
+        using gfn::Activation;
+        for (int trial = 0; trial < 3 * kShapes; ++trial) {
+            const Activation activation =
+                std::array{Activation::Relu, Activation::Elu, Activation::Gelu}.at(static_cast<std::size_t>(trial % 3));
+            const at::Tensor x = numbers(size(), size(), trial % 4 == 0 ? 100 : 2).requires_grad_();
+            const at::Tensor y = std::array{x.relu(), at::elu(x), at::gelu(x)}.at(static_cast<std::size_t>(trial % 3));
+            const at::Tensor incoming = numbers(x.size(0), x.size(1));
+            const fused::Table values = tableOf(x);
+            const fused::Table slope(values.rows, values.cols);
+            const fused::Table gradient = tableOf(incoming);
+            fused::activate(activation, values, slope);
+            fused::activateBackward(activation, values, slope, gradient);
+            QVERIFY(matches(values, y, 8 * kRounding * x.abs().clamp_min(1)));
+            QVERIFY(matches(gradient, gradientOf(y, incoming, x), 8));
+        }
+    }
+
+    void layerNorm() {
+        for (int trial = 0; trial < kShapes; ++trial) {
+            const at::Tensor x = (numbers(size(), size() + 3) + 2).to(at::kFloat).to(at::kDouble).requires_grad_();
+            const at::Tensor affine = numbers(2, x.size(1));
+            const at::Tensor incoming = numbers(x.size(0), x.size(1));
+            const at::Tensor y = at::layer_norm(x, {x.size(1)}, affine[0], affine[1]);
+            const fused::Table values = tableOf(x);
+            const fused::Table gradient = tableOf(incoming);
+            const fused::Table weights = tableOf(affine);
+            const fused::Table standardized(values.rows, values.cols);
+            const fused::Table scales(values.rows, 1);
+            fused::kernels().layerNorm(values, {standardized, scales, weights[0]}, weights[1]);
+            fused::kernels().layerNormBackward(gradient, {standardized, scales, weights[0]});
+            QVERIFY(matches(values, y, 64));
+            QVERIFY(matches(gradient, gradientOf(y, incoming, x), 64));
+        }
+    }
+
+    void lstmCell() {
+        for (int trial = 0; trial < kShapes; ++trial) {
+            const std::int64_t rows = size();
+            const std::int64_t width = size();
+            const auto spread = [&](const at::Tensor& gates) {
+                return at::constant_pad_nd(gates.view({rows, 4, width}),
+                                           {0, fused::roundUp(width, fused::kMaxLanes) - width})
+                    .flatten(1);
+            };
+            const at::Tensor gates = numbers(rows, 4 * width, trial % 4 == 0 ? 100 : 2).requires_grad_();
+            const at::Tensor previous = numbers(rows, width).requires_grad_();
+            const auto gate = gates.chunk(4, 1);
+            const at::Tensor cell = gate[1].sigmoid() * previous + gate[0].sigmoid() * gate[2].tanh();
+            const at::Tensor both = at::cat({gate[3].sigmoid() * cell.tanh(), cell});
+            const at::Tensor incoming = numbers(2 * rows, width);
+
+            const fused::Table gateTable = tableOf(spread(gates));
+            const fused::Table previousTable = tableOf(previous);
+            const fused::Table outputs(2 * rows, width);
+            const fused::Table gradients = tableOf(incoming);
+            const fused::Table gatesGradient(rows, gateTable.cols);
+            const fused::Range hiddenRows{0, rows};
+            const fused::Range cellRows{rows, 2 * rows};
+            const fused::LstmTables tables{gateTable, previousTable, outputs[cellRows]};
+            fused::kernels().lstmCell(tables, outputs[hiddenRows]);
+            fused::kernels().lstmCellBackward(tables, gradients[hiddenRows], gradients[cellRows], gatesGradient);
+            QVERIFY(matches(outputs, both, 16));
+            QVERIFY(matches(gatesGradient, spread(gradientOf(both, incoming, gates)), 32));
+            QVERIFY(matches(gradients[cellRows], gradientOf(both, incoming, previous), 32));
+        }
+    }
+
+    void adam() {
+        for (int trial = 0; trial < kShapes; ++trial) {
+            const at::Tensor value = numbers(size(), size());
+            const at::Tensor gradient = numbers(value.size(0), value.size(1));
+            const at::Tensor mean = numbers(value.size(0), value.size(1));
+            const at::Tensor meanSquare = numbers(value.size(0), value.size(1)).abs().to(at::kFloat).to(at::kDouble);
+            const std::array tables{tableOf(value), tableOf(gradient), tableOf(mean), tableOf(meanSquare)};
+            fused::kernels().adam({tables[0], tables[1], tables[2], tables[3]}, {0.5F, 0.25F, 2});
+            const at::Tensor newMean = 0.9 * mean + 0.1 * (gradient / 2);
+            const at::Tensor newMeanSquare = 0.999 * meanSquare + 0.001 * (gradient / 2).square();
+            QVERIFY(matches(tables[0], value - 0.25 * newMean / (2 * newMeanSquare.sqrt() + 1e-8), 16));
+            QVERIFY(matches(tables[1], at::zeros_like(value), 0));
+            QVERIFY(matches(tables[2], newMean, 4));
+            QVERIFY(matches(tables[3], newMeanSquare, 4));
+        }
+    }
+};
+
+GFNPROF_SUITE(Kernels);
+
+}  // namespace gfnprof::test
+
+#include "kernels_test.moc"

@@ -1,0 +1,118 @@
+#include <ATen/Parallel.h>
+
+#include <QTemporaryDir>
+
+#include "fused/check.h"
+#include "fused/simd/kernels.h"
+#include "support/allocations.h"
+#include "support/random_sizes.h"
+#include "support/suite.h"
+#include "support/training.h"
+#include "sweep/sweep.h"
+
+namespace gfnprof::test {
+
+class ModesTest : public QObject {
+    Q_OBJECT
+
+    static std::vector<double> losses(const std::string& options, int threads) {
+        at::set_num_threads(threads);
+        gfn::Model model(configOf(options), at::kCPU);
+        const auto trainer = fused::makeTrainer(model);
+        std::vector<double> result(3);
+        for (std::int64_t iteration = 0; double& loss : result) loss = iterate(*trainer, iteration++).loss;
+        return result;
+    }
+
+private Q_SLOTS:
+    static void init() {
+        at::set_num_threads(1);
+        fused::useKernels(*fused::supportedKernels().front());
+    }
+
+    void everyPairHasEagersGradientsAtRandomSizes() {
+        unsigned seed = 0;
+        for (const fused::Kernels* table : fused::supportedKernels()) {
+            fused::useKernels(*table);
+            for (const std::string& pair : validPairs()) {
+                for (const char* mode : {"loss", "estimators", "both", "step", "step", "step"}) {
+                    const std::string options = pair + " compile=" + mode + randomSizes(++seed);
+                    const fused::Difference difference = fused::differenceFromEager(
+                        configOf(options), at::kCPU, [](gfn::Model& model) { return fused::makeTrainer(model); });
+                    QVERIFY2(difference.relativeError <= 1e-4,
+                             (difference.where + " " + text::exact(difference.relativeError) + ": " + options).c_str());
+                }
+            }
+        }
+    }
+
+    void everyModeSamplesEagersTrajectories() {
+        unsigned seed = 1000;
+        for (const std::string& pair : validPairs()) {
+            for (const char* mode : {"loss", "estimators", "both", "step", "step"}) {
+                const std::string options = pair + " compile=" + mode + randomSizes(++seed);
+                QVERIFY2(followsEager(configOf(options)), options.c_str());
+            }
+        }
+    }
+
+    void stepGivesTheSameBitsOnAnyNumberOfThreads() {
+        for (const config::Case& each : requestOf("env=all").cases()) {
+            const std::string options =
+                "compile=step loss=subtb batch_size=200 diffusion_num_steps=6 env=" + each.config.text("env");
+            QVERIFY2(losses(options, 1) == losses(options, 3), options.c_str());
+        }
+    }
+
+    void stepAllocatesNothing() {
+        for (const std::string& pair : validPairs()) {
+            gfn::Model model(configOf(pair + " compile=step" + randomSizes(3)), at::kCPU);
+            const auto trainer = fused::makeTrainer(model);
+            iterate(*trainer, 0);
+            const std::int64_t before = allocationCount();
+            for (std::int64_t iteration = 1; iteration < 10; ++iteration) iterate(*trainer, iteration);
+            QCOMPARE(allocationCount(), before);
+            trainer->actions();
+            QVERIFY(allocationCount() > before);
+        }
+    }
+
+    void stepEvaluatesEachStateOnce() {
+        // Every trajectory of two one-bit words passes through 3 of the 7 states, and P_F has a choice in 3 of those.
+        const std::string options = "env=bitseq_mlp bitseq_word_size=1 bitseq_seq_size=2 batch_size=100 compile=";
+        for (const auto& [mode, rows] : {std::pair{"step", 3}, {"step loss=db", 7}, {"eager", 600}}) {
+            gfn::Model model(configOf(options + mode), at::kCPU);
+            const gfn::IterationResult result = iterate(*fused::makeTrainer(model), 0);
+            QCOMPARE(result.transitions, 300);
+            QCOMPARE(result.rows, rows);
+        }
+    }
+
+    void aCorruptKernelFailsTheCase() {
+        static fused::Kernels corrupt = *fused::supportedKernels().front();
+        corrupt.addColumnSums = [](fused::Matrix x, float* sums) {
+            fused::supportedKernels().front()->addColumnSums(x, sums);
+            sums[0] *= 1.01F;
+        };
+        fused::useKernels(corrupt);
+        const QTemporaryDir folder;
+        const Library library(folder.path().toStdString());
+        const std::atomic<bool> stop = false;
+        runSweep(requestOf("compile=eager,estimators,step warmup_iters=0 n_iterations=1").cases(), *makeNativeBackend(),
+                 library, stop, [](const Event&) {});
+        const std::vector<Run> runs = library.list().runs;
+        QCOMPARE(runs.size(), 3);
+        QCOMPARE(runs[0].status, Status::Completed);
+        for (const Run& run : {runs[1], runs[2]}) {
+            QCOMPARE(run.status, Status::Failed);
+            QCOMPARE(run.summary.iterations, 0);
+            GFNPROF_VERIFY_CONTAINS(QString::fromStdString(run.reason), "disagrees with eager: the gradient of pf.");
+        }
+    }
+};
+
+GFNPROF_SUITE(Modes);
+
+}  // namespace gfnprof::test
+
+#include "modes_test.moc"

@@ -1,0 +1,132 @@
+"""A gfnprof case, given as the `config` of its record, built from torchgfn."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import Any
+
+import torch
+from gfn.gym.diffusion_sampling import DiffusionSampling
+from gfn.preprocessors import IdentityPreprocessor, KHotPreprocessor
+from gfn.utils import modules
+from gfn.utils.modules import MLP
+
+from gfn import estimators, gflownet, gym
+from peer.missing_parts import AdjacencyFlow, LinePolicy, ring_reward
+
+Config = dict[str, Any]
+CPU = torch.device("cpu")
+
+
+@dataclass
+class Workload:
+    env: Any
+    pf: Any
+    pb: Any
+    log_f: Any
+    keeps_log_probs: bool = False
+    policy_options: dict[str, Any] = field(default_factory=dict)
+
+
+def discrete(config: Config, env: Any, encode: Any, pf: Any, pb: Any, log_f: Any) -> Workload:
+    return Workload(
+        env,
+        estimators.DiscretePolicyEstimator(pf, env.n_actions, encode),
+        estimators.DiscretePolicyEstimator(pb, env.n_actions, encode, is_backward=True),
+        estimators.ScalarEstimator(log_f, encode),
+        policy_options={"epsilon": config["epsilon"]},
+    )
+
+
+def hypergrid(config: Config) -> Workload:
+    dims, height = config["hypergrid_ndim"], config["hypergrid_height"]
+    size = (config["hidden_dim"], config["n_hidden"])
+    pf = MLP(dims * height, dims + 1, *size)
+    pb = MLP(dims * height, dims, *size, trunk=pf.trunk if config["hypergrid_shared_trunk"] else None)
+    env = gym.HyperGrid(dims, height, validate_modes=False)
+    return discrete(config, env, KHotPreprocessor(height, dims), pf, pb, MLP(dims * height, 1, *size))
+
+
+def discrete_ebm(config: Config) -> Workload:
+    spins = config["ebm_ndim"]
+    networks = [MLP(spins, outputs, 256, 2) for outputs in (2 * spins + 1, 2 * spins, 1)]
+    return discrete(config, gym.DiscreteEBM(spins), IdentityPreprocessor(spins), *networks)
+
+
+def line(config: Config) -> Workload:
+    size = (config["line_hidden_dim"], config["line_n_hidden"])
+    pf, pb = (LinePolicy(MLP(2, 2, *size, activation_fn="elu"), config, backward) for backward in (False, True))
+    env = gym.Line([2, 5], [0.5, 0.5], init_value=0, n_steps_per_trajectory=config["line_n_steps"])
+    return Workload(env, pf, pb, estimators.ScalarEstimator(MLP(2, 1, *size), IdentityPreprocessor(2)))
+
+
+def bit_sequence(config: Config) -> Any:
+    shape = (config["bitseq_n_modes"], config["bitseq_seq_size"])
+    modes = torch.randint(0, 2, shape, generator=torch.Generator().manual_seed(config["seed"]))
+    return gym.BitSequence(config["bitseq_word_size"], shape[1], shape[0], config["bitseq_temperature"], modes)
+
+
+def bitseq_mlp(config: Config) -> Workload:
+    env = bit_sequence(config)
+    slots = config["bitseq_seq_size"] // config["bitseq_word_size"]
+    pf = MLP(slots, env.n_actions, config["bitseq_mlp_hidden_dim"], config["bitseq_mlp_n_hidden"])
+    heads = [MLP(slots, outputs, trunk=pf.trunk) for outputs in (env.n_actions - 1, 1)]
+    return discrete(config, env, IdentityPreprocessor(slots), pf, *heads)
+
+
+def bitseq_recurrent(config: Config) -> Workload:
+    env = bit_sequence(config)
+    sizes = [config[f"bitseq_{key}"] for key in ("embedding_dim", "hidden_size", "num_layers")]
+    lstm = modules.RecurrentDiscreteSequenceModel(env.n_actions, *sizes, dropout=config["bitseq_dropout"])
+    pf = estimators.RecurrentDiscretePolicyEstimator(lstm, env.n_actions)
+    return Workload(env, pf, None, None, keeps_log_probs=True, policy_options={"epsilon": config["epsilon"]})
+
+
+def diffusion(config: Config) -> Workload:
+    knob = {key.removeprefix("diffusion_"): value for key, value in config.items() if key.startswith("diffusion_")}
+    dim, steps = knob["dim"], knob["num_steps"]
+    target = {"dim": dim}
+    if "num_components" in knob:
+        target |= {"num_components": knob["num_components"], "seed": knob["target_seed"]}
+    names = ("harmonics_dim", "t_emb_dim", "s_emb_dim", "hidden_dim", "joint_layers", "zero_init")
+    drift = modules.DiffusionPISGradNetForward(dim, **{name: knob[name] for name in names})
+    log_f = MLP(dim + 1, 1, knob.get("logf_hidden_dim", 1), knob.get("logf_n_hidden", 1))
+    return Workload(
+        DiffusionSampling(knob["target"], target, steps),
+        estimators.PinnedBrownianMotionForward(dim, drift, knob["sigma"], steps),
+        estimators.PinnedBrownianMotionBackward(dim, modules.DiffusionFixedBackwardModule(dim), knob["sigma"], steps),
+        estimators.ScalarEstimator(log_f, IdentityPreprocessor(dim + 1)),
+        keeps_log_probs=knob["keep_logprobs"],
+    )
+
+
+def graph_ring(config: Config) -> Workload:
+    nodes, width = config["ring_n_nodes"], config["ring_embedding_dim"]
+    pf, pb = (
+        estimators.DiscreteGraphPolicyEstimator(
+            modules.GraphActionGNN(nodes, 1, True, width, config["ring_num_conv_layers"], backward),
+            is_backward=backward,
+        )
+        for backward in (False, True)
+    )
+    log_f = estimators.ScalarEstimator(AdjacencyFlow(nodes, True, width, 3), IdentityPreprocessor(None))
+    env = gym.GraphBuildingOnEdges(nodes, ring_reward(config), True, CPU)
+    return Workload(env, pf, pb, log_f, policy_options={"epsilon": defaultdict(lambda: config["epsilon"])})
+
+
+def build_workload(config: Config) -> Workload:
+    builders = (hypergrid, discrete_ebm, line, bitseq_mlp, bitseq_recurrent, diffusion, graph_ring)
+    return {builder.__name__: builder for builder in builders}[config["env"]](config)
+
+
+def build_gflownet(config: Config, workload: Workload) -> Any:
+    pf, pb = workload.pf, workload.pb
+    clip = {"log_reward_clip_min": config.get("log_reward_clip_min", -torch.inf)}
+    match config["loss"]:
+        case "tb":
+            return gflownet.TBGFlowNet(pf, pb, constant_pb=pb is None, **clip)
+        case "db":
+            return gflownet.DBGFlowNet(pf, pb, workload.log_f, **clip)
+        case "modified_db":
+            return gflownet.ModifiedDBGFlowNet(pf, pb)
+    weighting = (config["subtb_weighting"], config.get("subtb_lambda", 0.9))
+    return gflownet.SubTBGFlowNet(pf, pb, workload.log_f, *weighting, **clip)

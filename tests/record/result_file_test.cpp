@@ -1,0 +1,105 @@
+#include "record/result_file.h"
+
+#include <QJsonArray>
+#include <QJsonDocument>
+#include <QJsonObject>
+#include <cmath>
+
+#include "record/baseline.h"
+#include "record/labels.h"
+#include "support/cases.h"
+#include "support/suite.h"
+
+namespace gfnprof::test {
+
+class ResultFileTest : public QObject {
+    Q_OBJECT
+
+    static std::string documentWith(const std::string& run) {
+        return R"({"format": "gfnprof", "version": 1, "runs": [{"id": "a", "status": "completed", )" + run + "}]}";
+    }
+
+    static QString labelsOf(const std::vector<Run>& runs) {
+        return QString::fromStdString(text::join(distinguishingLabels(pointersTo(runs)), " | "));
+    }
+
+private Q_SLOTS:
+    void everythingSurvivesARoundTrip() {
+        std::vector runs{runOf("a", "compile=step lr=1", {0.1 + 0.2, 1e-7})};
+        runs[0].reason = "<b>\"é\"\n";
+        runs[0].apply(Evaluation{2, 0.5, 1.5, 2.5, kNaN});
+        runs[0].apply(Samples{2,
+                              "path",
+                              "x",
+                              "y",
+                              0,
+                              {{-1, {0, 1}, {1, 1}, {0, 0, 1, 1}}},
+                              Distribution{"histogram", "x", "", {0, 1}, {}, {0.25, 0.75}}});
+        runs[0].apply(Profile{30, 10, {{"aten::mm", 3, 1.5, 2.5}}});
+        const std::string text = encodeResults(pointersTo(runs));
+        const std::vector<Run> read = decodeResults(text);
+        QCOMPARE(read.at(0).config, runs[0].config);
+        QVERIFY(read[0].timed.ms == runs[0].timed.ms);
+        QCOMPARE(read[0].reason, runs[0].reason);
+        QCOMPARE(read[0].samples.at(0).distribution.value_or(Distribution{}).learned, (std::vector{0.25, 0.75}));
+        QCOMPARE(encodeResults(pointersTo(read)), text);
+    }
+
+    void whatIsNotFiniteIsNull() {
+        const std::vector runs{runOf("a", "", {0})};  // Its loss is infinite.
+        const QJsonValue run =
+            QJsonDocument::fromJson(QByteArray::fromStdString(encodeResults(pointersTo(runs))))["runs"][0];
+        QVERIFY(run["timed"]["loss"][0].isNull());
+        QVERIFY(run["summary"]["std_ms"].isNull());
+        QCOMPARE(run["timed"]["transitions"][0].toInt(), 100);
+    }
+
+    void unknownKeysAreIgnoredAndTheSummaryFollowsTheSeries() {
+        const Run run =
+            decodeResults(documentWith(R"("new": {"x": [1]}, "timed": {"ms": [1, 3]}, "summary": {"median_ms": 99})"))
+                .at(0);
+        QCOMPARE(run.summary.medianMs, 2.0);
+        QVERIFY(std::isnan(run.summary.transitionsPerS));
+    }
+
+    void aBadFileIsRefusedWithItsCause() {
+        const std::vector<std::pair<std::string, const char*>> files{
+            {R"({"format": "gfnprof", "version": 2, "runs": []})", "format version 2"},
+            {R"({"traceEvents": []})", "\"format\" should be \"gfnprof\""},
+            {"{\n\"format\": ", "line 2"},
+            {"[1]", "should be an object"},
+            {std::string(100'000, '['), "nested"},
+            {documentWith(R"("timed": {"ms": [1, "2"]})"), "runs[0].timed.ms[1] should be a number"},
+            {documentWith(R"("timed": {"ms": [1, 2], "loss": [1]})"), "runs[0].timed.loss has 1 entries"},
+            {documentWith(R"("samples": [{"distribution": {"kind": "heatmap", "x": [0, 1], "learned": [1]}}])"),
+             "learned does not match"},
+        };
+        for (const auto& file : files)
+            GFNPROF_VERIFY_CONTAINS(errorOf([&] { decodeResults(file.first); }), file.second);
+    }
+
+    void speedupNeedsTheSameWorkOnTheSameMachine() {
+        std::vector runs{runOf("step", "compile=step", {2, 2}), runOf("batch", "batch_size=8", {5, 5}),
+                         runOf("elsewhere", "", {7, 7}), runOf("short", "", {9, 9})};
+        runs[2].machine.set("cpu", "Another");
+        runs[3].summary.iterations = 1;
+        QVERIFY(!versusEager(runs[0], pointersTo(runs)));
+        runs.push_back(runOf("eager", "", {12, 12}));
+        const VersusEager versus = versusEager(runs[0], pointersTo(runs)).value_or(VersusEager{});
+        QCOMPARE(versus.speedup, 6.0);
+        QCOMPARE(versus.payoffIterations, 10.0);
+    }
+
+    void labelsNameOnlyWhatDiffers() {
+        QCOMPARE(labelsOf({runOf("a", "", {1}), runOf("b", "compile=step", {1})}), "eager | step");
+        QCOMPARE(labelsOf({runOf("a", "", {1}), runOf("b", "env=line loss=db batch_size=8", {1})}),
+                 "HyperGrid · TB · batch 32 | Line · DB · batch 8");
+        QCOMPARE(labelsOf({runOf("a", "", {1}), runOf("b", "", {1})}), "eager #1 | eager #2");
+    }
+};
+
+GFNPROF_SUITE(ResultFile);
+
+}  // namespace gfnprof::test
+
+#include "result_file_test.moc"

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <ATen/ATen.h>
+
+#include <cmath>
+#include <vector>
+
+#include "fused/trainers.h"
+
+namespace gfnprof::test {
+
+inline gfn::IterationResult iterate(gfn::Trainer& trainer, std::int64_t iteration) {
+    trainer.sample(iteration);
+    trainer.computeLoss();
+    trainer.backward();
+    trainer.update();
+    return trainer.result();
+}
+
+/// Whether a compiled case, left to itself, samples eager's trajectories and has its losses for some iterations.
+inline bool followsEager(Values config, std::unique_ptr<fused::Recorder> recorder = nullptr) {
+    gfn::Model model(config, at::kCPU);
+    const auto trainer = fused::makeTrainer(model, std::move(recorder));
+    config.set("compile", "eager");
+    gfn::Model eagerModel(config, at::kCPU);
+    const auto eager = fused::makeTrainer(eagerModel);
+    for (std::int64_t iteration = 0; iteration < 4; ++iteration) {
+        const gfn::IterationResult expected = iterate(*eager, iteration);
+        const gfn::IterationResult actual = iterate(*trainer, iteration);
+        const at::Tensor actions = eager->actions();
+        if (actual.transitions != expected.transitions || std::abs(actual.loss - expected.loss) > 1e-3 * expected.loss)
+            return false;
+        if (!at::allclose(trainer->actions().slice(1, 0, actions.size(1)), actions, 0, 1e-3)) return false;
+    }
+    return true;
+}
+
+}  // namespace gfnprof::test

@@ -1,0 +1,139 @@
+// window_bench LIBRARY 'KEY=VALUE ...'  runs those cases in the real window, into the library.
+// window_bench LIBRARY                  charts 1,000,000 points, and prints the UI thread's longest pause in ms while
+// they
+//                                       arrive, while the chart is worked with, and while they are loaded again.
+
+#include <QSettings>
+#include <QTemporaryDir>
+#include <chrono>
+#include <iostream>
+#include <random>
+#include <thread>
+
+#include "pages/options_panel.h"
+#include "support/cases.h"
+#include "support/fake_backend.h"
+#include "support/window_driver.h"
+
+namespace gfnprof::test {
+namespace {
+
+constexpr int kPoints = 1'000'000;
+
+/// Runs the event loop as the application does, asleep between events.
+void loopUntil(const std::function<bool()>& done) {
+    QEventLoop loop;
+    QTimer poll;
+    QObject::connect(&poll, &QTimer::timeout, &loop, [&] {
+        if (done()) loop.quit();
+    });
+    poll.start(50);
+    loop.exec();
+}
+
+void runInWindow(const WindowDriver& driver, const std::string& options) {
+    driver.find<ui::OptionsPanel>().setRequest(requestOf(options));
+    driver.click("run");
+    const auto& stop = driver.find<QPushButton>("stop");
+    loopUntil([&] { return !stop.isEnabled(); });
+}
+
+/// The longest gap between the ticks of a 1 ms timer while `action` runs.
+double longestPauseMs(const std::function<void()>& action) {
+    QElapsedTimer clock;
+    double longest = 0;
+    QTimer heartbeat;
+    heartbeat.setTimerType(Qt::PreciseTimer);
+    QObject::connect(&heartbeat, &QTimer::timeout, [&] {
+        longest = std::max(longest, static_cast<double>(clock.nsecsElapsed()) / 1e6);
+        clock.start();
+    });
+    clock.start();
+    heartbeat.start(1);
+    action();
+    QTest::qWait(1200);
+    return longest;
+}
+
+/// Noisy iterations, ten times as fast as the fastest workload makes them.
+Finished streamPoints(const config::Case& /*toRun*/, const std::atomic<bool>& /*stop*/, const EventSink& sink) {
+    std::mt19937 random(0);  // NOLINT(bugprone-random-generator-seed): the picture should repeat
+    std::lognormal_distribution<double> noise(0, 0.3);
+    sink(Prepared{});
+    const auto start = std::chrono::steady_clock::now();
+    for (int i = 0; i < kPoints; ++i) {
+        const double ms = noise(random);
+        sink(Iteration{false,
+                       ms,
+                       noise(random),
+                       100,
+                       50,
+                       {{"sample", ms / 2}, {"loss", ms / 8}, {"backward", ms / 4}, {"optimizer", ms / 8}}});
+        if (i % 100 == 0) std::this_thread::sleep_until(start + (i * std::chrono::microseconds(20)));
+    }
+    return {};
+}
+
+void workWithChart(WindowDriver& driver) {
+    auto& chart = driver.find<QCustomPlot>("time chart");
+    const QPoint centre = chart.rect().center();
+    for (int notch = 0; notch < 10; ++notch) {
+        QWheelEvent wheel(centre, chart.mapToGlobal(centre), {}, {0, 120}, Qt::NoButton, Qt::NoModifier,
+                          Qt::NoScrollPhase, false);
+        QApplication::sendEvent(&chart, &wheel);
+        QTest::qWait(30);
+    }
+    QTest::mousePress(&chart, Qt::LeftButton, {}, centre);
+    for (int step = 1; step < 20; ++step) {
+        QTest::mouseMove(&chart, centre + QPoint(10 * step, 0));
+        QTest::qWait(30);
+    }
+    QTest::mouseRelease(&chart, Qt::LeftButton);
+    QTest::mouseDClick(&chart, Qt::LeftButton);
+    for (const char* box : {"per transition", "log axis"}) {
+        QTest::qWait(200);
+        driver.click(box);
+    }
+    QTest::qWait(200);
+    driver.window.resize(1200, 680);
+}
+
+void measurePauses(const Library& library) {
+    auto driver = std::make_unique<WindowDriver>(std::make_unique<FakeBackend>(streamPoints), library);
+    const auto allCharted = [&] { return driver->lastCharted() > kPoints - 2000; };
+    QTest::qWait(500);
+    std::cout << longestPauseMs([&] {
+        runInWindow(*driver, "warmup_iters=0 n_iterations=" + std::to_string(kPoints));
+        loopUntil(allCharted);
+    });
+    std::cout << ' ' << longestPauseMs([&] { workWithChart(*driver); });
+
+    driver = std::make_unique<WindowDriver>(std::make_unique<FakeBackend>(streamPoints), library);
+    QAbstractItemModel& runs = *driver->find<QTableView>("runs").model();
+    loopUntil([&] { return runs.rowCount() > 0; });
+    std::cout << ' ' << longestPauseMs([&] {
+        runs.setData(runs.index(0, 0), Qt::Checked, Qt::CheckStateRole);
+        loopUntil(allCharted);
+    }) << '\n';
+}
+
+}  // namespace
+}  // namespace gfnprof::test
+
+int main(int argc, char** argv) try {
+    using namespace gfnprof;
+    if (argc < 2) throw std::invalid_argument("usage: window_bench LIBRARY ['KEY=VALUE ...']");
+    const QApplication application(argc, argv);
+    const QTemporaryDir settings;
+    QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, settings.path());
+    const Library library(argv[1]);
+    if (argc > 2) {
+        test::runInWindow(test::WindowDriver(makeNativeBackend(), library), argv[2]);
+    } else {
+        test::measurePauses(library);
+    }
+    return 0;
+} catch (const std::exception& error) {
+    std::cerr << error.what() << '\n';
+    return 1;
+}

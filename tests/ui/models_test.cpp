@@ -1,0 +1,84 @@
+#include <QAbstractItemModelTester>
+#include <QSignalSpy>
+#include <algorithm>
+
+#include "models/curve.h"
+#include "models/operator_model.h"
+#include "models/run_list_model.h"
+#include "support/cases.h"
+#include "support/suite.h"
+
+namespace gfnprof::test {
+
+class ModelsTest : public QObject {
+    Q_OBJECT
+
+    static QString rowText(const QAbstractItemModel& model, int row, int lastColumn) {
+        QStringList cells;
+        for (int column = 0; column <= lastColumn; ++column) cells << model.index(row, column).data().toString();
+        return cells.join("|");
+    }
+
+private Q_SLOTS:
+    void operatorSharesAreOfAllSelfTime() {
+        ui::OperatorModel model;
+        const QAbstractItemModelTester tester(&model);
+        model.setOperators({{"<b>a</b>", 2, 1000, 4000}, {"b", 1200, 3000, 3000}});
+        QCOMPARE(model.columnCount(), 7);
+        QCOMPARE(rowText(model, 0, 6), "<b>a</b>|25.0|1.00|100|4.00|2|2,000");
+        QCOMPARE(rowText(model, 1, 6), "b|75.0|3.00|75.0|3.00|1,200|2.50");
+        GFNPROF_VERIFY_CONTAINS(model.index(0, 0).data(Qt::ToolTipRole).toString(), "&lt;b&gt;a");
+        model.setOperators({{"a", 1, 1, 1, 5, 5}});
+        QCOMPARE(model.columnCount(), 9);
+    }
+
+    void aRunKeepsItsColourAndShowsItsSpeedup() {
+        ui::RunListModel model;
+        const QAbstractItemModelTester tester(&model);
+        model.add({runOf("a", "", {8}), runOf("b", "compile=step", {2})}, true);
+        QCOMPARE(rowText(model, 1, ui::RunListModel::Transitions),
+                 "HyperGrid · TB · step|CPU|warm-up 0 · 1 iterations|completed|2.00|4.00×|100");
+        model.setData(model.index(0, 0), Qt::Unchecked, Qt::CheckStateRole);
+        QCOMPARE(model.ticked().size(), 1);
+        QCOMPARE(model.ticked()[0].slot, 1);
+        model.add({runOf("b", "compile=step", {2})}, true);
+        QCOMPARE(model.rowCount(), 2);
+    }
+
+    void aBriefRunIsLoadedWhenTicked() {
+        ui::RunListModel model;
+        const QSignalSpy needed(&model, &ui::RunListModel::detailsNeeded);
+        Run brief = runOf("a", "", {8});
+        brief.brief = true;
+        model.add({brief}, true);
+        QCOMPARE(needed.size(), 1);
+        QVERIFY(model.ticked().empty());
+        model.add({runOf("a", "", {8})}, false);
+        QCOMPARE(model.ticked().size(), 1);
+    }
+
+    void theEnvelopeKeepsEverySpike() {
+        std::vector<double> ms(100'000, 2);
+        ms[12'344] = 90;
+        ms[77'776] = 0.5;
+        const Run run = runOf("a", "", ms);
+        const ui::Points points = ui::Curve(run, ui::Measure::Time).envelope(0, 200'000, 100);
+        QVERIFY(points.x.size() <= 200);
+        QCOMPARE(points.x.value(points.y.indexOf(90)), 12'345.0);
+        QCOMPARE(points.x.value(points.y.indexOf(0.5)), 77'777.0);
+    }
+
+    void theRollingMedianIsCentredAndSpansTheWarmUp() {
+        Run run = runOf("a", "", {900, 200, 300, 400});
+        run.apply(Iteration{true, 100, 0, 100});
+        const ui::Curve curve(run, ui::Measure::TimePerTransition);
+        QCOMPARE(curve.rollingMedian(1, 5, 3, 1).y, (QVector<double>{5, 2, 3, 3, 3.5}));
+        QCOMPARE(curve.rollingMedian(1, 5, 3, 3).x, (QVector<double>{1, 4, 5}));
+    }
+};
+
+GFNPROF_SUITE(Models);
+
+}  // namespace gfnprof::test
+
+#include "models_test.moc"

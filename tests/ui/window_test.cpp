@@ -1,0 +1,195 @@
+#include <QClipboard>
+#include <QSettings>
+#include <QTemporaryDir>
+
+#include "record/result_file.h"
+#include "support/cases.h"
+#include "support/suite.h"
+#include "support/window_driver.h"
+
+namespace gfnprof::test {
+
+class WindowTest : public QObject {
+    Q_OBJECT
+
+    std::unique_ptr<QTemporaryDir> folder_;
+    std::unique_ptr<WindowDriver> driver_;
+
+    Library library(const QString& name = "library") const { return Library(folder_->filePath(name).toStdString()); }
+    void openWindow(const QString& libraryName = "library") {
+        driver_.reset();
+        driver_ = std::make_unique<WindowDriver>(makeNativeBackend(), library(libraryName));
+    }
+    QString text(const QString& label) const { return driver_->find<QLabel>(label).text(); }
+    QString bannerText() const {
+        const auto& banner = driver_->find<QFrame>("banner");
+        return banner.isVisible() ? banner.findChild<QLabel*>()->text() : QString();
+    }
+    QString command() const {
+        driver_->find<QAction>("copy command").trigger();
+        return QApplication::clipboard()->text();
+    }
+    void chooseShortRuns() const {
+        driver_->type("warmup_iters", "2");
+        driver_->type("n_iterations", "10");
+    }
+
+private Q_SLOTS:
+    void init() {
+        QSettings().clear();
+        folder_ = std::make_unique<QTemporaryDir>();
+        openWindow();
+    }
+    void cleanup() { driver_.reset(); }
+
+    void theFirstLaunchComparesEagerWithStep() {
+        QCOMPARE(text("case count"), "2 cases");
+        QCOMPARE(command(), "gfnprof run --compile eager step --device cpu --profile on");
+    }
+
+    void chooseRunSortExportAndReopen() {
+        driver_->click("loss tb");
+        driver_->click("loss subtb");
+        chooseShortRuns();
+        driver_->click("run");
+        QVERIFY(driver_->waitUntilIdle());
+        QCOMPARE(text("status"), "2 completed");
+        QTRY_COMPARE(driver_->lastCharted(1), 12);
+        const Run step = library().load(library().list().runs.at(1).id);
+        QCOMPARE(step.config.text("loss"), "subtb");
+        QCOMPARE(driver_->find<QCustomPlot>("time chart").graph(1)->dataMainValue(11), step.timed.ms.back());
+        QCOMPARE(text("median").toStdString(), text::significant(step.summary.medianMs) + " ms");
+        GFNPROF_VERIFY_CONTAINS(text("speed-up"), "× eager");
+
+        driver_->find<QTabWidget>("pages").setCurrentIndex(1);
+        const auto& table = driver_->find<QTableView>("operators");
+        const QAbstractItemModel& rows = *table.model();
+        QTRY_VERIFY(rows.rowCount() > 10);
+        const QHeaderView& header = *table.horizontalHeader();
+        const auto calls = [&](int row) { return rows.index(row, 5).data().toString().remove(',').toInt(); };
+        QTest::mouseClick(header.viewport(), Qt::LeftButton, {}, {header.sectionViewportPosition(5) + 20, 5});
+        for (int row = 1; row < rows.rowCount(); ++row) QVERIFY(calls(row - 1) <= calls(row));
+        QVERIFY(calls(0) < calls(rows.rowCount() - 1));
+        driver_->type("operators filter", "FUSED::ADAM");
+        QCOMPARE(rows.rowCount(), 1);
+        QCOMPARE(calls(0), 10);
+
+        for (const QString kind : {"chart", "table"}) {
+            const QString path = folder_->filePath(kind + ".png");
+            driver_->chooseFile("export " + kind, path);
+            QTRY_COMPARE(text("status"), "Wrote " + path);
+            const QImage image(path);
+            QCOMPARE(image.width(), 2025);
+            QCOMPARE(qRound(image.dotsPerMeterX() * 0.0254), 300);
+            QVERIFY(!image.allGray());
+        }
+        const QString json = folder_->filePath("my runs é.json");
+        driver_->chooseFile("export runs", json);
+        QTRY_COMPARE(text("status"), "Wrote " + json);
+
+        openWindow("another library");
+        driver_->chooseFile("open", json);
+        QTRY_COMPARE(driver_->lastCharted(1), 12);
+        QCOMPARE(driver_->find<QCustomPlot>("time chart").graph(1)->dataMainValue(11), step.timed.ms.back());
+        driver_->find<QTabWidget>("pages").setCurrentIndex(2);
+        QTRY_VERIFY(text("training state").startsWith("After 12 iterations"));
+    }
+
+    void pointsArriveAndEscapeKeepsTheRun() {
+        driver_->type("n_iterations", "100000");
+        QTest::keyClick(&driver_->window, Qt::Key_R, Qt::ControlModifier);
+        QTRY_VERIFY_WITH_TIMEOUT(driver_->lastCharted() > 0, 30'000);
+        const int seen = driver_->lastCharted();
+        QTRY_VERIFY_WITH_TIMEOUT(driver_->lastCharted() > seen, 30'000);
+        QTest::keyClick(&driver_->window, Qt::Key_Escape);
+        QVERIFY(driver_->waitUntilIdle(10'000));
+        QCOMPARE(text("status"), "1 stopped, 1 not started");
+        const Run run = library().load(library().list().runs.at(0).id);
+        QCOMPARE(run.status, Status::Stopped);
+        QTRY_COMPARE(driver_->lastCharted(), static_cast<int>(run.warmup.size() + run.timed.size()));
+        GFNPROF_VERIFY_CONTAINS(driver_->find<QPlainTextEdit>("log").toPlainText(), "Stopped HyperGrid");
+    }
+
+    void closingKeepsTheRunAndTheOptions() {
+        driver_->type("n_iterations", "100000");
+        driver_->click("run");
+        QTRY_VERIFY_WITH_TIMEOUT(driver_->lastCharted() > 0, 30'000);
+        driver_->window.close();
+        QTRY_VERIFY(!driver_->window.isVisible());
+        QCOMPARE(library().list().runs.at(0).status, Status::Stopped);
+
+        openWindow();
+        GFNPROF_VERIFY_CONTAINS(command(), "--n-iterations 100000");
+        QAbstractItemModel& runs = *driver_->find<QTableView>("runs").model();
+        QTRY_COMPARE(runs.rowCount(), 1);
+        runs.setData(runs.index(0, 0), Qt::Checked, Qt::CheckStateRole);
+        QTRY_VERIFY(driver_->lastCharted() > 0);
+    }
+
+    void whatCannotRunIsDisabledWithItsReason() {
+        driver_->click("env line");
+        QVERIFY(driver_->find<QCheckBox>("loss modified_db").isEnabled());
+        driver_->click("loss modified_db");
+        QCOMPARE(text("case count"), "8 cases, of which 2 cannot run and will be skipped");
+        driver_->click("env hypergrid");
+        QVERIFY(!driver_->find<QCheckBox>("loss modified_db").isEnabled());
+        GFNPROF_VERIFY_CONTAINS(driver_->find<QCheckBox>("loss modified_db").toolTip(), "needs an exit");
+        QCOMPARE(text("case count"), "2 cases");
+        QVERIFY(!driver_->find<QCheckBox>("device mps").isEnabled());
+    }
+
+    void aBadValueIsExplainedInPlace() {
+        driver_->type("batch_size", "8 x");
+        GFNPROF_VERIFY_CONTAINS(text("case count"), "--batch-size: 'x' is not allowed");
+        QVERIFY(!driver_->find<QPushButton>("run").isEnabled());
+        driver_->type("batch_size", "8 16");
+        QCOMPARE(text("case count"), "4 cases");
+    }
+
+    void aPresetIsOneChoice() {
+        auto& preset = driver_->find<QComboBox>("preset");
+        QTest::keyClick(&preset, Qt::Key_Down);
+        GFNPROF_VERIFY_CONTAINS(text("case count"), "72 cases, of which 16 cannot run");
+        QTest::keyClick(&preset, Qt::Key_Down);
+        QCOMPARE(text("case count"), "36 cases");
+        QCOMPARE(command(), "gfnprof run --preset tuning --device cpu --profile on");
+    }
+
+    void failuresAppearInTheWindow() {
+        chooseShortRuns();
+        driver_->type("batch_size", "100000000");
+        driver_->click("run");
+        QVERIFY(driver_->waitUntilIdle());
+        GFNPROF_VERIFY_CONTAINS(bannerText(), "--batch-size 100000000");
+
+        const QString path = folder_->filePath("bad.json");
+        writeFileAtomically(path.toStdString(), R"({"format": "gfnprof", "version": 9})");
+        driver_->window.openFiles({path});
+        QTRY_VERIFY(bannerText().contains("format version 9"));
+    }
+
+    void everyWorkloadCanBeShown() {
+        for (const char* env : {"discrete_ebm", "line", "bitseq_mlp", "bitseq_recurrent", "diffusion", "graph_ring"})
+            driver_->click(QString("env ") + env);
+        driver_->click("compile eager");
+        driver_->click("profile");
+        chooseShortRuns();
+        driver_->find<QTabWidget>("pages").setCurrentIndex(2);
+        driver_->click("run");
+        QVERIFY(driver_->waitUntilIdle());
+        auto& picker = *driver_->find<QTabWidget>("pages").currentWidget()->findChild<QComboBox*>();
+        QCOMPARE(picker.count(), 7);
+        for (int index = 6; index >= 0; --index) {
+            const bool continuous = picker.currentText() == "Line" || picker.currentText() == "Diffusion";
+            QTRY_COMPARE(text("training state").contains("L1"), !continuous);
+            QTRY_VERIFY(driver_->find<QCustomPlot>("learned distribution").plottableCount() > 0);
+            QTest::keyClick(&picker, Qt::Key_Up);
+        }
+    }
+};
+
+GFNPROF_SUITE(Window);
+
+}  // namespace gfnprof::test
+
+#include "window_test.moc"
