@@ -3,7 +3,8 @@ set(with_torch
   autograd_loss.cpp autograd_network.cpp check.cpp scope.cpp step_trainer.cpp tensors.cpp trainers.cpp
   capture/captured_function.cpp capture/captured_pieces.cpp capture/fixed_shape_trainer.cpp)
 set(plain
-  adam.cpp discrete_rollout.cpp gaussian_rollout.cpp losses.cpp ops.cpp rollout.cpp step.cpp weights.cpp
+  adam.cpp discrete_rollout.cpp gaussian_rollout.cpp losses.cpp ops.cpp parallel.cpp rollout.cpp step.cpp
+  weights.cpp
   envs/bit_sequence.cpp envs/diffusion.cpp envs/discrete_ebm.cpp envs/graph_ring.cpp envs/hypergrid.cpp envs/line.cpp
   nets/drift.cpp nets/graph.cpp nets/graph_layer.cpp nets/layers.cpp nets/lstm.cpp nets/mlp.cpp)
 

@@ -3,6 +3,7 @@
 #include <ATen/ATen.h>
 
 #include "fused/autograd_node.h"
+#include "fused/parallel.h"
 #include "fused/scope.h"
 #include "fused/tensors.h"
 
@@ -36,7 +37,7 @@ gfn::Outputs AutogradNetwork::forward(const gfn::Inputs& inputs, gfn::Heads head
     const double* carried = inputs.carry.defined() ? inputs.carry.const_data_ptr<double>() : nullptr;
     for (Index i = 0; i < rows.size(); ++i)
         parents_[rows.begin + i] = carried != nullptr ? static_cast<Index>(carried[i]) : -1;
-    twin_->forward(input(), rows, heads);
+    withTeamIf(rows.size() >= kMinSharedBatch, [&] { twin_->forward(input(), rows, heads); });
 
     gfn::Outputs outputs;
     for (const gfn::Head head : gfn::kHeads) {
@@ -64,7 +65,7 @@ TensorList AutogradNetwork::backward(Range rows, gfn::Heads heads, const TensorL
             twin_->gradients[head][rows].zero();
         }
     }
-    twin_->backward(input(), rows, heads);
+    withTeamIf(rows.size() >= kMinSharedBatch, [&] { twin_->backward(input(), rows, heads); });
 
     // A network that ran at every step has a node for each. Their gradients add up in the twin, and the last hands
     // over the sum.

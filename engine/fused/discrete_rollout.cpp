@@ -57,14 +57,17 @@ public:
         if (!forced) computePolicies(output);
         const Scope scope("fused::sample_and_step");
         frontier_.begin = frontier_.end;
+        forEach({0, activeCount_}, 12, [&](Index i) {
+            const Index b = active_[i];
+            actionAt(b, step) = forced ? exit_ : choose(rowAt(b, step), draws.uniform(b, step));
+            logPf_[b][step] = forced ? 0 : logP_[rowAt(b, step)][actionAt(b, step)];
+        });
         Index going = 0;
         for (Index i = 0; i < activeCount_; ++i) {
             const Index b = active_[i];
             const Index row = rowAt(b, step);
-            const Index action = forced ? exit_ : choose(row, draws.uniform(b, step));
+            const Index action = actionAt(b, step);
             if (plan().objective.debug) check(forced ? Matrix() : output, row, action, step, b);
-            actionAt(b, step) = action;
-            logPf_[b][step] = forced ? 0 : logP_[row][action];
             if (action == exit_) {
                 lengths_[b] = step + 1;
                 continue;
@@ -122,7 +125,7 @@ public:
     }
 
 private:
-    Index& actionAt(Index trajectory, Index step) const { return taken_[(trajectory * plan().maxSteps) + step]; }
+    Index& actionAt(Index trajectory, Index step) const { return taken_[(step * batchSize_) + trajectory]; }
     bool* allowedAt(Index row) const { return &allowed_[row * actions_]; }
 
     /// Adds `child_` to the frontier. Its dropout is that of the given trajectory and step.

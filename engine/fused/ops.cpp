@@ -26,8 +26,6 @@ double& flopCount() {
 
 void multiply(const char* name, const Product& product) {
     const Scope scope(name);
-    const double multiplyAdds = entries(product.c) * static_cast<double>(product.depth());
-    flopCount() += 2 * multiplyAdds;
     // Loading the right factor costs about as much as three more rows.
     const double nanos = kNanosPerMultiplyAdd * entries(product.b) * static_cast<double>(product.c.rows + 3);
     // With few rows, threads take columns, so that each keeps its own share of the weights in its cache.
@@ -37,7 +35,7 @@ void multiply(const char* name, const Product& product) {
             part.b = product.b.columns(cols);
             part.c = product.c.columns(cols);
             if (product.bias != nullptr) part.bias += cols.begin;
-            kernels().multiply(part);
+            flopCount() += 2 * static_cast<double>(kernels().multiply(part));
         });
         return;
     }
@@ -45,7 +43,7 @@ void multiply(const char* name, const Product& product) {
         Product part = product;
         part.a = product.transposeA ? product.a.columns(rows) : product.a[rows];
         part.c = product.c[rows];
-        kernels().multiply(part);
+        flopCount() += 2 * static_cast<double>(kernels().multiply(part));
     });
 }
 

@@ -13,7 +13,8 @@ void addColumnSums(Matrix x, float* sums);
 void activate(gfn::Activation activation, Matrix x, Matrix slope);
 void activateBackward(gfn::Activation activation, Matrix output, Matrix slope, Matrix gradient);
 
-/// The floating-point operations of all matrix products so far on this thread, at two per multiply-add.
+/// The floating-point operations of all matrix products so far on this thread, at two per multiply-add. Terms
+/// that were skipped as zeros do not count.
 double productFlops();
 
 }  // namespace gfnprof::fused

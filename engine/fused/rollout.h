@@ -57,7 +57,7 @@ public:
 
 protected:
     const RolloutPlan& plan() const { return plan_; }
-    Index& rowAt(Index trajectory, Index step) const { return rowAt_[(trajectory * plan_.maxSteps) + step]; }
+    Index& rowAt(Index trajectory, Index step) const { return rowAt_[(step * plan_.objective.batchSize) + trajectory]; }
     void setLogReward(Index trajectory, double logReward) const;
     /// Fills the table of log F from the head, if the loss has one.
     void scoreFlows(Matrix output) const;

@@ -10,6 +10,13 @@
 
 namespace gfnprof::fused {
 
+namespace {
+
+/// So many weights overflow one core's cache anyway, so threads pay at any batch size.
+constexpr Index kMinSharedParameters = 1'000'000;
+
+}  // namespace
+
 RolloutPlan planRollout(const gfn::Model& model) {
     const gfn::Shape shape = model.workload().shape();
     Index capacity = model.objective().batchSize * shape.maxSteps;
@@ -21,7 +28,9 @@ RolloutPlan planRollout(const gfn::Model& model) {
 }
 
 StepTrainer::StepTrainer(gfn::Model& model)
-    : model_(&model), step_(planRollout(model), makeRollout(model.config(), planRollout(model)), model.specs()) {
+    : model_(&model),
+      shared_(model.objective().batchSize >= kMinSharedBatch || model.parameters().count() >= kMinSharedParameters),
+      step_(planRollout(model), makeRollout(model.config(), planRollout(model)), model.specs()) {
     loadWeights(model.parameters(), step_.weights());
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "fused/parallel.h"
 #include "fused/step.h"
 #include "gfn/model.h"
 #include "gfn/trainer.h"
@@ -13,10 +14,18 @@ class StepTrainer : public gfn::Trainer {
 public:
     explicit StepTrainer(gfn::Model& model);
 
-    void sample(std::int64_t iteration) override { step_.sample(iteration); }
-    void computeLoss() override { step_.computeLoss(); }
-    void backward() override { step_.backward(); }
-    void update() override { step_.update(); }
+    void sample(std::int64_t iteration) override {
+        withTeamIf(shared_, [&] { step_.sample(iteration); });
+    }
+    void computeLoss() override {
+        withTeamIf(shared_, [&] { step_.computeLoss(); });
+    }
+    void backward() override {
+        withTeamIf(shared_, [&] { step_.backward(); });
+    }
+    void update() override {
+        withTeamIf(shared_, [&] { step_.update(); });
+    }
     gfn::IterationResult result() override;
     void publishWeights() override;
     at::Tensor actions() const override;
@@ -24,6 +33,7 @@ public:
 
 private:
     gfn::Model* model_;
+    bool shared_;
     Step step_;
 };
 

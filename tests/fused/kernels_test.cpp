@@ -73,7 +73,8 @@ private Q_SLOTS:
             const fused::Table right = tableOf(b);
             const fused::Table bias = tableOf(start.slice(0, 0, 1));
             const fused::Table result = tableOf(start);
-            fused::multiply("test", {left, right, result, transposed, accumulates, bias.data, rectifies});
+            fused::multiply("test",
+                            {left, right, result, transposed, accumulates, bias.data, rectifies, trial % 5 > 0});
             const at::Tensor added = accumulates ? start : start.slice(0, 0, 1);
             const at::Tensor exact = a.mm(b) + added;
             // A sum of n rounded terms is off by at most n roundings of the sum of their sizes.

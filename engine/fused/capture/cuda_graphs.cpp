@@ -1,6 +1,7 @@
 // The only code that needs CUDA's headers and libraries. It is a module of its own, loaded when a case needs it.
 
 #include <ATen/cuda/CUDAGraph.h>
+#include <c10/cuda/CUDACachingAllocator.h>
 #include <c10/cuda/CUDAFunctions.h>
 #include <c10/cuda/CUDAGuard.h>
 #include <c10/cuda/CUDAStream.h>
@@ -23,6 +24,8 @@ public:
 
     Work record(const Work& work) override {
         c10::cuda::device_synchronize();
+        // A graph has a memory pool of its own, and cached blocks cannot be freed while it is being captured.
+        c10::cuda::CUDACachingAllocator::emptyCache();
         const auto graph = std::make_shared<at::cuda::CUDAGraph>();
         graph->capture_begin();
         try {

@@ -9,7 +9,8 @@
 namespace gfnprof::fused {
 
 void Projection::forward(Matrix x, Matrix y, const float* bias, bool relu) const {
-    multiply("fused::linear", {.a = x, .b = weight_->value, .c = y, .bias = bias, .relu = relu});
+    multiply("fused::linear",
+             {.a = x, .b = weight_->value, .c = y, .bias = bias, .relu = relu, .sparseA = sparsity_.input});
 }
 
 void Projection::addForward(Matrix x, Matrix y) const {
@@ -17,8 +18,12 @@ void Projection::addForward(Matrix x, Matrix y) const {
 }
 
 void Projection::backwardWeights(Matrix x, Matrix yGradient) const {
-    multiply("fused::linear_weight_gradient",
-             {.a = x, .b = yGradient, .c = weight_->gradient, .transposeA = true, .accumulate = true});
+    multiply("fused::linear_weight_gradient", {.a = x,
+                                               .b = yGradient,
+                                               .c = weight_->gradient,
+                                               .transposeA = true,
+                                               .accumulate = true,
+                                               .sparseA = sparsity_.input});
 }
 
 void Projection::backwardInput(Matrix yGradient, Matrix xGradient, bool accumulate) {
@@ -26,12 +31,16 @@ void Projection::backwardInput(Matrix yGradient, Matrix xGradient, bool accumula
         transpose(weight_->value, transposed_);
         transposedVersion_ = weight_->version;
     }
-    multiply("fused::linear_input_gradient",
-             {.a = yGradient, .b = transposed_, .c = xGradient, .accumulate = accumulate});
+    multiply("fused::linear_input_gradient", {.a = yGradient,
+                                              .b = transposed_,
+                                              .c = xGradient,
+                                              .accumulate = accumulate,
+                                              .sparseA = sparsity_.outputGradient});
 }
 
-Linear::Linear(Weights& weights, const std::string& name, Index in, Index out, gfn::Rate rate, Index oneHot)
-    : projection_(weights.matrix(name + ".weight", in * std::max<Index>(oneHot, 1), out, rate)),
+Linear::Linear(Weights& weights, const std::string& name, Index in, Index out, gfn::Rate rate, Index oneHot,
+               Sparsity sparsity)
+    : projection_(weights.matrix(name + ".weight", in * std::max<Index>(oneHot, 1), out, rate), sparsity),
       bias_(&weights.vector(name + ".bias", out, rate)),
       oneHot_(oneHot) {}
 
@@ -96,8 +105,10 @@ Stack::Stack(Weights& weights, const std::string& name, Index in, const std::vec
     for (const gfn::Block& block : blocks) {
         const std::string prefix = name + "." + std::to_string(layers_.size());
         const bool keepsSlope = block.activation == gfn::Activation::Gelu;
-        layers_.push_back({Linear(weights, prefix, in, block.width, rate, layers_.empty() ? oneHot : 0), std::nullopt,
-                           block.activation, Table(capacity, block.width),
+        const Sparsity sparsity{!layers_.empty() && layers_.back().activation == gfn::Activation::Relu,
+                                block.activation == gfn::Activation::Relu && !block.normalized};
+        layers_.push_back({Linear(weights, prefix, in, block.width, rate, layers_.empty() ? oneHot : 0, sparsity),
+                           std::nullopt, block.activation, Table(capacity, block.width),
                            Table(capacity, keepsSlope ? block.width : 0), Table(capacity, block.width)});
         if (block.normalized) {
             Weight& scale = weights.vector(prefix + ".norm.weight", block.width, rate);

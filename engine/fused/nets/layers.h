@@ -10,10 +10,16 @@
 
 namespace gfnprof::fused {
 
+/// Which sides of a linear map are next to a ReLU, and so hold many zeros.
+struct Sparsity {
+    bool input = false;
+    bool outputGradient = false;
+};
+
 /// A matrix without a bias.
 class Projection {
 public:
-    explicit Projection(Weight& weight) : weight_(&weight) {}
+    explicit Projection(Weight& weight, Sparsity sparsity = {}) : weight_(&weight), sparsity_(sparsity) {}
 
     void forward(Matrix x, Matrix y, const float* bias = nullptr, bool relu = false) const;
     void addForward(Matrix x, Matrix y) const;
@@ -23,6 +29,7 @@ public:
 
 private:
     Weight* weight_;
+    Sparsity sparsity_;
     Table transposed_{weight_->value.cols, weight_->value.rows};
     Index transposedVersion_ = -1;
 };
@@ -31,7 +38,7 @@ class Linear {
 public:
     /// With `oneHot`, each number of x picks one of that many inputs, and the product is a sum of rows.
     Linear(Weights& weights, const std::string& name, Index in, Index out, gfn::Rate rate = gfn::Rate::Policy,
-           Index oneHot = 0);
+           Index oneHot = 0, Sparsity sparsity = {});
 
     void forward(Matrix x, Matrix y, bool relu = false) const;
     /// Leaves `xGradient` alone if it is empty.

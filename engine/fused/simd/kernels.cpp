@@ -9,6 +9,7 @@
 
 #include "fused/simd/layers-inl.h"
 #include "fused/simd/product-inl.h"
+#include "fused/simd/sparse-inl.h"
 #include "fused/simd/sums-inl.h"
 
 namespace gfnprof::fused::HWY_NAMESPACE {

@@ -19,6 +19,7 @@ struct Product {
     bool accumulate = false;      ///< Add to what `c` holds.
     const float* bias = nullptr;  ///< Otherwise start every row from this.
     bool relu = false;
+    bool sparseA = false;  ///< Much of `a` may be zero, so it is worth looking.
 
     Index depth() const { return b.rows; }
 };
@@ -51,7 +52,8 @@ struct LstmTables {
 
 struct Kernels {
     const char* instructionSet;
-    void (*multiply)(const Product& product);
+    /// Returns the number of multiply-adds that it made.
+    Index (*multiply)(const Product& product);
     /// to = fromᵀ, or to += fromᵀ. Neither needs padded rows.
     void (*transpose)(Matrix from, Matrix to, bool accumulate);
     /// y += scale·x, over `count` floats without padding.

@@ -84,7 +84,8 @@ void multiplyStrips(const Panel& panel, Index col = 0) {
     if constexpr (Vectors > 1) multiplyStrips<Rows, Vectors / 2>(panel, col);
 }
 
-inline void multiplyPanel(const Panel& panel) {
+/// Returns the number of multiply-adds.
+inline Index multiplyPanel(const Panel& panel) {
     if (panel.c.rows == 1) {
         multiplyStrips<1, 8>(panel);
     } else if (panel.c.rows == 2) {
@@ -92,23 +93,25 @@ inline void multiplyPanel(const Panel& panel) {
     } else {
         multiplyStrips<kTileRows, kTileVectors>(panel);
     }
+    return panel.c.rows * panel.c.cols * panel.b.rows;
 }
 
-/// Works in blocks, so that a strip of `b` stays in the first cache and a block of `a` in the second.
-inline void multiply(const Product& product) {
+/// Returns the sum of what `multiplyBlock` returns.
+inline Index inBlocks(const Product& product, Index blockRows, Index blockDepth, Index (*multiplyBlock)(const Panel&)) {
     const Index rowStep = product.transposeA ? 1 : product.a.stride;
     const Index depthStep = product.transposeA ? product.a.stride : 1;
-    const Index blockDepth = product.transposeA ? 128 : 256;
-    const Index blockRows = product.transposeA ? 258 : 132;
-    for (Index k = 0; k < product.depth(); k += blockDepth) {
-        const Range depth{k, std::min(k + blockDepth, product.depth())};
-        for (Index row = 0; row < product.c.rows; row += blockRows) {
-            const Matrix c = product.c[Range{row, std::min(row + blockRows, product.c.rows)}];
-            const Matrix bias{const_cast<float*>(product.bias)};
-            multiplyPanel({product.a.data + (row * rowStep) + (k * depthStep), rowStep, depthStep, product.b[depth], c,
-                           product.accumulate || k > 0 ? c : bias, product.relu && depth.end == product.depth()});
+    const Matrix bias{const_cast<float*>(product.bias)};
+    Index multiplyAdds = 0;
+    for (Index row = 0; row < product.c.rows; row += blockRows) {
+        const Matrix c = product.c[Range{row, std::min(row + blockRows, product.c.rows)}];
+        for (Index k = 0; k < product.depth(); k += blockDepth) {
+            const Range depth{k, std::min(k + blockDepth, product.depth())};
+            multiplyAdds += multiplyBlock({product.a.data + (row * rowStep) + (k * depthStep), rowStep, depthStep,
+                                           product.b[depth], c, product.accumulate || k > 0 ? c : bias,
+                                           product.relu && depth.end == product.depth()});
         }
     }
+    return multiplyAdds;
 }
 
 // Highway has no shuffle across 128-bit blocks that works at every width, so this uses the compiler's own vectors.

@@ -1,0 +1,113 @@
+// Matrix products that skip the zeros of the left factor, which a ReLU makes most of. The other terms are added in the
+// same order as in the dense product, so the result is the same. Included once per instruction set, by kernels.cpp.
+#if defined(GFNPROF_FUSED_SPARSE_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef GFNPROF_FUSED_SPARSE_INL_H
+#undef GFNPROF_FUSED_SPARSE_INL_H
+#else
+#define GFNPROF_FUSED_SPARSE_INL_H
+#endif
+
+#include <array>
+
+#include "fused/simd/product-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace gfnprof::fused::HWY_NAMESPACE {
+
+/// Bit k says whether a row of the left factor is nonzero at depth k.
+using Mask = std::uint64_t;
+inline constexpr Index kMaskBits = 64;
+inline constexpr Index kSparseRows = 256;
+
+/// A term costs a load as well as a multiply-add, so above this share of nonzeros the dense product is faster.
+inline constexpr double kMaxDensity = 0.65;
+
+inline void maskRows(const Panel& panel, Mask* masks) {
+    for (Index row = 0; row < panel.c.rows; ++row) {
+        const float* a = panel.a + (row * panel.rowStep);
+        Mask mask = 0;
+        Index k = 0;
+        for (; k + kLanes <= panel.b.rows; k += kLanes) {
+            std::array<std::uint8_t, 8> zeros{};
+            hn::StoreMaskBits(kTag, load(a + k) == splat(0), zeros.data());
+            mask |= (~(Mask{zeros[0]} | (Mask{zeros[1]} << 8U)) & ((Mask{1} << kLanes) - 1)) << k;
+        }
+        for (; k < panel.b.rows; ++k) mask |= static_cast<Mask>(a[k] != 0) << k;
+        masks[row] = mask;
+    }
+}
+
+/// For a transposed left factor, whose rows are neighbours in memory.
+inline void maskColumns(const Panel& panel, Mask* masks) {
+    std::fill_n(masks, panel.c.rows, Mask{0});
+    std::array<std::uint32_t, kSparseRows> storage;
+    std::uint32_t* half = storage.data();
+    for (Index first = 0; first < panel.b.rows; first += 32) {
+        const Index rows = panel.c.rows;
+        std::fill_n(half, rows, 0U);
+        for (Index k = first; k < std::min(first + 32, panel.b.rows); ++k) {
+            const float* a = panel.a + (k * panel.depthStep);
+            const std::uint32_t bit = 1U << (k - first);
+#pragma omp simd
+            for (Index row = 0; row < rows; ++row) half[row] |= a[row] != 0 ? bit : 0;
+        }
+        for (Index row = 0; row < rows; ++row) masks[row] |= Mask{half[row]} << first;
+    }
+}
+
+/// One row at a time, while the strip of `b` stays in the first cache.
+template <int Vectors>
+HWY_NOINLINE void multiplySparseStrip(const Panel panel, const Mask* masks, Index col) {
+    const bool onlyAdds = panel.start.data == panel.c.data && !panel.relu;
+    for (Index row = 0; row < panel.c.rows; ++row) {
+        if (masks[row] == 0 && onlyAdds) continue;
+        Vec sums[Vectors];
+        GFNPROF_UNROLL for (int v = 0; v < Vectors; ++v) {
+            sums[v] = panel.start ? load(panel.start[row] + col + (v * kLanes)) : splat(0);
+        }
+        const float* a = panel.a + (row * panel.rowStep);
+        for (Mask left = masks[row]; left != 0; left &= left - 1) {
+            const Index k = __builtin_ctzll(left);
+            const Vec factor = splat(a[k * panel.depthStep]);
+            const float* b = panel.b[k] + col;
+            GFNPROF_UNROLL for (int v = 0; v < Vectors; ++v) sums[v] =
+                hn::MulAdd(factor, load(b + (v * kLanes)), sums[v]);
+        }
+        GFNPROF_UNROLL for (int v = 0; v < Vectors; ++v) {
+            store(panel.c[row] + col + (v * kLanes), panel.relu ? relu(sums[v]) : sums[v]);
+        }
+    }
+}
+
+template <int Vectors>
+void multiplySparseStrips(const Panel& panel, const Mask* masks, Index col = 0) {
+    for (; col + (Vectors * kLanes) <= roundUp(panel.c.cols, kLanes); col += Vectors * kLanes) {
+        multiplySparseStrip<Vectors>(panel, masks, col);
+    }
+    if constexpr (Vectors > 1) multiplySparseStrips<Vectors / 2>(panel, masks, col);
+}
+
+inline Index multiplySparsePanel(const Panel& panel) {
+    std::array<Mask, kSparseRows> storage;
+    Mask* masks = storage.data();
+    (panel.depthStep == 1 ? maskRows : maskColumns)(panel, masks);
+    Index terms = 0;
+    for (Index row = 0; row < panel.c.rows; ++row) terms += __builtin_popcountll(masks[row]);
+    if (static_cast<double>(terms) > kMaxDensity * static_cast<double>(panel.c.rows * panel.b.rows))
+        return multiplyPanel(panel);
+    multiplySparseStrips<8>(panel, masks);
+    return terms * panel.c.cols;
+}
+
+inline Index multiply(const Product& product) {
+    // Eight sums are needed to hide the latency of adding to them.
+    if (product.sparseA && product.c.cols >= 8 * kLanes)
+        return inBlocks(product, kSparseRows, kMaskBits, multiplySparsePanel);
+    // A strip of `b` stays in the first cache, and a block of `a` in the second.
+    return product.transposeA ? inBlocks(product, 258, 128, multiplyPanel) : inBlocks(product, 132, 256, multiplyPanel);
+}
+
+}  // namespace gfnprof::fused::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
