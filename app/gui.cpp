@@ -1,6 +1,7 @@
 #include "app/gui.h"
 
 #include <QApplication>
+#include <QLoggingCategory>
 #include <QTimer>
 #include <array>
 
@@ -56,6 +57,8 @@ int openWindow(const Library& library, const std::vector<std::string>& files) {
 
 void writeFigure(const FigureRequest& request, std::span<const Run* const> runs, const std::filesystem::path& path) {
     qputenv("QT_QPA_PLATFORM", "offscreen");
+    // Qt warns of a missing runtime folder, which a figure does not need.
+    QLoggingCategory::setFilterRules("default.warning=false");
     const Application application;
     const auto kind = request.kind == "operators" ? ui::FigureKind::Operators : ui::FigureKind::Iterations;
     ui::savePng(

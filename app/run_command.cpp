@@ -65,10 +65,11 @@ void addFlag(CLI::App& command, const config::Option& option, std::vector<std::s
         ->group(config::title(option.group));
 }
 
-/// train_with_compile.py has these flags, and ignores all but one value of each. They let its command lines be pasted.
+/// train_with_compile.py has these flags. Here each has one value, and lets its command lines be pasted.
 const std::vector<config::Option>& fixedOptions() {
     using config::Option;
-    static const std::vector<Option> all{Option::toggle("ring_directed", "", true, "Graphs are always directed"),
+    static const std::vector<Option> all{Option::toggle("skip_plot", "", true, "run draws no figure; export does"),
+                                         Option::toggle("ring_directed", "", true, "Graphs are always directed"),
                                          Option::toggle("ring_use_gnn", "", true, "The policy is always a GNN"),
                                          Option::integer("ring_num_edge_classes", "", 1, 1, 1, "There is always one")};
     return all;

@@ -64,7 +64,7 @@ Distribution chartDistribution(gfn::Model& model, std::int64_t iteration,
     }
 
     result.draws = 1000;
-    result.target = workload.chartedTarget();
+    if (!model.objective().clipsRewards()) result.target = workload.chartedTarget();
     std::vector<at::Tensor> parts;
     for (const gfn::Trajectories& batch : drawBatches(model, iteration, result.draws))
         parts.push_back(workload.project(batch.terminalStates).cpu());
@@ -85,11 +85,6 @@ Evaluator::Evaluator(const config::Case& toRun, Session& session, EventSink sink
       samplePeriod_(toRun.settings.integer("rollout_sample_period")),
       sampleCount_(toRun.settings.integer("num_rollout_samples")) {}
 
-void Evaluator::afterIterations(std::int64_t done, double seconds) {
-    const bool samplesDue = done % samplePeriod_ == 0;
-    if (samplesDue || done % period_ == 0) evaluate(done, seconds, samplesDue);
-}
-
 void Evaluator::finish(std::int64_t done, double seconds, bool stopped) {
     if (sampledAt_ != done && (!stopped || lastSeconds_ < 1)) evaluate(done, seconds, true);
 }
@@ -97,7 +92,9 @@ void Evaluator::finish(std::int64_t done, double seconds, bool stopped) {
 void Evaluator::evaluate(std::int64_t done, double seconds, bool withSamples) {
     const auto start = std::chrono::steady_clock::now();
     gfn::Model& model = session_->currentModel();
-    Evaluation evaluation{done, seconds, gfn::learnedLogZ(model), model.workload().logZ()};
+    Evaluation evaluation{done, seconds, gfn::learnedLogZ(model)};
+    // Clipping changes the target, so the closed forms no longer hold.
+    if (!model.objective().clipsRewards()) evaluation.logZTrue = model.workload().logZ();
     std::optional<gfn::Terminals> terminals;
     if (gfn::enumerableStates(model.workload())) {
         terminals = gfn::enumerateTerminals(model);

@@ -10,8 +10,10 @@ class Evaluator {
 public:
     Evaluator(const config::Case& toRun, Session& session, EventSink sink);
 
-    /// Evaluates and samples if either is due after this many iterations, which took `seconds`.
-    void afterIterations(std::int64_t done, double seconds);
+    /// After this many iterations.
+    bool isDue(std::int64_t done) const { return done % period_ == 0 || done % samplePeriod_ == 0; }
+    /// Also samples if that is due. The iterations so far took `seconds`.
+    void evaluate(std::int64_t done, double seconds) { evaluate(done, seconds, done % samplePeriod_ == 0); }
     /// Evaluates and samples, unless that was just done. After a stop, it does so only if that is quick.
     void finish(std::int64_t done, double seconds, bool stopped);
 

@@ -53,6 +53,10 @@ double leftInGroups(std::string_view hierarchy, const std::filesystem::path& roo
     return left;
 }
 
+bool resetHighWaterMark() {
+    return (std::ofstream("/proc/self/clear_refs") << "5" << std::flush).good();
+}
+
 }  // namespace
 
 std::string version() {
@@ -97,13 +101,22 @@ double availableMemory() {
     return bytes;
 }
 
-bool resetPeakRss() {
+PeakMemory::PeakMemory() {
     ::malloc_trim(0);
-    return (std::ofstream("/proc/self/clear_refs") << "5" << std::flush).good();
+    if (!resetHighWaterMark()) earlierMb_ = stats::kNaN;
 }
 
-double peakRssMb() {
-    return numberField("/proc/self/status", "VmHWM") / 1e6;
+void PeakMemory::leavingOut(const std::function<void()>& work) {
+    earlierMb_ = megabytes();
+    const double before = numberField("/proc/self/status", "VmRSS");
+    work();
+    // Trimming also gives away pages that the next iteration needs again, so it is done only where it matters.
+    if (numberField("/proc/self/status", "VmRSS") - before > 0.05 * before) ::malloc_trim(0);
+    resetHighWaterMark();
+}
+
+double PeakMemory::megabytes() const {
+    return std::max(earlierMb_, numberField("/proc/self/status", "VmHWM") / 1e6);
 }
 
 }  // namespace gfnprof

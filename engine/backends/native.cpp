@@ -4,6 +4,7 @@
 #include <omp.h>
 #include <torch/version.h>
 
+#include <chrono>
 #include <cmath>
 #include <stdexcept>
 
@@ -35,11 +36,14 @@ double requireAgreement(const Values& config, c10::Device device) {
 /// The warm-up and the timed iterations.
 Finished train(const config::Case& toRun, c10::Device device, const std::atomic<bool>& stop, const EventSink& sink) {
     const Values& config = toRun.config;
+    const auto start = std::chrono::steady_clock::now();
     const double error = config.text("compile") == "eager" ? kNaN : requireAgreement(config, device);
-    const bool peakIsOwn = resetPeakRss();
+    const std::chrono::duration<double> checkTime = std::chrono::steady_clock::now() - start;
+    PeakMemory peakMemory;
     Session session(config, device);
     Prepared prepared = session.prepared();
     prepared.compiled.maxRelativeError = error;
+    if (prepared.compiled.any()) prepared.compiled.checkSeconds = checkTime.count();
     sink(prepared);
 
     const std::int64_t warmup = config.integer("warmup_iters");
@@ -48,7 +52,7 @@ Finished train(const config::Case& toRun, c10::Device device, const std::atomic<
     std::int64_t done = 0;
     double seconds = 0;
     for (; done < total && !stop; ++done) {
-        evaluator.afterIterations(done, seconds);
+        if (evaluator.isDue(done)) peakMemory.leavingOut([&] { evaluator.evaluate(done, seconds); });
         Iteration iteration = session.iterate(done);
         iteration.warmup = done < warmup;
         seconds += iteration.ms / 1000;
@@ -60,7 +64,7 @@ Finished train(const config::Case& toRun, c10::Device device, const std::atomic<
                                      "; lower the learning rates, or use --debug to find the cause");
         }
     }
-    const double peak = peakIsOwn ? peakRssMb() : kNaN;
+    const double peak = peakMemory.megabytes();
     evaluator.finish(done, seconds, done < total);
     if (done == total) return {Status::Completed, "", peak};
     return {Status::Stopped, "stopped after " + text::grouped(done) + " of " + text::grouped(total) + " iterations",

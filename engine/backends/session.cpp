@@ -55,8 +55,10 @@ Iteration Session::iterate(std::int64_t index) {
 
     Stopwatch watch(device_);
     const auto phase = [&](std::size_t number, const auto& work) {
-        {
-            RECORD_USER_SCOPE(phased ? names.at(number) : "step");
+        if (phased) {
+            RECORD_USER_SCOPE(names.at(number));
+            work();
+        } else {
             work();
         }
         if (phased || number + 1 == names.size()) ms.at(number) = watch.lapMs();

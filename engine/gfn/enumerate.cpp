@@ -81,7 +81,8 @@ Terminals enumerateTerminals(Model& model) {
         if (ends.size(0) > 0) {
             probability.push_back(flow.select(1, -1).index_select(0, ends.cpu()));
             for (const at::Tensor& states : level.states.index_select(0, ends).split(kChunkRows)) {
-                logReward.push_back(workload.logReward(states).cpu().to(at::kDouble));
+                logReward.push_back(
+                    workload.logReward(states).cpu().to(at::kDouble).clamp_min(model.objective().logRewardMin));
                 chartCell.push_back(workload.project(states).cpu());
             }
         }

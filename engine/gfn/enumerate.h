@@ -13,8 +13,8 @@ inline constexpr double kMaxEnumeratedActions = 1 << 25;
 /// Every terminal state. The tensors are on the CPU, in double precision.
 struct Terminals {
     at::Tensor probability;  ///< That P_F, without exploration, ends there.
-    at::Tensor logReward;
-    at::Tensor chartCell;  ///< As `Workload::project` gives it.
+    at::Tensor logReward;    ///< Clipped, as in training.
+    at::Tensor chartCell;    ///< As `Workload::project` gives it.
 };
 
 /// The number of states that `enumerateTerminals` would visit, or nothing if it cannot.

@@ -3,6 +3,7 @@
 // What is optimised and how, read once from a case's config. Eager and fused code share it.
 
 #include <array>
+#include <cmath>
 #include <cstdint>
 
 #include "config/values.h"
@@ -26,6 +27,7 @@ inline constexpr double kLayerNormEpsilon = 1e-5;
 struct Objective {
     explicit Objective(const Values& config);
 
+    bool clipsRewards() const { return std::isfinite(logRewardMin); }
     bool hasLogZ() const { return loss == Loss::Tb; }
     bool hasLogF() const { return loss == Loss::Db || loss == Loss::SubTb; }
     /// SubTB's weight of a sub-trajectory falls by this factor with each step of its length.

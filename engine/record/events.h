@@ -44,6 +44,7 @@ struct Compiled {
     bool step = false;
     double seconds = 0;
     double maxRelativeError = kNaN;
+    double checkSeconds = kNaN;  ///< The check against eager, which is part of measuring and not of training.
 
     bool any() const { return estimators || loss || step; }
 };

@@ -201,14 +201,16 @@ Json write(const Prepared& prepared) {
               {"loss", compiled.loss},
               {"step", compiled.step},
               {"seconds", compiled.seconds},
-              {"max_relative_error", compiled.maxRelativeError}}}};
+              {"max_relative_error", compiled.maxRelativeError},
+              {"check_seconds", compiled.checkSeconds}}}};
 }
 
 Prepared readPrepared(const Reader& reader) {
     const Reader compiled = reader.object("compiled");
-    return {reader.integer("parameters"), reader.number("setup_s"),
-            Compiled{compiled.flag("estimators"), compiled.flag("loss"), compiled.flag("step"),
-                     compiled.number("seconds"), compiled.number("max_relative_error")}};
+    return {
+        reader.integer("parameters"), reader.number("setup_s"),
+        Compiled{compiled.flag("estimators"), compiled.flag("loss"), compiled.flag("step"), compiled.number("seconds"),
+                 compiled.number("max_relative_error"), compiled.number("check_seconds")}};
 }
 
 Json write(const Samples& samples) {

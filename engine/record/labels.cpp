@@ -5,6 +5,7 @@
 #include <map>
 
 #include "config/options.h"
+#include "config/request.h"
 #include "config/text.h"
 
 namespace gfnprof {
@@ -25,6 +26,24 @@ std::string describe(const std::string& key, const Value& value) {
     if (key == "n_iterations") return shown + " iterations";
     if (key == "warmup_iters") return "warm-up " + shown;
     return config::Option{key}.flag().substr(2) + " " + shown;
+}
+
+/// The defaults for the environment and loss of `config`, with those that follow from them. Empty if either is unknown.
+Values defaultsFor(const Values& config) {
+    static const std::vector<config::Case> all = config::Request({{"env", {"all"}}, {"loss", {"all"}}}).cases();
+    const auto found = std::ranges::find_if(all, [&](const config::Case& each) {
+        return each.config.text("env") == config.textOr("env") && each.config.text("loss") == config.textOr("loss");
+    });
+    return found != all.end() ? found->config : Values();
+}
+
+std::vector<std::string> unusualKeys(const Values& config) {
+    const Values defaults = defaultsFor(config);
+    std::vector<std::string> keys = config::orderedKeys(config);
+    std::erase_if(keys, [&](const std::string& key) {
+        return (explainsItself(key) && key != "backend") || defaults.textOr(key) == config.textOr(key);
+    });
+    return keys;
 }
 
 /// Whether `other` has another value. An option that `other` cannot have is no difference worth naming.
@@ -70,28 +89,27 @@ std::vector<std::string> distinguishingLabels(std::span<const Run* const> runs) 
 
 std::string sharedLabel(std::span<const Run* const> runs) {
     if (runs.empty()) return {};
+    const Values& first = runs.front()->config;
+    std::vector<std::string> keys{"env", "loss", "compile", "device", "batch_size", "threads"};
+    for (const std::string& key : unusualKeys(first)) {
+        // A chart's axis shows the numbers of iterations.
+        if (std::ranges::count(keys, key) == 0 && key != "warmup_iters" && key != "n_iterations") keys.push_back(key);
+    }
     std::vector<std::string> parts;
-    for (const std::string key : {"env", "loss", "compile", "device", "batch_size", "threads"}) {
-        const Value* value = runs.front()->config.find(key);
-        const auto shares = [&](const Run* run) { return run->config.textOr(key) == toText(*value); };
-        if (value != nullptr && std::ranges::all_of(runs, shares)) parts.push_back(describe(key, *value));
+    for (const std::string& key : keys) {
+        const auto shares = [&](const Run* run) { return run->config.textOr(key) == first.textOr(key); };
+        if (first.has(key) && std::ranges::all_of(runs, shares)) parts.push_back(describe(key, *first.find(key)));
     }
     return text::join(parts, kSeparator);
 }
 
 std::string fullLabel(const Run& run) {
-    const std::string unusual = unusualOptions(run, {"batch_size", "threads", "warmup_iters", "n_iterations"});
-    return sharedLabel(std::array{&run}) + (unusual.empty() ? "" : std::string(kSeparator) + unusual);
+    return sharedLabel(std::array{&run});
 }
 
-std::string unusualOptions(const Run& run, const std::vector<std::string>& leftOut) {
+std::string unusualOptions(const Run& run) {
     std::vector<std::string> parts;
-    for (const std::string& key : config::orderedKeys(run.config)) {
-        const config::Option* option = config::findOption(key);
-        const Value& value = *run.config.find(key);
-        const bool usual = (option != nullptr && option->initial == value) || std::ranges::count(leftOut, key) > 0;
-        if (!usual && (!explainsItself(key) || key == "backend")) parts.push_back(describe(key, value));
-    }
+    for (const std::string& key : unusualKeys(run.config)) parts.push_back(describe(key, *run.config.find(key)));
     return text::join(parts, kSeparator);
 }
 

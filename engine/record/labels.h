@@ -13,14 +13,13 @@ namespace gfnprof {
 /// One distinct label per run, naming the options in which the runs differ.
 std::vector<std::string> distinguishingLabels(std::span<const Run* const> runs);
 
-/// The main options that all the runs share and their labels leave out: "HyperGrid · TB · CPU · batch 32 · 1 thread".
+/// The main and the unusual options that all the runs share: "HyperGrid · TB · CPU · batch 32 · 1 thread".
 std::string sharedLabel(std::span<const Run* const> runs);
 
 /// The main options and the unusual ones of a run by itself.
 std::string fullLabel(const Run& run);
 
-/// The options of a run that are not at their defaults, other than environment, loss, compile mode, device and
-/// those in `leftOut`.
-std::string unusualOptions(const Run& run, const std::vector<std::string>& leftOut = {});
+/// The options of a run that are not at their defaults, other than environment, loss, compile mode and device.
+std::string unusualOptions(const Run& run);
 
 }  // namespace gfnprof

@@ -94,7 +94,13 @@ Evaluation readEvaluation(const Reader& reader) {
 
 Json writeQuality(const Run& run, bool full) {
     if (run.evaluations.empty()) return {{"log_z", nullptr}, {"log_z_true", nullptr}, {"l1", nullptr}};
-    Json quality = writeEvaluation(run.evaluations.back());
+    // A run that failed or was interrupted has trained on since its last evaluation, which then says nothing of its
+    // end.
+    const Evaluation& last = run.evaluations.back();
+    const auto made = std::ssize(run.warmup.ms) + std::ssize(run.timed.ms);
+    const bool current = run.brief || run.status == Status::Completed || last.iteration == made;
+    Json quality =
+        writeEvaluation(current ? last : Evaluation{.iteration = made, .seconds = kNaN, .logZTrue = last.logZTrue});
     if (!full) return quality;
     Json& history = quality["history"];
     for (const Evaluation& evaluation : run.evaluations) history.push_back(writeEvaluation(evaluation));

@@ -129,6 +129,12 @@ def test_no_number_is_made_up_where_states_cannot_be_enumerated(gfnprof):
     assert bits["samples"][-1]["distribution"]["target"] == []
 
 
+def test_the_target_of_a_clipped_reward_is_the_clipped_one(gfnprof):
+    line, grid = gfnprof.runs(f"{SHORT} --env line hypergrid --log-reward-clip-min 0")
+    assert line["quality"]["log_z_true"] is None
+    assert grid["quality"]["log_z_true"] == pytest.approx(np.log(1024 - 36 + 36 * 2.6))
+
+
 @pytest.mark.parametrize("mode", ["eager", "step"])
 def test_subtb_needs_little_more_memory_than_db_at_1000_steps(gfnprof, mode):
     size = "--env line --line-n-steps 999 --line-hidden-dim 8 --warmup-iters 0 --n-iterations 1"

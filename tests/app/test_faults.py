@@ -59,6 +59,7 @@ def test_a_loss_that_is_not_finite_fails_only_its_case(gfnprof, mode):
     assert (failed["status"], completed["status"]) == ("failed", "completed")
     assert "the loss is infinite at iteration 2" in failed["reason"]
     assert failed["timed"]["loss"][1:] == [None]
+    assert failed["quality"]["log_z"] is None
 
 
 def test_an_absent_device_is_an_error(gfnprof):

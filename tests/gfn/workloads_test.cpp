@@ -134,15 +134,16 @@ private Q_SLOTS:
 
     /// E over P_F of R·P_B/P_F is Z only if both policies' densities integrate to 1 and describe the moves made.
     void continuousPoliciesAreNormalised() {
-        for (const std::string options : {"env=line line_n_steps=2 line_std_min=2 line_std_max=2.5",
-                                          "env=diffusion diffusion_num_steps=4 diffusion_sigma=8"}) {
+        for (const std::string options :
+             {"env=line line_n_steps=2 line_std_min=2 line_std_max=2.5",
+              "env=diffusion diffusion_num_steps=4 diffusion_sigma=8 diffusion_target=gmm25_prior"}) {
             gfn::Model model(configOf(options), at::kCPU);
             const c10::NoGradGuard noGrad;
-            const gfn::Scores scores = score(model, sampleFrom(model, 100'000, false));
+            const gfn::Scores scores = score(model, sampleFrom(model, 400'000, false));
             const at::Tensor ratio =
                 (scores.logReward + (scores.logPb - scores.logPf).sum(1) - model.workload().logZ()).exp();
-            const double standardError = ratio.std().item<double>() / std::sqrt(1e5);
-            QVERIFY(standardError < 0.03);
+            const double standardError = ratio.std().item<double>() / std::sqrt(4e5);
+            QVERIFY2(standardError < 0.03, (options + " " + text::exact(standardError)).c_str());
             QVERIFY2(std::abs(ratio.mean().item<double>() - 1) < 4 * standardError, options.c_str());
         }
     }

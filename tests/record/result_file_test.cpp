@@ -90,6 +90,12 @@ private Q_SLOTS:
         QCOMPARE(versus.payoffIterations, 10.0);
     }
 
+    void theTitleNamesUnusualOptionsThatAllRunsShare() {
+        const std::vector runs{runOf("a", "env=diffusion debug=on seed=1", {1}),
+                               runOf("b", "env=diffusion debug=on", {1})};
+        QCOMPARE(sharedLabel(pointersTo(runs)), "Diffusion · TB · eager · CPU · batch 32 · 1 thread · debug on");
+    }
+
     void labelsNameOnlyWhatDiffers() {
         QCOMPARE(labelsOf({runOf("a", "", {1}), runOf("b", "compile=step", {1})}), "eager | step");
         QCOMPARE(labelsOf({runOf("a", "", {1}), runOf("b", "env=line loss=db batch_size=8", {1})}),

@@ -77,7 +77,7 @@ private Q_SLOTS:
         for (const QString kind : {"chart", "table"}) {
             const QString path = folder_->filePath(kind + ".png");
             driver_->chooseFile("export " + kind, path);
-            QTRY_COMPARE(text("status"), "Wrote " + path);
+            QTRY_COMPARE(text("status"), "Wrote the figure to " + path);
             const QImage image(path);
             QCOMPARE(image.width(), 2025);
             QCOMPARE(qRound(image.dotsPerMeterX() * 0.0254), 300);
@@ -85,7 +85,7 @@ private Q_SLOTS:
         }
         const QString json = folder_->filePath("my runs é.json");
         driver_->chooseFile("export runs", json);
-        QTRY_COMPARE(text("status"), "Wrote " + json);
+        QTRY_COMPARE(text("status"), "Wrote 2 runs to " + json);
 
         openWindow("another library");
         driver_->chooseFile("open", json);
@@ -120,9 +120,9 @@ private Q_SLOTS:
 
         openWindow();
         GFNPROF_VERIFY_CONTAINS(command(), "--n-iterations 100000");
-        QAbstractItemModel& runs = *driver_->find<QTableView>("runs").model();
+        const QAbstractItemModel& runs = *driver_->find<QTableView>("runs").model();
         QTRY_COMPARE(runs.rowCount(), 1);
-        runs.setData(runs.index(0, 0), Qt::Checked, Qt::CheckStateRole);
+        driver_->click("tick sweep");
         QTRY_VERIFY(driver_->lastCharted() > 0);
     }
 

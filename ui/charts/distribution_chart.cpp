@@ -17,7 +17,9 @@ void DistributionChart::setDistribution(std::optional<Distribution> distribution
 QString DistributionChart::title() const {
     if (side_ == Side::Target) {
         if (shown_.kind == "heatmap" && !values().empty()) return "True (full colour: " + number(largest()) + ")";
-        return shown_.kind == "scatter" ? "True, " + qt(text::grouped(std::ssize(values()) / 2)) + " samples" : "True";
+        return shown_.kind == "scatter" && !values().empty()
+                   ? "True, " + qt(text::grouped(std::ssize(values()) / 2)) + " samples"
+                   : "True";
     }
     if (shown_.kind.empty()) return "Learned";
     return shown_.draws > 0 ? "Learned, " + qt(text::grouped(shown_.draws)) + " samples" : "Learned, exact";
@@ -100,7 +102,7 @@ void DistributionChart::build() {
     xAxis->setLabel(qt(shown_.xLabel));
     yAxis->setLabel(qt(shown_.yLabel));
     if (values().empty()) {
-        showNote(shown_.kind.empty() ? "Nothing was kept." : "Unknown: there are too many\nstates to enumerate.");
+        showNote(shown_.kind.empty() ? "Nothing was kept." : "Unknown: the states cannot\nbe enumerated.");
     } else if (shown_.kind == "histogram") {
         buildHistogram();
     } else if (shown_.kind == "heatmap") {

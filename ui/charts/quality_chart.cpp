@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
+#include <map>
 
 #include "config/text.h"
 
@@ -23,15 +23,15 @@ double QualityChart::position(const Evaluation& evaluation) const {
 }
 
 void QualityChart::addTrueValues(double right) {
-    std::set<double> values;
+    std::map<double, int> values;
     for (const ShownRun& shown : runs_) {
         const auto& evaluations = shown.run->evaluations;
         if (!evaluations.empty() && std::isfinite(evaluations.back().logZTrue))
-            values.insert(evaluations.back().logZTrue);
+            values.emplace(evaluations.back().logZTrue, shown.slot);
     }
-    for (const double truth : values) {
+    for (const auto& [truth, slot] : values) {
         addGraph()->setData({0, right}, {truth, truth}, true);
-        graph()->setPen(QPen(theme().text, 1, Qt::DashLine));
+        graph()->setPen(QPen(values.size() > 1 ? theme().seriesColor(slot) : theme().text, 1, Qt::DashLine));
     }
     yAxis->setLabel(values.empty() ? "log Z (true: unknown)" : "log Z (dashed: true)");
 }

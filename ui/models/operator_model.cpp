@@ -84,7 +84,9 @@ QVariant OperatorModel::data(const QModelIndex& index, int role) const {
 QVariant OperatorModel::headerData(int section, Qt::Orientation orientation, int role) const {
     if (orientation != Qt::Horizontal || section < 0 || section >= columnCount()) return {};
     const auto& [title, help] = kOperatorHeaders.at(static_cast<std::size_t>(section));
-    if (role == Qt::DisplayRole) return qt(title);
+    // Beside a GPU, a time that does not say whose it is would be taken for the GPU's.
+    const bool namesCpu = hasDevice_ && section != Name && section != Calls && section < SelfDeviceMs;
+    if (role == Qt::DisplayRole) return (namesCpu ? "CPU: " : "") + qt(title);
     if (role == Qt::ToolTipRole) return qt(help);
     return role == Qt::TextAlignmentRole ? operatorAlignment(section) : QVariant();
 }

@@ -6,6 +6,14 @@
 
 namespace gfnprof::ui {
 
+namespace {
+
+QString runCount(std::size_t count) {
+    return QString::number(count) + (count == 1 ? " run" : " runs");
+}
+
+}  // namespace
+
 RunFiles::RunFiles(Library library, RunListModel& model, QObject* parent)
     : QObject(parent), library_(std::move(library)), model_(&model) {
     pool_.setMaxThreadCount(1);
@@ -47,8 +55,7 @@ void RunFiles::open(const QStringList& paths) {
         inBackground([this, path, anyOpened]() -> Completion {
             return
                 [this, path, anyOpened, runs = std::make_shared<std::vector<Run>>(library_.open(path.toStdString()))] {
-                    const QString message =
-                        QString("Opened %1 %2 from ").arg(runs->size()).arg(runs->size() == 1 ? "run" : "runs") + path;
+                    const QString message = "Opened " + runCount(runs->size()) + " from " + path;
                     if (!std::exchange(*anyOpened, true)) model_->untickAll();
                     model_->add(std::move(*runs), true);
                     Q_EMIT done(message);
@@ -57,15 +64,17 @@ void RunFiles::open(const QStringList& paths) {
     }
 }
 
-void RunFiles::write(const QString& path, std::function<void(const std::filesystem::path&)> writer) {
-    inBackground([this, path, task = std::move(writer)]() -> Completion {
+void RunFiles::write(const QString& path, const QString& what,
+                     std::function<void(const std::filesystem::path&)> writer) {
+    inBackground([this, path, message = "Wrote " + what + " to " + path, task = std::move(writer)]() -> Completion {
         task(path.toStdString());
-        return [this, path] { Q_EMIT done("Wrote " + path); };
+        return [this, message] { Q_EMIT done(message); };
     });
 }
 
 void RunFiles::saveTicked(const QString& path) {
-    write(path, [runs = model_->snapshot()](const std::filesystem::path& file) {
+    const auto runs = model_->snapshot();
+    write(path, runCount(runs.size()), [runs](const std::filesystem::path& file) {
         std::vector<const Run*> pointers;
         pointers.reserve(runs.size());
         for (const auto& run : runs) pointers.push_back(run.get());

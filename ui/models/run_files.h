@@ -21,7 +21,7 @@ public:
     void open(const QStringList& paths);
     void saveTicked(const QString& path);
     /// Reports whether `writer`, which runs on another thread, threw.
-    void write(const QString& path, std::function<void(const std::filesystem::path&)> writer);
+    void write(const QString& path, const QString& what, std::function<void(const std::filesystem::path&)> writer);
 
 Q_SIGNALS:
     void done(const QString& message);

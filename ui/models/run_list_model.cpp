@@ -130,6 +130,13 @@ void RunListModel::untickAll() {
     allChanged();
 }
 
+void RunListModel::tickSweepOf(int row) {
+    const std::string sweep = entries_.at(static_cast<std::size_t>(row)).run->settings.textOr("sweep");
+    for (Entry& entry : entries_) entry.ticked = false;
+    for (Entry& entry : entries_) tick(entry, entry.run->settings.textOr("sweep") == sweep);
+    allChanged();
+}
+
 void RunListModel::allChanged() {
     for (const Entry& entry : entries_) entry.speedup.reset();
     Q_EMIT selectionChanged();

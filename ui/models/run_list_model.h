@@ -28,6 +28,8 @@ public:
     /// Renews the summary of the run in progress, which takes time in proportion to its length.
     void summarizeLive();
     void untickAll();
+    /// Ticks every run of the sweep that the given row belongs to, and no other.
+    void tickSweepOf(int row);
 
     /// Oldest first. Brief runs are left out until they have been loaded.
     ShownRuns ticked() const;

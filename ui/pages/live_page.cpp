@@ -99,10 +99,10 @@ void LivePage::showHeadline(const Run& run) const {
     const auto versus = model().versusEagerOf(run);
     speedup_.value->setVisible(versus.has_value());
     speedup_.caption->setVisible(versus.has_value());
-    if (!versus || !run.prepared) return;
+    if (!versus) return;
     speedup_.value->setText(number(versus->speedup) + "× eager");
-    speedup_.caption->setText(
-        qt("compiled in " + text::duration(run.prepared->compiled.seconds) + "; pays off: " + payoffText(*versus)));
+    speedup_.caption->setText(qt("compiled in " + text::duration(run.prepared ? run.prepared->compiled.seconds : kNaN) +
+                                 "; pays off: " + payoffText(*versus)));
 }
 
 void LivePage::redraw() {

@@ -261,7 +261,8 @@ void MainWindow::askToSave(const QString& suggestion, const std::function<void(c
 void MainWindow::exportImage(const QString& suggestion, const std::function<QImage()>& draw) {
     askToSave(suggestion, [this, draw](const QString& path) {
         try {
-            files_.write(path, [image = draw()](const std::filesystem::path& file) { savePng(image, file); });
+            files_.write(path, "the figure",
+                         [image = draw()](const std::filesystem::path& file) { savePng(image, file); });
         } catch (const std::runtime_error& error) {
             complain(qt(error.what()));
         }

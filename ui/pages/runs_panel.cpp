@@ -32,9 +32,19 @@ RunsPanel::RunsPanel(RunListModel& model, QWidget* parent) : QTabWidget(parent) 
     untick->setText("Untick all");
     untick->setAutoRaise(true);
     connect(untick, &QToolButton::clicked, &model, &RunListModel::untickAll);
+    auto* tickSweep = new QToolButton;
+    tickSweep->setText("Tick sweep");
+    tickSweep->setObjectName("tick sweep");
+    tickSweep->setToolTip("Tick all runs that were started together with the selected one, or else the first one");
+    tickSweep->setAutoRaise(true);
+    connect(tickSweep, &QToolButton::clicked, &model, [table, &model] {
+        const QModelIndex chosen = table->selectionModel()->selectedRows().value(0, table->proxy()->index(0, 0));
+        if (chosen.isValid()) model.tickSweepOf(table->proxy()->mapToSource(chosen).row());
+    });
     auto* corner = new QWidget;
     auto* row = new QHBoxLayout(corner);
     row->setContentsMargins(0, 0, 4, 1);
+    row->addWidget(tickSweep);
     row->addWidget(untick);
     row->addWidget(table->filterField());
 
