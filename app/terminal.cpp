@@ -65,7 +65,7 @@ Row summaryRow(const Run& run, std::span<const Run* const> runs) {
 }  // namespace
 
 const std::atomic<bool>& catchInterrupts() {
-    std::atomic<bool>& flag = interruptFlag();
+    const std::atomic<bool>& flag = interruptFlag();
     struct sigaction action{};
     action.sa_handler = [](int /*signal*/) { interruptFlag() = true; };
     action.sa_flags = SA_RESTART;

@@ -28,6 +28,12 @@ def tidy_version() -> bytes:
     return subprocess.check_output(["clang-tidy", "--version"]).split(b"Host CPU")[0]
 
 
+@cache
+def openmp_headers() -> str:
+    """The clang-tidy wheel has no omp.h, so it gets GCC's."""
+    return subprocess.check_output(["g++", "-print-file-name=include"], text=True).strip()
+
+
 def fingerprint(entry: dict[str, str]) -> str:
     command = shlex.split(entry["command"])
     output = command.index("-o")
@@ -47,7 +53,14 @@ def main(build: Path, passed: Path) -> int:
         stamp = passed / fingerprint(entry)
         if stamp.exists():
             return True
-        command = ["clang-tidy", "--quiet", "-p", str(build), entry["file"]]
+        command = [
+            "clang-tidy",
+            "--quiet",
+            "-p",
+            str(build),
+            f"--extra-arg=-idirafter{openmp_headers()}",
+            entry["file"],
+        ]
         result = subprocess.run(command, capture_output=True, text=True, check=False)
         if result.returncode != 0:
             print(result.stdout + result.stderr, flush=True)
@@ -59,7 +72,7 @@ def main(build: Path, passed: Path) -> int:
     entries = json.loads((build / "compile_commands.json").read_text())
     ours = [entry for entry in entries if not Path(entry["file"]).is_relative_to(build)]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        results = list(pool.map(check, ours))
+        results = list(pool.map(check, reversed(ours)))
     print(f"clang-tidy: {sum(results)} of {len(results)} files are clean")
     return 0 if results and all(results) else 1
 

@@ -27,10 +27,10 @@ std::vector<Need> needsOf(const Values& config) {
 
     // Value, gradient and Adam's two moments. A compiled case has its own copies, and a second model while it is
     // checked.
-    const double perParameter = sizeof(float) * (compiled ? 12 : 4);
+    const double perParameter = double{sizeof(float)} * (compiled ? 12 : 4);
     // Each activation and its gradient, and the bookkeeping of a step.
-    const double perRow =
-        sizeof(float) * (compiled ? 3 : 2) * (model.activationsPerRow() + static_cast<double>(shape.stateSize) + 32);
+    const double perRow = double{sizeof(float)} * (compiled ? 3 : 2) *
+                          (model.activationsPerRow() + static_cast<double>(shape.stateSize) + 32);
     const bool pairs = model.objective().loss == gfn::Loss::SubTb;
     // Eight doubles, in the sweep's record and in the window's or the command's.
     const double perIteration = sizeof(double) * 8 * 2;

@@ -112,7 +112,7 @@ std::vector<Value> Option::parseList(const std::vector<std::string>& words) cons
 }
 
 std::string Option::display(const Value& value) const {
-    std::string name = toText(value);
+    const std::string name = toText(value);
     const auto found = std::ranges::find(choices, name, &Choice::name);
     return found == choices.end() ? name : found->label;
 }

@@ -4,6 +4,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <memory>
 #include <numeric>
 #include <utility>
 
@@ -14,8 +15,8 @@ template <typename Number>
 std::optional<Number> parseWhole(std::string_view text) {
     if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
     Number value{};
-    const char* end = text.data() + text.size();
-    const auto result = std::from_chars(text.data(), end, value);
+    const char* end = std::to_address(text.end());
+    const auto result = std::from_chars(std::to_address(text.begin()), end, value);
     if (result.ec != std::errc() || result.ptr != end) return std::nullopt;
     return value;
 }

@@ -17,11 +17,13 @@ using Backward = std::function<TensorList(const TensorList&)>;
 /// Makes `outputs` the results of one autograd node of `inputs`.
 inline void attachNode(std::string name, const TensorList& inputs, const TensorList& outputs, Backward backward) {
     struct Node : torch::autograd::Node {
-        TensorList apply(TensorList&& gradients) override { return function(std::move(gradients)); }
         std::string name() const override { return title; }
 
         std::string title;
         Backward function;
+
+    protected:
+        TensorList apply(TensorList&& gradients) override { return function(gradients); }
     };
     const auto node = std::make_shared<Node>();
     node->title = std::move(name);

@@ -26,6 +26,45 @@ void spreadToFlows(const ScoreGradients& gradients, Index trajectory, Index leng
     for (Index t = 0; t < length; ++t) gradients.logF[trajectory][t] = step[t] - (t > 0 ? step[t - 1] : 0);
 }
 
+double trajectoryBalance(const Scores& scores, Index trajectory, float logZ, const ScoreGradients& gradients) {
+    const Index length = scores.lengths[trajectory];
+    double residual = double{logZ} - scores.logReward[trajectory];
+    for (Index t = 0; t < length; ++t) residual += scores.logPf[trajectory][t] - scores.logPb[trajectory][t];
+    const double weight = 1 / static_cast<double>(scores.logPf.rows);
+    std::fill_n(gradients.logPf[trajectory], length, static_cast<float>(2 * weight * residual));
+    return weight * residual * residual;
+}
+
+double stepBalance(const Scores& scores, Index trajectory, double weight, const ScoreGradients& gradients) {
+    double squares = 0;
+    for (Index t = 0; t < scores.lengths[trajectory]; ++t) {
+        const double residual = stepResidual(scores, trajectory, t);
+        squares += residual * residual;
+        gradients.logPf[trajectory][t] = static_cast<float>(2 * weight * residual);
+    }
+    spreadToFlows(gradients, trajectory, scores.lengths[trajectory]);
+    return weight * squares;
+}
+
+double modifiedBalance(const Scores& scores, Index trajectory, double weight, const ScoreGradients& gradients) {
+    const auto logF = [&](Index t) {
+        return double{scores.stateLogReward[trajectory][t]} - scores.logExit[trajectory][t];
+    };
+    const Index length = scores.lengths[trajectory];
+    double squares = 0;
+    float before = 0;
+    for (Index t = 0; t < length; ++t) {
+        const double residual =
+            t + 1 < length ? logF(t) + scores.logPf[trajectory][t] - scores.logPb[trajectory][t] - logF(t + 1) : 0;
+        squares += residual * residual;
+        const auto gradient = static_cast<float>(2 * weight * residual);
+        gradients.logPf[trajectory][t] = gradient;
+        gradients.logExit[trajectory][t] = before - gradient;
+        before = gradient;
+    }
+    return weight * squares;
+}
+
 }  // namespace
 
 LossKernel::LossKernel(const gfn::Objective& objective, Index maxSteps)
@@ -73,48 +112,6 @@ double LossKernel::operator()(const Scores& scores, float logZ, const ScoreGradi
     }
     // Eager's loss is a float, and a run fails in the same way if that overflows.
     return static_cast<float>(std::accumulate(terms_.data(), terms_.data() + batchSize, 0.0));
-}
-
-double LossKernel::trajectoryBalance(const Scores& scores, Index trajectory, float logZ,
-                                     const ScoreGradients& gradients) const {
-    const Index length = scores.lengths[trajectory];
-    double residual = double{logZ} - scores.logReward[trajectory];
-    for (Index t = 0; t < length; ++t) residual += scores.logPf[trajectory][t] - scores.logPb[trajectory][t];
-    const double weight = 1 / static_cast<double>(scores.logPf.rows);
-    std::fill_n(gradients.logPf[trajectory], length, static_cast<float>(2 * weight * residual));
-    return weight * residual * residual;
-}
-
-double LossKernel::stepBalance(const Scores& scores, Index trajectory, double weight,
-                               const ScoreGradients& gradients) const {
-    double squares = 0;
-    for (Index t = 0; t < scores.lengths[trajectory]; ++t) {
-        const double residual = stepResidual(scores, trajectory, t);
-        squares += residual * residual;
-        gradients.logPf[trajectory][t] = static_cast<float>(2 * weight * residual);
-    }
-    spreadToFlows(gradients, trajectory, scores.lengths[trajectory]);
-    return weight * squares;
-}
-
-double LossKernel::modifiedBalance(const Scores& scores, Index trajectory, double weight,
-                                   const ScoreGradients& gradients) const {
-    const auto logF = [&](Index t) {
-        return double{scores.stateLogReward[trajectory][t]} - scores.logExit[trajectory][t];
-    };
-    const Index length = scores.lengths[trajectory];
-    double squares = 0;
-    float before = 0;
-    for (Index t = 0; t < length; ++t) {
-        const double residual =
-            t + 1 < length ? logF(t) + scores.logPf[trajectory][t] - scores.logPb[trajectory][t] - logF(t + 1) : 0;
-        squares += residual * residual;
-        const auto gradient = static_cast<float>(2 * weight * residual);
-        gradients.logPf[trajectory][t] = gradient;
-        gradients.logExit[trajectory][t] = before - gradient;
-        before = gradient;
-    }
-    return weight * squares;
 }
 
 /// With u_t = δ(0, t), δ(i, j) is u_j − u_i.

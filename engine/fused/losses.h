@@ -36,10 +36,6 @@ public:
     double weightSum(const Scores& scores) const;
 
 private:
-    double trajectoryBalance(const Scores& scores, Index trajectory, float logZ, const ScoreGradients& gradients) const;
-    double stepBalance(const Scores& scores, Index trajectory, double weight, const ScoreGradients& gradients) const;
-    double modifiedBalance(const Scores& scores, Index trajectory, double weight,
-                           const ScoreGradients& gradients) const;
     double subTrajectoryBalance(const Scores& scores, Index trajectory, const ScoreGradients& gradients) const;
     void prepareSubTbWeights(const Scores& scores);
     double trajectoryWeight(Index length) const;

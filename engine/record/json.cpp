@@ -145,7 +145,7 @@ Status Reader::status(const std::string& key) const {
 
 void Reader::requireFormat(const std::string& format, int newestVersion) const {
     if (!member("format").is_string() || text("format") != format) {
-        throw FormatError("it is not of gfnprof's making: \"format\" should be \"" + format + "\"");
+        throw FormatError(R"(it was not made by gfnprof: "format" should be ")" + format + "\"");
     }
     if (integer("version") < 1) fail("version", "should be 1 or more");
     if (integer("version") > newestVersion) {

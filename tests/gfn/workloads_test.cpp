@@ -3,6 +3,7 @@
 #include <c10/core/GradMode.h>
 
 #include <cmath>
+#include <numbers>
 
 #include "gfn/discrete.h"
 #include "gfn/eager_trainer.h"
@@ -64,7 +65,7 @@ private Q_SLOTS:
         const std::vector<std::pair<std::string, double>> table{
             {"env=hypergrid", 5.711751},
             {"env=discrete_ebm", 36.693147},
-            {"env=line", 0.693147},
+            {"env=line", std::numbers::ln2},
             {"env=graph_ring", 6.396936},
             {"env=diffusion diffusion_target=many_well diffusion_dim=2", 10.293480}};
         for (const auto& [options, logZ] : table)

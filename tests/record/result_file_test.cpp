@@ -65,7 +65,7 @@ private Q_SLOTS:
     void aBadFileIsRefusedWithItsCause() {
         const std::vector<std::pair<std::string, const char*>> files{
             {R"({"format": "gfnprof", "version": 2, "runs": []})", "format version 2"},
-            {R"({"traceEvents": []})", "\"format\" should be \"gfnprof\""},
+            {R"({"traceEvents": []})", R"("format" should be "gfnprof")"},
             {"{\n\"format\": ", "line 2"},
             {"[1]", "should be an object"},
             {std::string(100'000, '['), "nested"},

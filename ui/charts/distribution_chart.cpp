@@ -78,6 +78,7 @@ void DistributionChart::buildScatter() {
     for (std::size_t i = 0; i + 1 < values().size(); i += 2) {
         if (std::isfinite(values()[i] + values()[i + 1])) points->addData(values()[i], values()[i + 1]);
     }
+    points->setPen(Qt::NoPen);
     points->setAdaptiveSampling(false);
     points->setLineStyle(QCPGraph::lsNone);
     points->setScatterStyle({QCPScatterStyle::ssCircle, QPen(Qt::NoPen), QBrush(withAlpha(color(), 120)), 3});

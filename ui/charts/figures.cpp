@@ -145,9 +145,10 @@ QImage drawFigure(const Figure& figure, const ShownRuns& runs) {
     QObject owner;
     std::vector<Strip> strips;
     for (const ShownRun& shown : runs) {
-        if (!shown.run->profile) continue;
+        const auto& profile = shown.run->profile;
+        if (!profile) continue;
         auto* table = new OperatorModel(&owner);
-        table->setOperators(shown.run->profile->operators);
+        table->setOperators(profile->operators);
         addOperatorPanel(strips, *shown.run, *table, innerWidth(figure.widthInches));
     }
     if (strips.empty()) throw std::runtime_error("None of these runs has a profile. Run them again with --profile.");

@@ -98,7 +98,7 @@ void Plot::refresh() {
     clearItems();
     applyTheme();
     build();
-    xAxis->ticker()->setTickCount(std::clamp(width() / 120, 2, 8));
+    xAxis->ticker()->setTickCount(std::clamp(width() / 85, 2, 8));
     yAxis->ticker()->setTickCount(std::clamp(height() / 50, 2, 6));
     replot(rpQueuedReplot);
 }

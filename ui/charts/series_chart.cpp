@@ -104,7 +104,7 @@ QString SeriesChart::readOut(double x, double /*y*/) const {
         const double value = Curve(*shown.run, measure_).at(iteration);
         if (std::isnan(value)) continue;
         text += "\n" + shown.label + ": " + number(value) + (measure_ == Measure::Loss ? "" : " ms");
-        if (iteration <= static_cast<qsizetype>(shown.run->warmup.size())) text += " (warm-up)";
+        if (iteration <= std::ssize(shown.run->warmup.ms)) text += " (warm-up)";
     }
     return text.isEmpty() ? text : "Iteration " + qt(text::grouped(iteration)) + text;
 }

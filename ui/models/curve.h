@@ -19,7 +19,7 @@ class Curve {
 public:
     Curve(const Run& run, Measure measure) : run_(&run), measure_(measure) {}
 
-    qsizetype size() const { return static_cast<qsizetype>(run_->warmup.size() + run_->timed.size()); }
+    qsizetype size() const { return std::ssize(run_->warmup.ms) + std::ssize(run_->timed.ms); }
     /// NaN if there is no such iteration.
     double at(qsizetype iteration) const;
 

@@ -40,7 +40,7 @@ MainWindow::MainWindow(std::unique_ptr<Backend> backend, const Library& library)
       status_(plainLabel("Ready")),
       progressBar_(new QProgressBar),
       stage_(plainLabel()) {
-    QApplication::setStyle("Fusion");
+    QApplication::setStyle(makeStyle());
     setWindowTitle("gfnprof");
     setWindowIcon(QIcon(":/gfnprof.png"));
     setAcceptDrops(true);

@@ -203,11 +203,16 @@ void OptionsPanel::setRequest(const config::Request& request) {
 }
 
 bool OptionsPanel::applies(const config::Option& option) const {
-    return std::ranges::all_of(option.onlyWhen, [&](const config::Condition& condition) {
+    // An option that a condition names must apply itself.
+    std::vector<config::Condition> conditions = option.onlyWhen;
+    while (!conditions.empty()) {
+        const config::Condition condition = conditions.back();
+        conditions.pop_back();
         const WordList chosen = wordsOf(condition.key);
-        return applies(config::option(condition.key)) &&
-               std::ranges::find_first_of(chosen, condition.values) != chosen.end();
-    });
+        if (std::ranges::find_first_of(chosen, condition.values) == chosen.end()) return false;
+        std::ranges::copy(config::option(condition.key).onlyWhen, std::back_inserter(conditions));
+    }
+    return true;
 }
 
 void OptionsPanel::restrictChoices() {

@@ -6,6 +6,7 @@
 #include <QHeaderView>
 #include <QKeyEvent>
 #include <QPainter>
+#include <QProxyStyle>
 #include <QStyledItemDelegate>
 #include <QToolButton>
 #include <algorithm>
@@ -48,7 +49,27 @@ private:
     TableView* view_;
 };
 
+class OutlinedFusion : public QProxyStyle {
+public:
+    OutlinedFusion() : QProxyStyle("Fusion") {}
+
+    void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
+                       const QWidget* widget) const override {
+        QProxyStyle::drawPrimitive(element, option, painter, widget);
+        if (element != PE_IndicatorCheckBox || option->palette.window().color().lightness() >= 128) return;
+        painter->save();
+        painter->setPen(withAlpha(option->palette.text().color(), 110));
+        painter->setBrush(Qt::NoBrush);
+        painter->drawRect(option->rect.adjusted(0, 0, -1, -1));
+        painter->restore();
+    }
+};
+
 }  // namespace
+
+QStyle* makeStyle() {
+    return new OutlinedFusion;
+}
 
 QLabel* plainLabel(const QString& text, bool muted) {
     auto* label = new QLabel(text);

@@ -13,6 +13,9 @@
 
 namespace gfnprof::ui {
 
+/// Fusion, with tick boxes that can be seen on a dark background. The caller owns it.
+QStyle* makeStyle();
+
 /// Never takes its text for HTML, and never makes the window wider.
 QLabel* plainLabel(const QString& text = {}, bool muted = false);
 

@@ -1,6 +1,7 @@
 #include "fused/capture/captured_pieces.h"
 
 #include <ATen/ATen.h>
+#include <c10/core/GradMode.h>
 
 namespace gfnprof::fused {
 namespace {

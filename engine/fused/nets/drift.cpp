@@ -51,11 +51,12 @@ public:
         const Scope scope("fused::time_backward");
         const Range times = timeRows(rows);
         time_.gradient()[times].zero();
-        forEach(times, 0.2 * static_cast<double>(spec_.embedding * rows.size() / times.size()), [&](Index time) {
-            const auto [first, last] = std::equal_range(&timeRow_[rows.begin], &timeRow_[rows.end], time);
-            kernels().addColumnSums(embeddedGradient_[Range{first - timeRow_.data(), last - timeRow_.data()}],
-                                    time_.gradient()[time]);
-        });
+        forEach(times, 0.2 * static_cast<double>(spec_.embedding * rows.size()) / static_cast<double>(times.size()),
+                [&](Index time) {
+                    const auto [first, last] = std::equal_range(&timeRow_[rows.begin], &timeRow_[rows.end], time);
+                    kernels().addColumnSums(embeddedGradient_[Range{first - timeRow_.data(), last - timeRow_.data()}],
+                                            time_.gradient()[time]);
+                });
         time_.backward(waves_, times, wavesGradient_);
         const Index m = spec_.harmonics;
         for (Index time = times.begin; time < times.end; ++time) {

@@ -41,9 +41,10 @@ public:
         const Scope scope("fused::edge_logits");
         forEach(rows, nanosPerGraph(), [&](Index row) {
             const Matrix node = x[Range{row, row + 1}.times(nodes_)];
-            float* logit = outputs[head_][row];
+            Index logit = 0;
             for (const Edge& edge : edges_)
-                *logit++ = edgeScale_ * kernels().dot(node[edge.from], node[edge.to] + half_, half_);
+                outputs[head_][row][logit++] =
+                    edgeScale_ * kernels().dot(node[edge.from], node[edge.to] + half_, half_);
             if (!types_) return;
             std::fill_n(pooled_[row], width_, 0.0F);
             for (Index i = 0; i < nodes_; ++i)

@@ -124,7 +124,7 @@ void GraphLayer::backward(Matrix adjacency, Matrix input, Range rows, Matrix inp
         });
     }
     // Every node has exactly one root term, so that term's gradient is also the biases'.
-    Matrix biasGradient = gradient[Range{nodes.begin, nodes.begin + 1}];
+    const Matrix biasGradient = gradient[Range{nodes.begin, nodes.begin + 1}];
     biasGradient.zero();
     addColumnSums(root_.gradient[sources], biasGradient.data);
     for (Term* term : {&incoming_, &outgoing_, &root_}) {

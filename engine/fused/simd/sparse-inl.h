@@ -89,8 +89,8 @@ void multiplySparseStrips(const Panel& panel, const Mask* masks, Index col = 0) 
 
 inline Index multiplySparsePanel(const Panel& panel) {
     std::array<Mask, kSparseRows> storage;
-    Mask* masks = storage.data();
-    (panel.depthStep == 1 ? maskRows : maskColumns)(panel, masks);
+    (panel.depthStep == 1 ? maskRows : maskColumns)(panel, storage.data());
+    const Mask* masks = storage.data();
     Index terms = 0;
     for (Index row = 0; row < panel.c.rows; ++row) terms += __builtin_popcountll(masks[row]);
     if (static_cast<double>(terms) > kMaxDensity * static_cast<double>(panel.c.rows * panel.b.rows))
