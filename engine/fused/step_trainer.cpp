@@ -14,6 +14,8 @@ namespace {
 
 /// So many weights overflow one core's cache anyway, so threads pay at any batch size.
 constexpr Index kMinSharedParameters = 1'000'000;
+/// A large batch in a small environment has few distinct states, and is still little work.
+constexpr Index kMinSharedRows = 1000;
 
 }  // namespace
 
@@ -29,9 +31,14 @@ RolloutPlan planRollout(const gfn::Model& model) {
 
 StepTrainer::StepTrainer(gfn::Model& model)
     : model_(&model),
-      shared_(model.objective().batchSize >= kMinSharedBatch || model.parameters().count() >= kMinSharedParameters),
+      large_(model.parameters().count() >= kMinSharedParameters),
       step_(planRollout(model), makeRollout(model.config(), planRollout(model)), model.specs()) {
     loadWeights(model.parameters(), step_.weights());
+}
+
+void StepTrainer::sample(std::int64_t iteration) {
+    shared_ = large_ || (model_->objective().batchSize >= kMinSharedBatch && step_.rowsEvaluated() >= kMinSharedRows);
+    withTeamIf(shared_, [&] { step_.sample(iteration); });
 }
 
 gfn::IterationResult StepTrainer::result() {

@@ -14,9 +14,7 @@ class StepTrainer : public gfn::Trainer {
 public:
     explicit StepTrainer(gfn::Model& model);
 
-    void sample(std::int64_t iteration) override {
-        withTeamIf(shared_, [&] { step_.sample(iteration); });
-    }
+    void sample(std::int64_t iteration) override;
     void computeLoss() override {
         withTeamIf(shared_, [&] { step_.computeLoss(); });
     }
@@ -33,7 +31,8 @@ public:
 
 private:
     gfn::Model* model_;
-    bool shared_;
+    bool large_;
+    bool shared_ = false;
     Step step_;
 };
 

@@ -24,7 +24,6 @@ def test_each_loss_learns_a_small_hypergrid(gfnprof, loss, mode):
     ("env", "log_z", "iterations"),
     [
         ("discrete_ebm", 36.693147, 600),
-        ("line", 0.693147, 600),
         ("bitseq_mlp", 3.934183, 300),
         ("bitseq_recurrent", 3.934183, 300),
         ("diffusion", 0, 300),
@@ -41,3 +40,13 @@ def test_each_other_workload_moves_toward_its_target(gfnprof, env, log_z, iterat
     assert sum(losses[-20:]) < sum(losses[:20]) / 2
     if run["quality"]["l1"] is not None:
         assert run["quality"]["l1"] < history[0]["l1"] - 0.2
+
+
+@pytest.mark.parametrize("mode", ["eager", "step"])
+def test_line_finds_both_modes_with_db(gfnprof, mode):
+    """With tb and no exploration it settles on the nearer mode, where log Z is 0."""
+    (run,) = gfnprof.runs(f"{TRAIN} --env line --loss db --n-iterations 3000 --compile {mode}")
+    histogram = run["samples"][-1]["distribution"]
+    far_mode = sum(share for y, share in zip(histogram["x"], histogram["learned"], strict=True) if y > 3.5)
+    assert far_mode == pytest.approx(0.5, abs=0.15)
+    assert abs(run["quality"]["log_z"] - math.log(2)) < abs(run["quality"]["history"][0]["log_z"] - math.log(2)) / 2

@@ -33,11 +33,13 @@ def threads(bench: Bench) -> None:
 
 def arithmetic(bench: Bench) -> None:
     heading("Matrix products over the whole iteration", ["Workload, tb", "GFLOP/s", "this core's best", "share"])
-    for env in WORKLOADS:
-        with one_core():
-            rates = bench.call(bench.build / "flop_bench", f"env={env} warmup_iters=5 n_iterations=50")
-        achieved, peak = map(float, rates.split())
-        row(env, achieved, peak, f"{achieved / peak:.0%}")
+    with one_core():
+        outputs = [
+            bench.call(bench.build / "flop_bench", f"env={env} warmup_iters=5 n_iterations=50") for env in WORKLOADS
+        ]
+    rates, peaks = zip(*(map(float, output.split()) for output in outputs), strict=True)
+    for env, rate in zip(WORKLOADS, rates, strict=True):
+        row(env, rate, max(peaks), f"{rate / max(peaks):.0%}")
 
 
 def scaling(bench: Bench) -> None:

@@ -58,8 +58,11 @@ private Q_SLOTS:
 
     void stepGivesTheSameBitsOnAnyNumberOfThreads() {
         for (const config::Case& each : requestOf("env=all").cases()) {
+            // Large enough for every environment to share its work.
             const std::string options =
-                "compile=step loss=subtb batch_size=200 diffusion_num_steps=6 env=" + each.config.text("env");
+                "compile=step loss=subtb batch_size=400 diffusion_num_steps=6 hypergrid_ndim=12 ebm_ndim=8 "
+                "bitseq_seq_size=15 env=" +
+                each.config.text("env");
             QVERIFY2(losses(options, 1) == losses(options, 3), options.c_str());
         }
     }

@@ -58,7 +58,7 @@ private Q_SLOTS:
         const Run step = library().load(library().list().runs.at(1).id);
         QCOMPARE(step.config.text("loss"), "subtb");
         QCOMPARE(driver_->find<QCustomPlot>("time chart").graph(1)->dataMainValue(11), step.timed.ms.back());
-        QCOMPARE(text("median").toStdString(), text::significant(step.summary.medianMs) + " ms");
+        QTRY_COMPARE(text("median").toStdString(), text::significant(step.summary.medianMs) + " ms");
         GFNPROF_VERIFY_CONTAINS(text("speed-up"), "× eager");
 
         driver_->find<QTabWidget>("pages").setCurrentIndex(1);

@@ -11,6 +11,7 @@ namespace gfnprof::ui {
 SeriesChart::SeriesChart(QWidget* parent) : Plot(parent) {
     setScale(xAxis, false, true);
     xAxis->setLabel("iteration");
+    setPlottingHint(QCP::phFastPolylines);
     // The vertical range always follows the values in view.
     axisRect()->setRangeDrag(Qt::Horizontal);
     axisRect()->setRangeZoom(Qt::Horizontal);
@@ -82,7 +83,8 @@ void SeriesChart::build() {
     const auto last = static_cast<qsizetype>(std::ceil(xAxis->range().upper));
     const qsizetype pixels = std::max(100, width());
     const qsizetype stride = 1 + (4 * (last - first) / pixels);
-    window_ = std::max<qsizetype>(9, stride | 1);
+    // The limit keeps the cost of a redraw from growing with the run.
+    window_ = std::clamp<qsizetype>(stride | 1, 9, 301);
 
     shadeWarmUp();
     const Theme colors = theme();

@@ -1,7 +1,6 @@
 #include "pages/live_page.h"
 
 #include <algorithm>
-#include <array>
 
 #include "config/text.h"
 #include "pages/widgets.h"
@@ -110,7 +109,10 @@ void LivePage::redraw() {
     showHeadline(*runs_.back().run);
     time_->setMeasure(perTransition_->isChecked() ? Measure::TimePerTransition : Measure::Time, logAxis_->isChecked());
     loss_->setMeasure(Measure::Loss, true);
-    for (Plot* chart : std::array<Plot*, 3>{time_, phases_, loss_}) chart->refresh();
+    time_->refresh();
+    // Each in a turn of the event loop of its own, so that long runs do not add up to one long pause.
+    QTimer::singleShot(25, phases_, [this] { phases_->refresh(); });
+    QTimer::singleShot(45, loss_, [this] { loss_->refresh(); });
     explanation_->setText(time_->explanation());
 }
 

@@ -51,7 +51,7 @@ void Page::redrawNow() {
     sinceRedraw_.start();
     if (currentIndex() == 0) redraw();
     // Drawing shares caches, and maybe a core, with the run that is being timed.
-    pauseMs_ = std::clamp<qint64>(20 * sinceRedraw_.elapsed(), 100, 1000);
+    pauseMs_ = std::clamp<qint64>(50 * sinceRedraw_.elapsed(), 100, 1000);
 }
 
 }  // namespace gfnprof::ui
