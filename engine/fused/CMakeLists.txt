@@ -6,7 +6,7 @@ set(plain
   adam.cpp discrete_rollout.cpp gaussian_rollout.cpp losses.cpp ops.cpp parallel.cpp rollout.cpp step.cpp
   weights.cpp
   envs/bit_sequence.cpp envs/diffusion.cpp envs/discrete_ebm.cpp envs/graph_ring.cpp envs/hypergrid.cpp envs/line.cpp
-  nets/drift.cpp nets/graph.cpp nets/graph_layer.cpp nets/layers.cpp nets/lstm.cpp nets/mlp.cpp)
+  nets/drift.cpp nets/graph.cpp nets/graph_layer.cpp nets/layers.cpp nets/live_backward.cpp nets/lstm.cpp nets/mlp.cpp)
 
 gfnprof_library(fused
   SOURCES ${with_torch} ${plain} simd/kernels.cpp

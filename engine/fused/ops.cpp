@@ -22,12 +22,44 @@ double& flopCount() {
     return count;
 }
 
+constexpr Index kRowsPerPartialSum = 128;
+constexpr Index kMaxPartialSums = 16;
+constexpr Index kMaxPartialEntries = 8192;
+
+bool isSummedInParts(Index rows, Matrix total) {
+    return rows >= 4 * kRowsPerPartialSum && total.rows * roundUp(total.cols, kMaxLanes) <= kMaxPartialEntries;
+}
+
+/// Adds to a small `total` a sum over many rows, of which `sumOver(rows, into)` gives a part. Each thread then reads
+/// only the rows that it made itself, which are in its own cache.
+template <typename SumOver>
+void addInParts(Index rows, double nanos, Matrix total, const SumOver& sumOver) {
+    thread_local const Buffer<float> storage(kMaxPartialSums * kMaxPartialEntries);
+    const Index parts = std::min(kMaxPartialSums, rows / kRowsPerPartialSum / 2 * 2);
+    const Index stride = roundUp(total.cols, kMaxLanes);
+    const auto partial = [&, start = storage.data()](Index part) {
+        return Matrix{start + (part * total.rows * stride), total.rows, total.cols, stride};
+    };
+    forEach({0, parts}, nanos / static_cast<double>(parts),
+            [&](Index part) { sumOver(Range{rows * part / parts, rows * (part + 1) / parts}, partial(part)); });
+    forEach({0, total.rows}, kNanosPerCopy * static_cast<double>(parts * stride), [&](Index row) {
+        kernels().addColumnSums({partial(0)[row], parts, total.cols, total.rows * stride}, total[row]);
+    });
+}
+
 }  // namespace
 
 void multiply(const char* name, const Product& product) {
     const Scope scope(name);
     // Loading the right factor costs about as much as three more rows.
     const double nanos = kNanosPerMultiplyAdd * entries(product.b) * static_cast<double>(product.c.rows + 3);
+    if (product.transposeA && product.accumulate && !product.relu && isSummedInParts(product.depth(), product.c)) {
+        addInParts(product.depth(), nanos, product.c, [&](Range rows, Matrix into) {
+            const Product part{product.a[rows], product.b[rows], into, true, false, nullptr, false, product.sparseA};
+            flopCount() += 2 * static_cast<double>(kernels().multiply(part));
+        });
+        return;
+    }
     // With few rows, threads take columns, so that each keeps its own share of the weights in its cache.
     if (product.c.rows < product.c.cols / 2) {
         parallelFor({0, product.c.cols}, nanos, 4 * kMaxLanes, [&](Range cols) {
@@ -47,14 +79,21 @@ void multiply(const char* name, const Product& product) {
     });
 }
 
-void transpose(Matrix from, Matrix to, bool accumulate) {
+void transpose(Matrix from, Matrix to) {
     const Scope scope("fused::transpose");
     parallelFor({0, from.rows}, kNanosPerCopy * entries(from), kMaxLanes,
-                [&](Range rows) { kernels().transpose(from[rows], to.columns(rows), accumulate); });
+                [&](Range rows) { kernels().transpose(from[rows], to.columns(rows)); });
 }
 
 void addColumnSums(Matrix x, float* sums) {
     const Scope scope("fused::bias_gradient");
+    if (const Matrix total{sums, 1, x.cols}; isSummedInParts(x.rows, total)) {
+        addInParts(x.rows, kNanosPerCopy * entries(x), total, [&](Range rows, Matrix into) {
+            std::fill_n(into.data, into.stride, 0.0F);
+            kernels().addColumnSums(x[rows], into.data);
+        });
+        return;
+    }
     parallelFor({0, x.cols}, kNanosPerCopy * entries(x), kMaxLanes,
                 [&](Range cols) { kernels().addColumnSums(x.columns(cols), sums + cols.begin); });
 }

@@ -1,14 +1,14 @@
 #pragma once
 
-// The kernels as layers use them: spread over threads, and named for the profiler. No sum is split between threads, so
-// a result does not depend on their number.
+// The kernels as layers use them: spread over threads, and named for the profiler. How a sum is split depends only
+// on its size, so a result does not depend on the number of threads.
 
 #include "fused/simd/kernels.h"
 
 namespace gfnprof::fused {
 
 void multiply(const char* name, const Product& product);
-void transpose(Matrix from, Matrix to, bool accumulate = false);
+void transpose(Matrix from, Matrix to);
 void addColumnSums(Matrix x, float* sums);
 void activate(gfn::Activation activation, Matrix x, Matrix slope);
 void activateBackward(gfn::Activation activation, Matrix output, Matrix slope, Matrix gradient);

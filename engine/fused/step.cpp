@@ -3,10 +3,36 @@
 #include <cmath>
 #include <utility>
 
+#include "fused/nets/live_backward.h"
 #include "fused/scope.h"
 #include "gfn/debug_error.h"
 
 namespace gfnprof::fused {
+namespace {
+
+/// Rows go through all layers of a network in equal blocks of at most this many, which stay in the cache meanwhile.
+constexpr Index kBlockRows = LiveBackward::kMaxRows;
+
+Range blockOf(Range rows, Index index, Index count) {
+    return {rows.begin + (rows.size() * index / count), rows.begin + (rows.size() * (index + 1) / count)};
+}
+
+Index blockCount(Range rows) {
+    return (rows.size() + kBlockRows - 1) / kBlockRows;
+}
+
+void forwardInBlocks(Network& network, const StateRows& input, Range rows, gfn::Heads heads) {
+    for (Index index = 0, count = blockCount(rows); index < count; ++index)
+        network.forward(input, blockOf(rows, index, count), heads);
+}
+
+/// From the last, since a row's children come after it.
+void backwardInBlocks(Network& network, const StateRows& input, Range rows, gfn::Heads heads) {
+    for (Index count = blockCount(rows), index = count; index-- > 0;)
+        network.backward(input, blockOf(rows, index, count), heads);
+}
+
+}  // namespace
 
 Step::Step(const RolloutPlan& plan, std::unique_ptr<Rollout> rollout, const std::vector<gfn::NetworkSpec>& specs)
     : objective_(plan.objective),
@@ -42,7 +68,7 @@ void Step::sample(Index iteration) {
     rollout_->begin(draws);
     for (Index step = 0; rollout_->frontier().size() > 0; ++step) {
         if (!rollout_->isForced(step)) {
-            policy.network->forward(rollout_->rows(), rollout_->frontier(), {.forward = true});
+            forwardInBlocks(*policy.network, rollout_->rows(), rollout_->frontier(), {.forward = true});
             policy.rows.end = rollout_->rowCount();
         }
         rollout_->advance(step, outputs_.forward, draws);
@@ -56,7 +82,7 @@ void Step::computeLoss() {
         if (!any(others)) continue;
         const Range rest{member.rows.end, rollout_->rowCount()};
         if (member.rows.size() > 0) member.network->addHeads(member.rows, others);
-        if (rest.size() > 0) member.network->forward(rollout_->rows(), rest, others);
+        forwardInBlocks(*member.network, rollout_->rows(), rest, others);
         member.rows.end = rest.end;
     }
     rollout_->score(outputs_);
@@ -66,7 +92,8 @@ void Step::computeLoss() {
 
 void Step::backward() {
     rollout_->backward(scoreGradients_, outputs_, outputGradients_);
-    for (const Member& member : members_) member.network->backward(rollout_->rows(), member.rows, member.heads);
+    for (const Member& member : members_)
+        backwardInBlocks(*member.network, rollout_->rows(), member.rows, member.heads);
 }
 
 Index Step::rowsEvaluated() const {

@@ -16,6 +16,9 @@ namespace {
 constexpr Index kMinSharedParameters = 1'000'000;
 /// A large batch in a small environment has few distinct states, and is still little work.
 constexpr Index kMinSharedRows = 1000;
+/// Between cores that share a cache, this many rows times parameters are enough.
+constexpr Index kMinNearWork = 8'000'000;
+constexpr double kMaxNearNanos = 250;
 
 }  // namespace
 
@@ -31,13 +34,20 @@ RolloutPlan planRollout(const gfn::Model& model) {
 
 StepTrainer::StepTrainer(gfn::Model& model)
     : model_(&model),
-      large_(model.parameters().count() >= kMinSharedParameters),
+      parameterCount_(model.parameters().count()),
       step_(planRollout(model), makeRollout(model.config(), planRollout(model)), model.specs()) {
     loadWeights(model.parameters(), step_.weights());
 }
 
+bool StepTrainer::threadsPay() const {
+    if (parameterCount_ >= kMinSharedParameters) return true;
+    if (model_->objective().batchSize < kMinSharedBatch) return false;
+    const Index rows = step_.rowsEvaluated();
+    return rows >= kMinSharedRows || (rows * parameterCount_ >= kMinNearWork && roundTripNanos() <= kMaxNearNanos);
+}
+
 void StepTrainer::sample(std::int64_t iteration) {
-    shared_ = large_ || (model_->objective().batchSize >= kMinSharedBatch && step_.rowsEvaluated() >= kMinSharedRows);
+    shared_ = threadsPay();
     withTeamIf(shared_, [&] { step_.sample(iteration); });
 }
 

@@ -30,8 +30,11 @@ public:
     gfn::Gradients gradients() const override;
 
 private:
+    /// Going by the last iteration.
+    bool threadsPay() const;
+
     gfn::Model* model_;
-    bool large_;
+    Index parameterCount_;
     bool shared_ = false;
     Step step_;
 };

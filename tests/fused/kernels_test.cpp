@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "fused/nets/live_backward.h"
 #include "fused/ops.h"
 #include "fused/tensors.h"
 #include "support/suite.h"
@@ -80,6 +81,48 @@ private Q_SLOTS:
             // A sum of n rounded terms is off by at most n roundings of the sum of their sizes.
             const at::Tensor bound = static_cast<double>(depth + 2) * kRounding * (a.abs().mm(b.abs()) + added.abs());
             QVERIFY2(matches(result, rectifies ? exact.relu() : exact, bound), qPrintable(QString::number(trial)));
+        }
+    }
+
+    void sumsOverManyRows() {
+        for (int trial = 0; trial < kShapes; ++trial) {
+            const at::Tensor a = numbers(500 + (9 * size()), size());
+            const at::Tensor b = numbers(a.size(0), size());
+            const at::Tensor start = numbers(a.size(1), b.size(1));
+            const double rounding = static_cast<double>(a.size(0) + 2) * kRounding;
+            const fused::Table result = tableOf(start);
+            fused::multiply("test", {tableOf(a), tableOf(b), result, true, true});
+            QVERIFY(matches(result, a.t().mm(b) + start, rounding * (a.t().abs().mm(b.abs()) + start.abs())));
+            const at::Tensor first = start.slice(0, 0, 1);
+            const fused::Table sums = tableOf(first);
+            fused::addColumnSums(tableOf(b), sums.data);
+            QVERIFY(matches(sums, b.sum(0, true) + first, rounding * (b.abs().sum(0, true) + first.abs())));
+        }
+    }
+
+    void backwardWithoutDeadUnits() {
+        for (int trial = 0; trial < kShapes; ++trial) {
+            const std::int64_t rows = 100 + size();
+            const std::int64_t inputs = 2 + size();
+            const std::int64_t outputs = 2 + size();
+            fused::LiveBackward backward(inputs, outputs);
+            // Again with other units dead, so that what the first pass left behind would show.
+            for (const double deadInputs : {0.0, 0.5}) {
+                const auto living = [](std::int64_t width, double dead) {
+                    return (at::randperm(width).to(at::kDouble) >= dead * static_cast<double>(width)).to(at::kDouble);
+                };
+                const at::Tensor liveInputs = living(inputs, deadInputs);
+                const at::Tensor x = numbers(rows, inputs).relu() * liveInputs;
+                const at::Tensor dy = numbers(rows, outputs) * living(outputs, 0.3);
+                const at::Tensor weight = numbers(inputs, outputs);
+                const at::Tensor start = numbers(inputs, outputs);
+                const fused::Table weightGradient = tableOf(start);
+                const fused::Table dx = tableOf(numbers(rows, inputs));
+                QVERIFY(backward.run(tableOf(x), tableOf(dy), tableOf(weight), weightGradient, dx));
+                const double rounding = static_cast<double>(rows + outputs) * kRounding;
+                QVERIFY(matches(weightGradient, x.t().mm(dy) + start, rounding * (x.t().mm(dy.abs()) + start.abs())));
+                QVERIFY(matches(dx, dy.mm(weight.t()) * liveInputs, rounding * dy.abs().mm(weight.t().abs())));
+            }
         }
     }
 

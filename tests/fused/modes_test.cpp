@@ -46,6 +46,21 @@ private Q_SLOTS:
         }
     }
 
+    void stepHasEagersGradientsOverSeveralBlocksOfRows() {
+        for (const config::Case& each : requestOf("env=all").cases()) {
+            const std::string options =
+                "compile=step loss=db batch_size=1100 diffusion_num_steps=4 hypergrid_ndim=8 hypergrid_height=3 "
+                "hidden_dim=72 ebm_ndim=7 bitseq_seq_size=12 bitseq_hidden_size=24 ring_embedding_dim=24 "
+                "ring_n_nodes=5 env=" +
+                each.config.text("env");
+            gfn::Model model(configOf(options), at::kCPU);
+            QVERIFY2(iterate(*fused::makeTrainer(model), 0).rows > 1024, options.c_str());
+            const fused::Difference difference = fused::differenceFromEager(
+                configOf(options), at::kCPU, [](gfn::Model& checked) { return fused::makeTrainer(checked); });
+            QVERIFY2(difference.relativeError <= 1e-4, (difference.where + ": " + options).c_str());
+        }
+    }
+
     void everyModeSamplesEagersTrajectories() {
         unsigned seed = 1000;
         for (const std::string& pair : validPairs()) {

@@ -8,6 +8,10 @@
 
 namespace gfnprof::fused {
 
+Projection::Projection(Weight& weight, Sparsity sparsity) : weight_(&weight), sparsity_(sparsity) {
+    if (sparsity.input && sparsity.outputGradient) live_.emplace(weight.value.rows, weight.value.cols);
+}
+
 void Projection::forward(Matrix x, Matrix y, const float* bias, bool relu) const {
     multiply("fused::linear",
              {.a = x, .b = weight_->value, .c = y, .bias = bias, .relu = relu, .sparseA = sparsity_.input});
@@ -15,6 +19,13 @@ void Projection::forward(Matrix x, Matrix y, const float* bias, bool relu) const
 
 void Projection::addForward(Matrix x, Matrix y) const {
     multiply("fused::linear", {.a = x, .b = weight_->value, .c = y, .accumulate = true});
+}
+
+void Projection::backward(Matrix x, Matrix yGradient, Matrix xGradient, bool accumulate) {
+    if (live_ && xGradient && !accumulate && live_->run(x, yGradient, weight_->value, weight_->gradient, xGradient))
+        return;
+    if (xGradient) backwardInput(yGradient, xGradient, accumulate);
+    backwardWeights(x, yGradient);
 }
 
 void Projection::backwardWeights(Matrix x, Matrix yGradient) const {
@@ -62,9 +73,8 @@ void Linear::forward(Matrix x, Matrix y, bool relu) const {
 
 void Linear::backward(Matrix x, Matrix yGradient, Matrix xGradient, bool accumulate) {
     addColumnSums(yGradient, bias_->gradient.data);
-    if (xGradient) projection_.backwardInput(yGradient, xGradient, accumulate);
     if (oneHot_ == 0) {
-        projection_.backwardWeights(x, yGradient);
+        projection_.backward(x, yGradient, xGradient, accumulate);
         return;
     }
     const Scope scope("fused::one_hot_weight_gradient");

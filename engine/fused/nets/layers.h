@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "fused/nets/live_backward.h"
 #include "fused/nets/network.h"
 
 namespace gfnprof::fused {
@@ -19,10 +20,12 @@ struct Sparsity {
 /// A matrix without a bias.
 class Projection {
 public:
-    explicit Projection(Weight& weight, Sparsity sparsity = {}) : weight_(&weight), sparsity_(sparsity) {}
+    explicit Projection(Weight& weight, Sparsity sparsity = {});
 
     void forward(Matrix x, Matrix y, const float* bias = nullptr, bool relu = false) const;
     void addForward(Matrix x, Matrix y) const;
+    /// Both of the next two. Leaves `xGradient` alone if it is empty.
+    void backward(Matrix x, Matrix yGradient, Matrix xGradient, bool accumulate);
     void backwardWeights(Matrix x, Matrix yGradient) const;
     void backwardInput(Matrix yGradient, Matrix xGradient, bool accumulate = false);
     Weight& weight() const { return *weight_; }
@@ -32,6 +35,7 @@ private:
     Sparsity sparsity_;
     Table transposed_{weight_->value.cols, weight_->value.rows};
     Index transposedVersion_ = -1;
+    std::optional<LiveBackward> live_;
 };
 
 class Linear {

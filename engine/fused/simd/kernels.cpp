@@ -8,6 +8,7 @@
 #include <hwy/highway.h>
 
 #include "fused/simd/layers-inl.h"
+#include "fused/simd/packing-inl.h"
 #include "fused/simd/product-inl.h"
 #include "fused/simd/sparse-inl.h"
 #include "fused/simd/sums-inl.h"
@@ -19,6 +20,9 @@ const Kernels* kernelTable() {
     static const Kernels table{.instructionSet = HWY_TARGET == HWY_AVX3 ? "AVX-512" : hwy::TargetName(HWY_TARGET),
                                .multiply = multiply,
                                .transpose = transpose,
+                               .chooseNonzeroColumns = chooseNonzeroColumns,
+                               .packRow = packRow,
+                               .unpackRow = unpackRow,
                                .addScaled = addScaled,
                                .dot = dot,
                                .addColumnSums = addColumnSums,

@@ -50,12 +50,27 @@ struct LstmTables {
     Matrix cell;
 };
 
+/// Some columns of a matrix. Each array has an entry per padded column; the last three are the kernels' own.
+struct ColumnChoice {
+    float* chosen = nullptr;          ///< 1 or 0.
+    std::int32_t* columns = nullptr;  ///< The numbers of the chosen ones.
+    std::int32_t* starts = nullptr;
+    std::int32_t* packingLanes = nullptr;
+    std::int32_t* unpackingLanes = nullptr;
+};
+
 struct Kernels {
     const char* instructionSet;
     /// Returns the number of multiply-adds that it made.
     Index (*multiply)(const Product& product);
-    /// to = fromᵀ, or to += fromᵀ. Neither needs padded rows.
-    void (*transpose)(Matrix from, Matrix to, bool accumulate);
+    /// to = fromᵀ. Neither needs padded rows.
+    void (*transpose)(Matrix from, Matrix to);
+    /// Returns how many columns have a nonzero entry.
+    Index (*chooseNonzeroColumns)(Matrix x, const ColumnChoice& choice);
+    /// The `count` chosen entries, and then `kMaxLanes` zeros.
+    void (*packRow)(const float* from, Index cols, const ColumnChoice& choice, float* to, Index count);
+    /// The reverse, with zeros for the other columns.
+    void (*unpackRow)(const float* from, const ColumnChoice& choice, float* to, Index cols, bool accumulate);
     /// y += scale·x, over `count` floats without padding.
     void (*addScaled)(float* y, const float* x, float scale, Index count);
     /// Without padding.

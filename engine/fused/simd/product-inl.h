@@ -117,7 +117,7 @@ inline Index inBlocks(const Product& product, Index blockRows, Index blockDepth,
 // Highway has no shuffle across 128-bit blocks that works at every width, so this uses the compiler's own vectors.
 using Eight = float __attribute__((vector_size(32), aligned(4), may_alias));
 
-HWY_INLINE void transposeEight(const float* from, Index fromStride, float* to, Index toStride, bool accumulate) {
+HWY_INLINE void transposeEight(const float* from, Index fromStride, float* to, Index toStride) {
     Eight rows[8];
     Eight mixed[8];
     GFNPROF_UNROLL for (Index i = 0; i < 8; ++i) rows[i] = *reinterpret_cast<const Eight*>(from + (i * fromStride));
@@ -134,22 +134,19 @@ HWY_INLINE void transposeEight(const float* from, Index fromStride, float* to, I
         mixed[i] = __builtin_shufflevector(rows[i], rows[i + 4], 0, 1, 2, 3, 8, 9, 10, 11);
         mixed[i + 4] = __builtin_shufflevector(rows[i], rows[i + 4], 4, 5, 6, 7, 12, 13, 14, 15);
     }
-    GFNPROF_UNROLL for (Index i = 0; i < 8; ++i) {
-        auto* out = reinterpret_cast<Eight*>(to + (i * toStride));
-        *out = accumulate ? *out + mixed[i] : mixed[i];
-    }
+    GFNPROF_UNROLL for (Index i = 0; i < 8; ++i) * reinterpret_cast<Eight*>(to + (i * toStride)) = mixed[i];
 }
 
-inline void transpose(Matrix from, Matrix to, bool accumulate) {
+inline void transpose(Matrix from, Matrix to) {
     const Index wholeRows = from.rows / 8 * 8;
     const Index wholeCols = from.cols / 8 * 8;
     for (Index row = 0; row < wholeRows; row += 8) {
         for (Index col = 0; col < wholeCols; col += 8)
-            transposeEight(from[row] + col, from.stride, to[col] + row, to.stride, accumulate);
+            transposeEight(from[row] + col, from.stride, to[col] + row, to.stride);
     }
     for (Index row = 0; row < from.rows; ++row) {
         for (Index col = row < wholeRows ? wholeCols : 0; col < from.cols; ++col) {
-            to[col][row] = from[row][col] + (accumulate ? to[col][row] : 0);
+            to[col][row] = from[row][col];
         }
     }
 }

@@ -18,6 +18,9 @@ namespace gfnprof::fused::HWY_NAMESPACE {
 using Mask = std::uint64_t;
 inline constexpr Index kMaskBits = 64;
 inline constexpr Index kSparseRows = 256;
+/// The strip of `b` must fit the first cache. Sharing eight or more vectors evenly gives no strip below the minimum.
+inline constexpr int kMaxSparseVectors = kLanes >= 16 ? 8 : 13;
+inline constexpr int kMinSparseVectors = (kMaxSparseVectors + 1) / 2;
 
 /// A term costs a load as well as a multiply-add, so above this share of nonzeros the dense product is faster.
 inline constexpr double kMaxDensity = 0.65;
@@ -79,12 +82,27 @@ HWY_NOINLINE void multiplySparseStrip(const Panel panel, const Mask* masks, Inde
     }
 }
 
+/// One strip of `vectors` vectors, for any number up to `Vectors`.
 template <int Vectors>
-void multiplySparseStrips(const Panel& panel, const Mask* masks, Index col = 0) {
-    for (; col + (Vectors * kLanes) <= roundUp(panel.c.cols, kLanes); col += Vectors * kLanes) {
-        multiplySparseStrip<Vectors>(panel, masks, col);
+HWY_INLINE void multiplySparseStripOf(Index vectors, const Panel& panel, const Mask* masks, Index col) {
+    if constexpr (Vectors > kMinSparseVectors) {
+        if (vectors < Vectors) {
+            multiplySparseStripOf<Vectors - 1>(vectors, panel, masks, col);
+            return;
+        }
     }
-    if constexpr (Vectors > 1) multiplySparseStrips<Vectors / 2>(panel, masks, col);
+    multiplySparseStrip<Vectors>(panel, masks, col);
+}
+
+/// The columns are shared evenly between the strips, since a narrow one takes as long as one of eight vectors.
+inline void multiplySparseStrips(const Panel& panel, const Mask* masks) {
+    const Index vectors = roundUp(panel.c.cols, kLanes) / kLanes;
+    const Index strips = (vectors + kMaxSparseVectors - 1) / kMaxSparseVectors;
+    for (Index strip = 0; strip < strips; ++strip) {
+        const Index first = vectors * strip / strips;
+        multiplySparseStripOf<kMaxSparseVectors>((vectors * (strip + 1) / strips) - first, panel, masks,
+                                                 first * kLanes);
+    }
 }
 
 inline Index multiplySparsePanel(const Panel& panel) {
@@ -95,7 +113,7 @@ inline Index multiplySparsePanel(const Panel& panel) {
     for (Index row = 0; row < panel.c.rows; ++row) terms += __builtin_popcountll(masks[row]);
     if (static_cast<double>(terms) > kMaxDensity * static_cast<double>(panel.c.rows * panel.b.rows))
         return multiplyPanel(panel);
-    multiplySparseStrips<8>(panel, masks);
+    multiplySparseStrips(panel, masks);
     return terms * panel.c.cols;
 }
 
