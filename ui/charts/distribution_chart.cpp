@@ -33,12 +33,6 @@ double DistributionChart::largest() const {
     return result;
 }
 
-void DistributionChart::setView(const QCPRange& x, const QCPRange& y) {
-    if (isZoomed()) return;
-    xAxis->setRange(x);
-    yAxis->setRange(y);
-}
-
 void DistributionChart::buildHistogram() {
     auto* bars = new QCPBars(xAxis, yAxis);
     bars->setData({shown_.x.begin(), shown_.x.end()}, {values().begin(), values().end()});

@@ -25,7 +25,7 @@ private:
     double largest() const;
     double spacing() const { return shown_.x.size() > 1 ? shown_.x[1] - shown_.x[0] : 1; }
     QCPRange binRange() const { return {shown_.x.front() - (spacing() / 2), shown_.x.back() + (spacing() / 2)}; }
-    void setView(const QCPRange& x, const QCPRange& y);
+
     void buildHistogram();
     void buildHeatMap();
     void buildScatter();

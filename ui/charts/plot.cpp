@@ -108,6 +108,12 @@ void Plot::resetView() {
     refresh();
 }
 
+void Plot::setView(const QCPRange& x, const QCPRange& y) {
+    if (zoomed_) return;
+    xAxis->setRange(x);
+    yAxis->setRange(y);
+}
+
 void Plot::fitValues(bool fromZero) {
     const bool logarithmic = yAxis->scaleType() == QCPAxis::stLogarithmic;
     std::optional<QCPRange> all;

@@ -28,6 +28,8 @@ protected:
     Theme theme() const { return fixedTheme_.value_or(Theme::of(palette(), font())); }
     /// Whether the user has moved the view, which `build` should then leave alone.
     bool isZoomed() const { return zoomed_; }
+    /// Unless the user has moved it.
+    void setView(const QCPRange& x, const QCPRange& y);
     /// Ticks for a linear or logarithmic axis, written in full and whatever the locale.
     static void setScale(QCPAxis* axis, bool logarithmic, bool wholeNumbers = false);
     /// Shows all graphs' values within the horizontal range, with a margin.

@@ -29,12 +29,6 @@ void RolloutView::setSamples(Samples samples, int slot) {
     slot_ = slot;
 }
 
-void RolloutView::setView(const QCPRange& x, const QCPRange& y) {
-    if (isZoomed()) return;
-    xAxis->setRange(x);
-    yAxis->setRange(y);
-}
-
 void RolloutView::buildPaths() {
     const QColor color = theme().seriesColor(slot_);
     QCPRange x(0, 1);

@@ -19,7 +19,6 @@ private:
     void buildPaths();
     void buildCells();
     void buildGraphs();
-    void setView(const QCPRange& x, const QCPRange& y);
 
     Samples samples_;
     int slot_ = 0;

@@ -43,10 +43,6 @@ QPen Theme::seriesPen(int slot, double width) const {
     return pen;
 }
 
-QColor Theme::errorColor() const {
-    return isDark() ? QColor(0xFF9A76) : QColor(0xB03A00);
-}
-
 QPalette windowPalette(bool dark) {
     const QColor window = dark ? 0x2A2D31 : 0xF2F3F5;
     const QColor base = dark ? 0x1E2023 : 0xFFFFFF;

@@ -25,7 +25,6 @@ struct Theme {
     /// From Okabe and Ito's palette.
     QColor seriesColor(int slot) const;
     QPen seriesPen(int slot, double width) const;
-    QColor errorColor() const;
 };
 
 /// A figure is laid out at this resolution, where text of 12 units is 8 points high.
