@@ -1,4 +1,7 @@
-add_executable(gfnprof export_command.cpp list_command.cpp main.cpp run_command.cpp terminal.cpp)
+add_executable(gfnprof
+  export_command.cpp list_command.cpp main.cpp run_command.cpp serve_case_command.cpp setup_python_command.cpp
+  terminal.cpp trace_command.cpp)
+add_dependencies(gfnprof native_module)
 target_include_directories(gfnprof PRIVATE "${PROJECT_SOURCE_DIR}")
 target_link_libraries(gfnprof PRIVATE gfnprof::sweep gfnprof::log CLI11::CLI11)
 

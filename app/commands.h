@@ -22,5 +22,9 @@ struct Command {
 Command addRunCommand(CLI::App& program);
 Command addListCommand(CLI::App& program);
 Command addExportCommand(CLI::App& program);
+Command addTraceCommand(CLI::App& program);
+Command addSetUpPythonCommand(CLI::App& program);
+/// The child of `run --isolate`. It is not in the help.
+Command addServeCaseCommand(CLI::App& program);
 
 }  // namespace gfnprof::app

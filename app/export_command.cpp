@@ -21,13 +21,9 @@ struct ExportFlags {
 
 int exportRuns(const ExportFlags& flags, const Library& library) {
     using config::Option;
-    const std::string extension = text::lower(std::filesystem::path(flags.out).extension().string());
+    const std::string extension = requireExtension(flags.out, {".png", ".json"});
     if (flags.out.empty() && flags.jsonFile.empty())
         throw config::UsageError("export needs --out FILE, ending in .png or .json.");
-    if (!flags.out.empty() && extension != ".png" && extension != ".json") {
-        throw config::UsageError("--out: '" + flags.out +
-                                 "' is not allowed. Allowed: a file name ending in .png or .json.");
-    }
     const FigureRequest figure{
         toText(Option::choice("figure", "", {{"iterations"}, {"operators"}}, "").parse(flags.figure)),
         std::get<double>(Option::real("width", "", {}, 3, 20, "").parse(flags.width)), flags.logAxis,
@@ -36,7 +32,7 @@ int exportRuns(const ExportFlags& flags, const Library& library) {
     const std::vector<Run> runs = library.gather(flags.runs);
     if (extension == ".png") writeFigure(figure, pointersTo(runs), flags.out);
     if (extension == ".json") writeResults(flags.out, pointersTo(runs));
-    if (!flags.jsonFile.empty()) report(pointersTo(runs), flags.jsonFile, Detail::Full);
+    if (!flags.jsonFile.empty()) showRuns(pointersTo(runs), flags.jsonFile, Detail::Full);
     return kDone;
 }
 

@@ -31,6 +31,13 @@ private:
     static inline std::array<char*, 2> arguments{name.data(), nullptr};
 };
 
+Application offscreenApplication() {
+    qputenv("QT_QPA_PLATFORM", "offscreen");
+    // Qt warns of a missing runtime folder, which a figure does not need.
+    QLoggingCategory::setFilterRules("default.warning=false");
+    return {};
+}
+
 }  // namespace
 
 int openWindow(const Library& library, const std::vector<std::string>& files) {
@@ -39,7 +46,7 @@ int openWindow(const Library& library, const std::vector<std::string>& files) {
         throw std::runtime_error("There is no display for the window. `gfnprof run` needs none; see gfnprof --help.");
     }
     const Application application;
-    ui::MainWindow window(makeNativeBackend(), library);
+    ui::MainWindow window(makeBackend(), library);
     window.show();
     QStringList paths;
     for (const std::string& file : files) paths << QString::fromStdString(file);
@@ -55,11 +62,14 @@ int openWindow(const Library& library, const std::vector<std::string>& files) {
     return interrupted ? kInterrupted : status;
 }
 
+void writeTableFigure(const std::string& title, const report::Table& table, std::size_t rows,
+                      const std::filesystem::path& path) {
+    const Application application = offscreenApplication();
+    ui::savePng(ui::drawTableFigure(title, table, rows, ui::kFullWidthInches), path);
+}
+
 void writeFigure(const FigureRequest& request, std::span<const Run* const> runs, const std::filesystem::path& path) {
-    qputenv("QT_QPA_PLATFORM", "offscreen");
-    // Qt warns of a missing runtime folder, which a figure does not need.
-    QLoggingCategory::setFilterRules("default.warning=false");
-    const Application application;
+    const Application application = offscreenApplication();
     const auto kind = request.kind == "operators" ? ui::FigureKind::Operators : ui::FigureKind::Iterations;
     ui::savePng(
         ui::drawFigure({kind, request.widthInches, {request.logAxis, request.perTransition}}, ui::showInOrder(runs)),

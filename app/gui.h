@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "record/library.h"
+#include "report/table.h"
 
 namespace gfnprof::app {
 
@@ -21,7 +22,9 @@ struct FigureRequest {
     bool perTransition = false;
 };
 
-/// Needs no display.
+/// These need no display.
+void writeTableFigure(const std::string& title, const report::Table& table, std::size_t rows,
+                      const std::filesystem::path& path);
 void writeFigure(const FigureRequest& request, std::span<const Run* const> runs, const std::filesystem::path& path);
 
 }  // namespace gfnprof::app

@@ -15,7 +15,7 @@ Command addListCommand(CLI::App& program) {
                 const Listing listing = library.list();
                 if (listing.runs.empty())
                     std::cerr << "There are no runs in " << printable(library.folder()) << ". Try: gfnprof run\n";
-                report(pointersTo(listing.runs), *jsonFile, Detail::Brief);
+                showRuns(pointersTo(listing.runs), *jsonFile, Detail::Brief);
                 for (const std::string& problem : listing.problems)
                     std::cerr << "gfnprof: " << printable(problem) << '\n';
                 return listing.problems.empty() ? kDone : kFailed;

@@ -29,10 +29,12 @@ void rejectUnknown(const CLI::App& command) {
 }
 
 /// A word that is neither a command nor a file is most likely a misspelt command.
-void rejectMissing(const std::vector<std::string>& files) {
+void rejectMissing(const std::vector<std::string>& files, const std::vector<Command>& commands) {
+    std::vector<std::string> names(commands.size());
+    std::ranges::transform(commands, names.begin(), [](const Command& command) { return command.flags->get_name(); });
     for (const std::string& file : files) {
         if (std::error_code ignored; std::filesystem::exists(file, ignored)) continue;
-        if (const auto guess = text::closest(file, {"run", "list", "export"})) {
+        if (const auto guess = text::closest(file, names)) {
             throw config::UsageError("'" + file + "' is neither a command nor a file. Did you mean '" + *guess + "'?");
         }
         throw FileError("Cannot open " + file + ": there is no such file. See gfnprof --help for the commands.");
@@ -44,9 +46,10 @@ int dispatch(int argc, char** argv) {
     program.set_version_flag("--version", "gfnprof " + version());
     program.allow_extras()->require_subcommand(0, 1);
     program.get_formatter()->column_width(34);
-    const std::vector commands{addRunCommand(program), addListCommand(program), addExportCommand(program)};
+    const std::vector commands{addRunCommand(program),   addListCommand(program),        addExportCommand(program),
+                               addTraceCommand(program), addSetUpPythonCommand(program), addServeCaseCommand(program)};
     std::vector<std::string> files;
-    program.add_option("FILE", files, "Result files to open in the window")->type_name("");
+    program.add_option("FILE", files, "Result files or traces to open in the window")->type_name("");
     std::string folder = Library::defaultFolder().string();
     const auto addLibraryFlag = [&](CLI::App& command) {
         command
@@ -66,7 +69,7 @@ int dispatch(int argc, char** argv) {
     }
     rejectUnknown(program);
     if (folder.empty()) throw config::UsageError("--library needs a folder.");
-    rejectMissing(files);
+    rejectMissing(files, commands);
 
     log::addFile(xdgFolder("XDG_STATE_HOME", ".local/state") / "gfnprof.log");
     for (const Command& command : commands) {

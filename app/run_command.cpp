@@ -56,6 +56,7 @@ void addFlag(CLI::App& command, const config::Option& option, std::vector<std::s
     const bool isNumber = option.type == config::Type::Integer || option.type == config::Type::Real;
     std::string shape = isNumber ? "N" : "NAME";
     if (isSwitch) shape = "[on|off]";
+    if (option.type == config::Type::Text) shape = option.shape;
     // Every flag takes any number of words here, so that it is the option that says what is wrong with them.
     command
         .add_option(option.alias.empty() ? option.flag() : option.flag() + "," + option.alias, words, helpFor(option))
@@ -101,12 +102,12 @@ int runCases(const RunFlags& flags, const Library& library) {
     const std::atomic<bool>& interrupted = catchInterrupts();
     std::vector<Run> runs;
     ProgressBar bar(cases.size());
-    runSweep(cases, *makeNativeBackend(), library, interrupted, [&](const Event& event) {
+    runSweep(cases, *makeBackend(), library, interrupted, [&](const Event& event) {
         if (std::holds_alternative<Started>(event)) runs.emplace_back();
         runs.back().apply(event);
         bar.apply(event);
     });
-    report(pointersTo(runs), flags.jsonFile, Detail::Full);
+    showRuns(pointersTo(runs), flags.jsonFile, Detail::Full);
     if (interrupted) return kInterrupted;
     return std::ranges::count(runs, Status::Failed, &Run::status) > 0 ? kFailed : kDone;
 }

@@ -6,6 +6,7 @@
 #include <iostream>
 #include <vector>
 
+#include "config/option.h"
 #include "config/text.h"
 #include "record/baseline.h"
 #include "record/files.h"
@@ -14,52 +15,43 @@
 namespace gfnprof::app {
 namespace {
 
-using Row = std::vector<std::string>;
-
 std::atomic<bool>& interruptFlag() {
     static std::atomic<bool> flag = false;
     return flag;
 }
 
-std::size_t displayWidth(const std::string& cell) {
-    return static_cast<std::size_t>(
-        std::ranges::count_if(cell, [](unsigned char byte) { return (byte & 0xC0U) != 0x80; }));
-}
-
-/// Columns from `firstNumber` to `lastNumber` are aligned to the right.
-std::string aligned(const std::vector<Row>& rows, std::size_t firstNumber, std::size_t lastNumber) {
-    std::vector<std::size_t> widths(rows.front().size());
-    for (const Row& row : rows) {
-        for (std::size_t column = 0; column < row.size(); ++column)
-            widths[column] = std::max(widths[column], displayWidth(row[column]));
-    }
-    std::string table;
-    for (const Row& row : rows) {
-        std::string line;
-        for (std::size_t column = 0; column < row.size(); ++column) {
-            const std::string gap(widths[column] - displayWidth(row[column]), ' ');
-            line += (column >= firstNumber && column <= lastNumber ? gap + row[column] : row[column] + gap) + "  ";
-        }
-        table += printable(line.substr(0, line.find_last_not_of(' ') + 1)) + "\n";
-    }
-    return table;
-}
-
-Row summaryRow(const Run& run, std::span<const Run* const> runs) {
-    const auto versus = versusEager(run, runs);
-    const std::string missing(text::kMissing);
-    return {run.id,
-            run.config.textOr("env"),
-            run.config.textOr("loss"),
-            run.config.textOr("compile"),
-            run.config.textOr("device"),
-            toText(run.status),
-            text::significant(run.summary.medianMs),
-            text::significant(run.summary.p95Ms),
-            text::meanCount(run.summary.meanTransitions),
-            versus ? text::significant(versus->speedup) + "×" : missing,
-            versus ? payoffText(*versus) : missing,
-            unusualOptions(run)};
+report::Table runTable(std::span<const Run* const> runs) {
+    using report::Column;
+    const auto words = [runs](const char* title, auto of) {
+        return Column::ofText(title, "", [runs, of](std::size_t index) -> std::string { return of(*runs[index]); });
+    };
+    const auto option = [&](const char* key) {
+        return words(key, [key](const Run& run) { return run.config.textOr(key); });
+    };
+    const auto figure = [runs](double Summary::* field) {
+        return [runs, field](std::size_t index) { return runs[index]->summary.*field; };
+    };
+    const auto versus = [runs](const char* title, double VersusEager::* field, auto show) {
+        const auto of = [runs](std::size_t index) { return versusEager(*runs[index], runs); };
+        return Column{title, "",
+                      [of, show](std::size_t index) {
+                          const auto found = of(index);
+                          return found ? show(*found) : std::string(text::kMissing);
+                      },
+                      [of, field](std::size_t index) { return of(index).value_or(VersusEager{}).*field; }};
+    };
+    return report::Table::of(
+        runs.size(),
+        {words("id", [](const Run& run) { return run.id; }), option("backend"),
+         words("env", [](const Run& run) { return run.config.textOr(run.isScript() ? "name" : "env"); }),
+         option("loss"), option("compile"), option("device"),
+         words("status", [](const Run& run) { return toText(run.status); }),
+         Column::ofNumbers("median ms", "", figure(&Summary::medianMs)),
+         Column::ofNumbers("p95 ms", "", figure(&Summary::p95Ms)),
+         Column::ofCounts("transitions", "", figure(&Summary::meanTransitions)),
+         versus("vs eager", &VersusEager::speedup,
+                [](const VersusEager& found) { return text::significant(found.speedup) + "×"; }),
+         versus("pays off at", &VersusEager::payoffIterations, payoffText), words("options", unusualOptions)});
 }
 
 }  // namespace
@@ -78,30 +70,33 @@ const std::atomic<bool>& catchInterrupts() {
     return flag;
 }
 
-std::string printable(std::string text) {
-    std::ranges::replace_if(text, [](unsigned char byte) { return byte < 0x20 || byte == 0x7F; }, ' ');
-    return text;
+std::string requireExtension(const std::string& file, const std::vector<std::string>& allowed) {
+    std::string extension = text::lower(std::filesystem::path(file).extension().string());
+    if (file.empty() || std::ranges::count(allowed, extension) > 0) return extension;
+    throw config::UsageError("--out: '" + file + "' is not allowed. Allowed: a file name ending in " +
+                             text::join({allowed.begin(), allowed.end() - 1}, ", ") + " or " + allowed.back() + ".");
+}
+
+void writeOutput(const std::string& file, std::string_view bytes) {
+    if (file != "-") {
+        writeFileAtomically(file, bytes);
+    } else if (!(std::cout << bytes << std::flush)) {
+        throw FileError::fromErrno("write", "standard output");
+    }
 }
 
 std::string summaryTable(std::span<const Run* const> runs) {
-    std::vector<Row> rows{{"id", "env", "loss", "compile", "device", "status", "median ms", "p95 ms", "transitions",
-                           "vs eager", "pays off at", "options"}};
     std::string reasons;
     for (const Run* run : runs) {
-        rows.push_back(summaryRow(*run, runs));
         if (!run->reason.empty()) reasons += printable(run->id + " " + toText(run->status) + ": " + run->reason) + "\n";
+        if (const std::string note = compileNote(*run); !note.empty()) reasons += run->id + " " + note + "\n";
     }
-    return aligned(rows, 6, 10) + (reasons.empty() ? "" : "\n" + reasons);
+    return report::toPlainText(runTable(runs)) + (reasons.empty() ? "" : "\n" + reasons);
 }
 
-void report(std::span<const Run* const> runs, const std::string& jsonFile, Detail detail) {
+void showRuns(std::span<const Run* const> runs, const std::string& jsonFile, Detail detail) {
     if (!runs.empty()) (jsonFile == "-" ? std::cerr : std::cout) << summaryTable(runs) << std::flush;
-    if (jsonFile == "-") {
-        if (!(std::cout << encodeResults(runs, detail) << std::flush))
-            throw FileError::fromErrno("write", "standard output");
-    } else if (!jsonFile.empty()) {
-        writeResults(jsonFile, runs, detail);
-    }
+    if (!jsonFile.empty()) writeOutput(jsonFile, encodeResults(runs, detail));
 }
 
 }  // namespace gfnprof::app

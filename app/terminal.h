@@ -7,19 +7,25 @@
 #include <string>
 
 #include "record/result_file.h"
+#include "report/table_formats.h"
 
 namespace gfnprof::app {
 
 /// From now on SIGINT, SIGTERM and SIGHUP set the returned flag. A second Ctrl+C ends the process at once.
 const std::atomic<bool>& catchInterrupts();
 
-/// Text from files and the environment must not drive the terminal.
-std::string printable(std::string text);
+using report::printable;
+
+/// The extension of `--out`'s file, in lower case, or nothing if none is named. Throws UsageError for another one.
+std::string requireExtension(const std::string& file, const std::vector<std::string>& allowed);
+
+/// To a file, or with "-" to stdout.
+void writeOutput(const std::string& file, std::string_view bytes);
 
 /// A table with a row per run, followed by the reasons of those that did not complete.
 std::string summaryTable(std::span<const Run* const> runs);
 
 /// Prints the table and writes `jsonFile`, if one is named. With "-" the JSON is all that goes to stdout.
-void report(std::span<const Run* const> runs, const std::string& jsonFile, Detail detail);
+void showRuns(std::span<const Run* const> runs, const std::string& jsonFile, Detail detail);
 
 }  // namespace gfnprof::app

@@ -5,8 +5,8 @@ CACHE="${XDG_CACHE_HOME:-$HOME/.cache}/gfnprof"
 VENV="$CACHE/venv"
 
 BUILD_PACKAGES=(
-    ca-certificates ccache cmake g++ ninja-build python3-venv
-    libcli11-dev libhwy-dev libspdlog-dev nlohmann-json3-dev
+    ca-certificates ccache cmake g++ ninja-build python3-dev python3-venv
+    libcli11-dev libhwy-dev libspdlog-dev nlohmann-json3-dev zlib1g-dev
     fonts-dejavu-core libgl-dev libqcustomplot-dev qt6-base-dev qt6-qpa-plugins
 )
 
@@ -47,7 +47,7 @@ install_packages() {
 # install_requirements FILE [VENV]
 install_requirements() (
     local file="$ROOT/packaging/$1" venv="${2:-$VENV}" wanted
-    wanted=$(cat "$ROOT/packaging/requirements.txt" "$file" | sha256sum)
+    wanted=$(cd "$ROOT/packaging" && sed -n 's/^-r //p' "$file" | xargs cat "$file" | sha256sum)
     mkdir -p "$CACHE"
     exec 9>"$venv.lock"
     flock 9

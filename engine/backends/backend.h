@@ -31,7 +31,11 @@ public:
     virtual Finished run(const config::Case& toRun, const std::atomic<bool>& stop, const EventSink& sink) = 0;
 };
 
-/// Trains in this process, with LibTorch.
+/// Trains in this process, with LibTorch. The program itself does not link this, and loads it when it is needed.
 std::unique_ptr<Backend> makeNativeBackend();
+/// Trains each case where its options say: in this process, in a child of its own, or in a child Python.
+std::unique_ptr<Backend> makeBackend();
+
+Finished stoppedAfter(std::int64_t done, std::int64_t planned, double peakRssMb = kNaN);
 
 }  // namespace gfnprof

@@ -11,6 +11,7 @@
 #include <stdexcept>
 
 #include "backends/machine.h"
+#include "process/child.h"
 
 namespace gfnprof::native {
 namespace {
@@ -70,7 +71,7 @@ struct GraphModule {
 
 const GraphModule& graphModule() {
     static const GraphModule module = []() -> GraphModule {
-        const auto path = std::filesystem::read_symlink("/proc/self/exe").replace_filename("libgfnprof_cuda_graphs.so");
+        const auto path = process::programFolder() / "libgfnprof_cuda_graphs.so";
         void* handle = ::dlopen(path.c_str(), RTLD_NOW);
         void* entry = handle != nullptr ? ::dlsym(handle, fused::kMakeGraphRecorder) : nullptr;
         if (entry == nullptr) return {nullptr, ::dlerror()};

@@ -67,8 +67,7 @@ Finished train(const config::Case& toRun, c10::Device device, const std::atomic<
     const double peak = peakMemory.megabytes();
     evaluator.finish(done, seconds, done < total);
     if (done == total) return {Status::Completed, "", peak};
-    return {Status::Stopped, "stopped after " + text::grouped(done) + " of " + text::grouped(total) + " iterations",
-            peak};
+    return stoppedAfter(done, total, peak);
 }
 
 Finished runCase(const config::Case& toRun, const std::atomic<bool>& stop, const EventSink& sink) {
@@ -87,10 +86,7 @@ Finished runCase(const config::Case& toRun, const std::atomic<bool>& stop, const
 
     Finished finished = train(toRun, device, stop, sink);
     if (finished.status != Status::Completed || !toRun.settings.flag("profile")) return finished;
-    if (auto profile = profileCase(config, device, stop)) {
-        sink(std::move(*profile));
-        return finished;
-    }
+    if (profileCase(toRun, device, stop, sink)) return finished;
     return {Status::Stopped, "stopped in the profiling pass, after all timed iterations", finished.peakRssMb};
 }
 

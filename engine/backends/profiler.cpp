@@ -1,54 +1,48 @@
 #include "backends/profiler.h"
 
-#include <ATen/record_function.h>
-#include <sys/mman.h>
+#include <fcntl.h>
 #include <torch/csrc/autograd/profiler_kineto.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <array>
-#include <unordered_map>
+#include <stdexcept>
 
 #include "backends/session.h"
-#include "log/log.h"
+#include "config/schedule.h"
+#include "gfn/scope.h"
+#include "record/files.h"
+#include "trace/reader.h"
 
 namespace gfnprof::native {
 namespace {
 
 namespace kineto = torch::autograd::profiler;
 
-// The schedule of torch.profiler with skip_first, wait, warmup and active all 10.
-constexpr std::int64_t kPrepareStep = 20;
-constexpr std::int64_t kFirstStep = 30;
-constexpr std::int64_t kSteps = 10;
-
-/// Sends what is written to stderr meanwhile to the log. Kineto prints harmless lines marked ERROR when it starts
-/// without a GPU or off the main thread.
-class StderrToLog {
+/// Kineto prints harmless lines marked ERROR when it starts without a GPU or off the main thread, and the allocator one
+/// about memory from before the recording. A real failure shows as an exception or an empty trace.
+class QuietStderr {
 public:
-    StderrToLog() { ::dup2(capture_, STDERR_FILENO); }
-    StderrToLog(const StderrToLog&) = delete;
-    StderrToLog& operator=(const StderrToLog&) = delete;
-    ~StderrToLog() {
+    QuietStderr() { ::dup2(File("/dev/null", O_WRONLY).descriptor(), STDERR_FILENO); }
+    QuietStderr(const QuietStderr&) = delete;
+    QuietStderr& operator=(const QuietStderr&) = delete;
+    ~QuietStderr() {
         ::dup2(original_, STDERR_FILENO);
-        std::array<char, 4096> buffer{};
-        const bool any = ::pread(capture_, buffer.data(), buffer.size() - 1, 0) > 0;
         ::close(original_);
-        ::close(capture_);
-        if (any) log::debug(buffer.data());
     }
 
 private:
-    int original_ = ::dup(STDERR_FILENO);
-    int capture_ = ::memfd_create("stderr", MFD_CLOEXEC);
+    int original_ = ::fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
 };
 
-/// LibTorch's profiler on this thread. It is always switched off again, or the next case would be timed under it.
+/// One cycle of LibTorch's profiler on this thread. It is always switched off again, or the next case would be timed
+/// under it.
 class Capture {
 public:
-    explicit Capture(c10::Device device) {
+    Capture(const Values& settings, c10::Device device)
+        : config_(kineto::ProfilerState::KINETO,
+                  settings.flag("profile_record_shapes") || settings.flag("profile_with_flops"),
+                  settings.flag("profile_memory")),
+          detail_{settings.flag("profile_with_stack"), settings.flag("profile_with_modules")} {
         if (device.is_cuda()) activities_.insert(kineto::ActivityType::CUDA);
-        const StderrToLog quiet;
         kineto::prepareProfiler(config_, activities_);
     }
     Capture(const Capture&) = delete;
@@ -62,79 +56,72 @@ public:
 
     void start() {
         kineto::enableProfiler(config_, activities_);
+        setScopeDetail(detail_);
         started_ = true;
     }
 
     std::unique_ptr<kineto::ProfilerResult> finish() {
         finished_ = true;
-        const StderrToLog quiet;
         if (!started_) start();
+        setScopeDetail({});
         return kineto::disableProfiler();
     }
 
 private:
-    kineto::ProfilerConfig config_{kineto::ProfilerState::KINETO};
+    QuietStderr quiet_;
+    kineto::ProfilerConfig config_;
+    ScopeDetail detail_;
     std::set<kineto::ActivityType> activities_{kineto::ActivityType::CPU};
     bool started_ = false;
     bool finished_ = false;
 };
 
-/// torch.profiler leaves these out of its tables.
-bool isBookkeeping(const kineto::KinetoEvent& event) {
-    constexpr std::array<std::string_view, 5> names{"[memory]", "[OutOfMemory]", "aten::is_leaf", "aten::output_nr",
-                                                    "aten::_version"};
-    return event.isHiddenEvent() || std::ranges::count(names, event.name()) > 0;
-}
-
-std::vector<trace::Span> spansOf(const std::vector<kineto::KinetoEvent>& events) {
-    std::vector<trace::Span> spans;
-    std::unordered_map<std::uint64_t, std::size_t> operators;
-    const auto add = [&](const kineto::KinetoEvent& event, std::uint64_t thread) {
-        spans.push_back({event.name(), thread, static_cast<std::int64_t>(event.startNs()),
-                         static_cast<std::int64_t>(event.durationNs())});
-    };
-    for (const kineto::KinetoEvent& event : events) {
-        if (event.deviceType() != c10::kCPU || event.linkedCorrelationId() != 0 || event.isAsync() ||
-            isBookkeeping(event))
-            continue;
-        operators.emplace(event.correlationId(), spans.size());
-        add(event, event.startThreadId());
+/// The table is made from the saved trace, so that it is the one that opening that file gives.
+Profile saveCycle(Capture& capture, const std::filesystem::path& folder, const TraceFile& file) {
+    const std::filesystem::path packed = folder / file.name;
+    const std::filesystem::path plain = folder / "trace.tmp";
+    std::error_code ignored;
+    try {
+        capture.finish()->save(plain);
+        if (!std::filesystem::exists(plain, ignored)) throw FileError("Cannot write the trace in " + folder.string());
+        trace::gzipFile(plain, packed);
+        const trace::Trace trace = trace::readTrace({&plain, 1});
+        if (trace.repairs.count(trace::Damage::CutOff) > 0)
+            throw FileError("Cannot write all of the trace in " + folder.string() + "; is the disk full?");
+        std::filesystem::remove(plain, ignored);
+        return {file.firstStep, file.steps, trace::operatorTable(trace), {file}};
+    } catch (const std::exception&) {
+        for (const std::filesystem::path& path : {plain, packed}) std::filesystem::remove(path, ignored);
+        throw;
     }
-    // Calls into the device's runtime, and the kernels that they launch, name the operator that they belong to.
-    for (const kineto::KinetoEvent& event : events) {
-        const auto owner = operators.find(event.linkedCorrelationId());
-        if (event.linkedCorrelationId() == 0 || owner == operators.end()) continue;
-        if (event.deviceType() == c10::kCPU) {
-            add(event, spans[owner->second].thread);
-        } else if (event.name() != spans[owner->second].name) {  // A scope's own echo on the device is no work.
-            spans[owner->second].deviceNs += static_cast<std::int64_t>(event.durationNs());
-        }
-    }
-    return spans;
 }
 
 }  // namespace
 
-std::optional<Profile> profileCase(const Values& config, c10::Device device, const std::atomic<bool>& stop) {
-    Session session(config, device);
+bool profileCase(const config::Case& toRun, c10::Device device, const std::atomic<bool>& stop, const EventSink& sink) {
+    const auto schedule = config::Schedule::of(toRun.settings);
+    Session session(toRun.config, device);
     std::int64_t step = 0;
     const auto runUntil = [&](std::int64_t end) {
         for (; step < end && !stop; ++step) {
-            RECORD_USER_SCOPE("ProfilerStep#" + std::to_string(step));
+            const NamedScope scope("ProfilerStep#" + std::to_string(step));
             session.iterate(step);
         }
+        return step == end;
     };
-    runUntil(kPrepareStep);
-    Capture capture(device);
-    runUntil(kFirstStep);
-    capture.start();
-    runUntil(kFirstStep + kSteps);
-    const auto result = capture.finish();
-    if (step < kFirstStep + kSteps) return std::nullopt;
-
-    Profile profile{kFirstStep, kSteps, trace::operatorTable(trace::buildCallTree(spansOf(result->events())))};
-    if (profile.operators.empty()) throw std::runtime_error("LibTorch's profiler recorded nothing");
-    return profile;
+    for (std::int64_t cycle = 0; cycle < schedule.repeat; ++cycle) {
+        const std::int64_t first = schedule.firstRecorded(cycle);
+        if (!runUntil(first - schedule.warmup)) return false;
+        std::optional<Capture> capture(std::in_place, toRun.settings, device);
+        if (!runUntil(first)) return false;
+        capture->start();
+        if (!runUntil(first + schedule.active)) return false;
+        Profile profile = saveCycle(*capture, toRun.folder,
+                                    {"trace-" + std::to_string(cycle + 1) + ".json.gz", first, schedule.active});
+        capture.reset();
+        sink(std::move(profile));
+    }
+    return true;
 }
 
 }  // namespace gfnprof::native

@@ -2,14 +2,12 @@
 
 #include <c10/core/Device.h>
 
-#include <atomic>
-#include <optional>
-
-#include "record/events.h"
+#include "backends/backend.h"
 
 namespace gfnprof::native {
 
-/// Trains the case again from its seed, and records some iterations with LibTorch's profiler. Empty if it was stopped.
-std::optional<Profile> profileCase(const Values& config, c10::Device device, const std::atomic<bool>& stop);
+/// Trains the case again from its seed under LibTorch's profiler. Each cycle saves a trace in the case's folder and
+/// reports a `Profile`. False if it was stopped.
+bool profileCase(const config::Case& toRun, c10::Device device, const std::atomic<bool>& stop, const EventSink& sink);
 
 }  // namespace gfnprof::native

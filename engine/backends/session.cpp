@@ -1,13 +1,12 @@
 #include "backends/session.h"
 
-#include <ATen/record_function.h>
-
 #include <array>
 #include <chrono>
 #include <utility>
 
 #include "backends/devices.h"
 #include "fused/trainers.h"
+#include "gfn/scope.h"
 
 namespace gfnprof::native {
 namespace {
@@ -56,7 +55,7 @@ Iteration Session::iterate(std::int64_t index) {
     Stopwatch watch(device_);
     const auto phase = [&](std::size_t number, const auto& work) {
         if (phased) {
-            RECORD_USER_SCOPE(names.at(number));
+            const NamedScope scope(names.at(number));
             work();
         } else {
             work();
@@ -68,6 +67,7 @@ Iteration Session::iterate(std::int64_t index) {
     phase(2, [&] { trainer_->backward(); });
     phase(3, [&] {
         trainer_->update();
+        const NamedScope scope("logging");
         result = trainer_->result();
     });
 

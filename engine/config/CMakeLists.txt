@@ -1,2 +1,2 @@
 gfnprof_library(config
-  SOURCES environments.cpp option.cpp options.cpp presets.cpp request.cpp text.cpp validity.cpp values.cpp)
+  SOURCES environments.cpp option.cpp options.cpp presets.cpp request.cpp schedule.cpp text.cpp validity.cpp values.cpp)

@@ -52,6 +52,8 @@ std::optional<Value> tryParse(const Option& option, const std::string& word) {
             return parseChoice(option, word);
         case Type::Device:
             return parseDevice(word);
+        case Type::Text:
+            return word.empty() ? std::nullopt : std::optional<Value>(word);
     }
     return std::nullopt;
 }
@@ -64,9 +66,9 @@ std::string Option::flag() const {
     return name;
 }
 
-bool Option::appliesTo(const Values& config) const {
+bool Option::appliesTo(const Values& config, const Values& settings) const {
     return std::ranges::all_of(onlyWhen, [&](const Condition& condition) {
-        return std::ranges::count(condition.values, config.textOr(condition.key)) > 0;
+        return std::ranges::count(condition.values, config.textOr(condition.key, settings.textOr(condition.key))) > 0;
     });
 }
 
@@ -82,12 +84,14 @@ std::string Option::allowed() const {
             return text::join(namesOf(choices), ", ");
         case Type::Device:
             return "auto, cpu, cuda, cuda:N, mps";
+        case Type::Text:
+            return "a " + text::lower(shape);
     }
     return {};
 }
 
 Value Option::parse(std::string_view word) const {
-    if (auto value = tryParse(*this, text::lower(word))) return *value;
+    if (auto value = tryParse(*this, type == Type::Text ? std::string(word) : text::lower(word))) return *value;
     std::string message = flag() + ": '" + std::string(word) + "' is not allowed. Allowed: " + allowed() + ".";
     if (const auto guess = text::closest(word, namesOf(choices))) message += " Did you mean '" + *guess + "'?";
     throw UsageError(message);
@@ -129,6 +133,12 @@ Option Option::integer(std::string key, std::string label, std::optional<std::in
 Option Option::real(std::string key, std::string label, std::optional<double> initial, double min, double max,
                     std::string help) {
     return {std::move(key), std::move(label), std::move(help), Type::Real, initial, min, max};
+}
+
+Option Option::word(std::string key, std::string label, std::string shape, std::string help) {
+    Option option{std::move(key), std::move(label), std::move(help), Type::Text};
+    option.shape = std::move(shape);
+    return option;
 }
 
 Option Option::choice(std::string key, std::string label, std::vector<Choice> choices, std::string help) {

@@ -19,10 +19,10 @@ public:
     using std::runtime_error::runtime_error;
 };
 
-enum class Type : std::uint8_t { Switch, Integer, Real, Choice, Device };
+enum class Type : std::uint8_t { Switch, Integer, Real, Choice, Device, Text };
 
 /// The section of the help and of the form.
-enum class Group : std::uint8_t { Case, Timing, Model, Training, Evaluation };
+enum class Group : std::uint8_t { Case, Timing, Model, Training, Evaluation, Profiler, Processes };
 
 enum class Role : std::uint8_t {
     Config,    ///< Defines the result. Runs that agree in all of these are repeats of one case.
@@ -59,8 +59,10 @@ struct Option {
     Role role = Role::Config;
     std::vector<Condition> onlyWhen;  ///< A case that fails one of these does not have the option.
 
+    std::string shape;
+
     std::string flag() const;
-    bool appliesTo(const Values& config) const;
+    bool appliesTo(const Values& config, const Values& settings = {}) const;
     /// What may be given, as a phrase: "a whole number from 1 to 64".
     std::string allowed() const;
     /// Throws UsageError.
@@ -76,6 +78,8 @@ struct Option {
                           double max, std::string help);
     static Option real(std::string key, std::string label, std::optional<double> initial, double min, double max,
                        std::string help);
+    /// Any one word, kept as it is given. `shape` names it in the help.
+    static Option word(std::string key, std::string label, std::string shape, std::string help);
     /// The first choice is the default.
     static Option choice(std::string key, std::string label, std::vector<Choice> choices, std::string help);
     Option several() &&;

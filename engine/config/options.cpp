@@ -29,12 +29,17 @@ std::vector<Option> caseOptions() {
         {"modified_db", "Modified DB", "Detailed balance without log F, where every state may exit", "modified_dbg"},
         {"subtb", "SubTB", "Sub-trajectory balance"}};
     const std::vector<Choice> modes{
-        {"eager", "eager", "ATen operators and autograd"},
-        {"loss", "loss", "The loss and its gradient are one fused autograd node"},
-        {"estimators", "estimators", "Each network is one fused autograd node"},
-        {"both", "both", "Fused loss and fused networks"},
-        {"step", "step", "Sampling, loss, backward, clipping and Adam as native kernels, without autograd"}};
-    const std::vector<Choice> backends{{"native", "native", "This program's own LibTorch engine"}};
+        {"eager", "eager", "Nothing is compiled"},
+        {"loss", "loss",
+         "native: the loss and its gradient are one fused autograd node\ntorchgfn: torch.compile of the loss"},
+        {"estimators", "estimators",
+         "native: each network is one fused autograd node\ntorchgfn: torch.compile of the modules"},
+        {"both", "both", "The loss and the networks"},
+        {"step", "step",
+         "native: the whole iteration as kernels, without autograd\ntorchgfn: torch.compile of the iteration"}};
+    const std::vector<Choice> backends{
+        {"native", "native", "This program's own LibTorch engine, whose timings do not predict a Python run's"},
+        {"torchgfn", "torchgfn", "The torchgfn library and torch.compile, in a child Python"}};
     Option device{"device", "Device", "Where to train; auto takes CUDA, else MPS, else the CPU", Type::Device, "auto"};
     return {
         presetOption(),
@@ -44,8 +49,9 @@ std::vector<Option> caseOptions() {
             .several()
             .in(Group::Case),
         Option::choice("loss", "Loss", losses, "The objective").alsoCalled("--gflownets").several().in(Group::Case),
-        Option::choice("compile", "Compile", modes,
-                       "Which parts run as kernels fused ahead of time (not torch.compile)")
+        Option::choice(
+            "compile", "Compile", modes,
+            "Which parts are compiled: as kernels fused ahead of time (native), or by torch.compile (torchgfn)")
             .alsoCalled("--compile-modes")
             .several()
             .in(Group::Case),
@@ -126,11 +132,66 @@ std::vector<Option> evaluationOptions() {
                         "Iterations between evaluations of log Z and L1; unset: a fiftieth of the run, at least 50")
             .in(Group::Evaluation, Role::Setting),
         Option::integer("num_rollout_samples", "Samples kept", 10, 0, 1000, "Trajectories kept each time")
+            .when("backend", {"native"})
             .in(Group::Evaluation, Role::Setting),
         Option::integer("rollout_sample_period", "Sample every", 1000, 1, kMaxIterations,
                         "Iterations between kept samples; they are also drawn at the end")
+            .when("backend", {"native"})
             .in(Group::Evaluation, Role::Setting),
     };
+}
+
+std::vector<Option> profilerOptions() {
+    const auto steps = [](const char* key, const char* label, std::int64_t initial, double least, const char* help) {
+        return Option::integer(std::string("profile_") + key + "_steps", label, initial, least, 1e6, help);
+    };
+    std::vector<Option> all{
+        steps("skip_first", "Skip first", 10, 0, "Steps before the first cycle"),
+        steps("wait", "Wait", 10, 0, "Steps of each cycle without the profiler"),
+        steps("warmup", "Warm up", 10, 0, "Steps of each cycle in which the profiler gets ready"),
+        steps("active", "Record", 10, 1, "Steps of each cycle that are recorded"),
+        steps("repeat", "Cycles", 1, 1, "Cycles, each of which saves a trace"),
+        Option::toggle("profile_record_shapes", "Shapes", false, "Record the shapes of each operator's inputs"),
+        Option::toggle("profile_memory", "Memory", false, "Record each allocation and release of a tensor")
+            .alsoCalled("--profile-profile-memory"),
+        Option::toggle("profile_with_stack", "Stacks", false, "Record the file and line that each operator comes from"),
+        Option::toggle("profile_with_flops", "FLOPs", false,
+                       "Count the arithmetic of matrix products, add and mul; also records shapes"),
+        Option::toggle("profile_with_modules", "Modules", false,
+                       "Record the network or layer that each operator is in"),
+        Option::integer("profile_table_size", "Rows logged", 10, 1, 10000, "Rows of each table that a cycle logs"),
+    };
+    for (Option& entry : all) entry = std::move(entry).in(Group::Profiler, Role::Setting).when("profile", {"on"});
+    return all;
+}
+
+std::vector<Option> processOptions() {
+    std::vector<Choice> modes;
+    for (const char* name : {"reduce-overhead", "default", "max-autotune", "max-autotune-no-cudagraphs"})
+        modes.push_back({name, name});
+    std::vector<Option> all{
+        Option::choice("torch_compile_mode", "Compile mode", modes, "The mode of torch.compile").several(),
+        Option::toggle("compile_fullgraph", "Full graph", false, "Fail at the first graph break"),
+        Option::toggle("compile_cache", "Compile cache", false,
+                       "Let torch.compile reuse what it compiled in earlier runs, which shortens the compile time")};
+    for (Option& entry : all) {
+        entry = std::move(entry)
+                    .in(Group::Processes)
+                    .when("backend", {"torchgfn"})
+                    .when("compile", {"loss", "estimators", "both", "step"});
+    }
+    all.push_back(
+        Option::word("python", "Python", "PATH",
+                     "An interpreter or environment with torchgfn; unset: $GFNPROF_PYTHON, or the private one")
+            .in(Group::Processes, Role::Setting)
+            .when("backend", {"torchgfn"}));
+    all.push_back(Option::toggle("isolate", "Isolate", false, "Run each native case in a fresh child process")
+                      .in(Group::Processes, Role::Setting)
+                      .when("backend", {"native"}));
+    all.push_back(Option::real("child_timeout", "Time limit, s", 1800, 0.1, 1e9,
+                               "Seconds that a child process may go without reporting an iteration")
+                      .in(Group::Processes, Role::Setting));
+    return all;
 }
 
 }  // namespace
@@ -138,8 +199,8 @@ std::vector<Option> evaluationOptions() {
 const std::vector<Option>& options() {
     static const std::vector<Option> all = [] {
         std::vector<Option> joined;
-        for (const auto& part :
-             {caseOptions(), timingOptions(), modelOptions(), trainingOptions(), evaluationOptions()}) {
+        for (const auto& part : {caseOptions(), timingOptions(), modelOptions(), trainingOptions(), evaluationOptions(),
+                                 profilerOptions(), processOptions()}) {
             joined.insert(joined.end(), part.begin(), part.end());
         }
         return joined;
@@ -191,6 +252,10 @@ std::string title(Group group) {
             return "Training";
         case Group::Evaluation:
             return "Evaluation";
+        case Group::Profiler:
+            return "Profiler";
+        case Group::Processes:
+            return "Python and processes";
     }
     return {};
 }

@@ -16,6 +16,10 @@ void requireFewEnough(std::size_t cases) {
                      " runs, which is the limit. List fewer values or repeats.");
 }
 
+bool concernsCompiling(const Option& option) {
+    return option.key == "compile" || std::ranges::count(option.onlyWhen, "compile", &Condition::key) > 0;
+}
+
 void doubleModelSizes(Values& config) {
     for (const Option& knob : options()) {
         if (knob.doubledByLargeModels && config.has(knob.key)) config.set(knob.key, 2 * config.integer(knob.key));
@@ -42,6 +46,8 @@ Words Request::words() const {
 
 std::vector<Value> Request::valuesOf(const Option& option, std::string_view env) const {
     if (const auto given = given_.find(option.key); given != given_.end()) return given->second;
+    const auto isProfilers = [](const auto& entry) { return config::option(entry.first).group == Group::Profiler; };
+    if (option.key == "profile" && std::ranges::any_of(given_, isProfilers)) return {true};
     if (const auto name = given_.find("preset"); name != given_.end()) {
         const Preset& preset = *findPreset(toText(name->second.front()));
         const auto special = preset.byEnvironment.find(env);
@@ -57,8 +63,9 @@ std::vector<Value> Request::valuesOf(const Option& option, std::string_view env)
 std::vector<Case> Request::multiply(const std::vector<Case>& cases, const Option& option) const {
     std::vector<Case> result;
     for (const Case& partial : cases) {
-        const auto values =
-            option.appliesTo(partial.config) ? valuesOf(option, partial.config.textOr("env")) : std::vector<Value>{};
+        const auto values = option.appliesTo(partial.config, partial.settings)
+                                ? valuesOf(option, partial.config.textOr("env"))
+                                : std::vector<Value>{};
         if (values.empty()) result.push_back(partial);
         requireFewEnough(result.size() + values.size());
         for (const Value& value : values) {
@@ -71,10 +78,11 @@ std::vector<Case> Request::multiply(const std::vector<Case>& cases, const Option
 
 std::vector<Case> Request::cases() const {
     std::vector<Case> round(1);
-    for (const Option& each : options()) {
-        if (each.role != Role::Shorthand && each.key != "compile") round = multiply(round, each);
+    for (const bool compiling : {false, true}) {
+        for (const Option& each : options()) {
+            if (each.role != Role::Shorthand && concernsCompiling(each) == compiling) round = multiply(round, each);
+        }
     }
-    round = multiply(round, option("compile"));
 
     const bool large = std::get<bool>(valuesOf(option("large_models")).front());
     for (Case& each : round) {
@@ -95,19 +103,19 @@ std::vector<std::string> Request::unusedFlags(const std::vector<Case>& cases) co
     std::vector<std::string> flags;
     for (const auto& entry : given_) {
         const Option& given = option(entry.first);
-        const auto uses = [&](const Case& each) { return given.appliesTo(each.config); };
+        const auto uses = [&](const Case& each) { return given.appliesTo(each.config, each.settings); };
         if (std::ranges::none_of(cases, uses)) flags.push_back(given.flag());
     }
     return flags;
 }
 
 std::string Request::commandLine() const {
-    // Values are validated names and numbers, so none needs quoting.
     const Words all = words();
     std::string line = "gfnprof run";
     for (const Option& each : options()) {
         if (const auto given = all.find(each.key); given != all.end()) {
-            line += " " + each.flag() + " " + text::join(given->second, " ");
+            line += " " + each.flag();
+            for (const std::string& word : given->second) line += " " + text::shellWord(word);
         }
     }
     return line;

@@ -3,6 +3,7 @@
 // What the user asked for, and its expansion into cases.
 
 #include <cstddef>
+#include <filesystem>
 #include <map>
 #include <string>
 #include <string_view>
@@ -17,8 +18,9 @@ inline constexpr std::size_t kMaxCases = 100000;
 
 /// One run to be made.
 struct Case {
-    Values config;    ///< Every option that defines the result, and no option that has no effect on it.
-    Values settings;  ///< How it is observed, and which repeat it is.
+    Values config;                 ///< Every option that defines the result, and no option that has no effect on it.
+    Values settings;               ///< How it is observed, and which repeat it is.
+    std::filesystem::path folder;  ///< For the run's files. The sweep sets it.
 };
 
 class Request {

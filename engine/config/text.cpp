@@ -85,8 +85,17 @@ std::string grouped(std::int64_t value) {
     return digits;
 }
 
+std::string counted(std::int64_t count, std::string_view noun) {
+    return grouped(count) + " " + std::string(noun) + (count == 1 ? "" : "s");
+}
+
+std::string span(std::int64_t first, std::int64_t count) {
+    return std::to_string(first) + (count == 1 ? "" : "–" + std::to_string(first + count - 1));
+}
+
 std::string meanCount(double value) {
-    return value >= 100 && value < 1e15 ? grouped(std::llround(value)) : significant(value);
+    return (value >= 100 || value == std::floor(value)) && std::abs(value) < 1e15 ? grouped(std::llround(value))
+                                                                                  : significant(value);
 }
 
 std::string metric(double value) {
@@ -101,6 +110,12 @@ std::string duration(double seconds) {
     if (seconds >= 3600) return significant(seconds / 3600) + " h";
     if (seconds >= 100) return significant(seconds / 60) + " min";
     return scaled(seconds * 1e6, {" µs", " ms", " s"});
+}
+
+std::string shellWord(std::string_view word) {
+    constexpr std::string_view plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,:/=@%";
+    if (!word.empty() && word.find_first_not_of(plain) == std::string_view::npos) return std::string(word);
+    return "'" + join(split(word, '\''), "'\\''") + "'";
 }
 
 std::string lower(std::string_view text) {

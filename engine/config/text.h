@@ -24,7 +24,11 @@ std::string fixed(double value, int decimals);
 std::string significant(double value);
 /// With thousands separators: 149,510.
 std::string grouped(std::int64_t value);
-/// A mean of whole numbers: three significant digits, or as many as its whole part has.
+/// "1 run", "1,200 runs".
+std::string counted(std::int64_t count, std::string_view noun);
+/// `count` numbers from `first` on: "30–39", or "30".
+std::string span(std::int64_t first, std::int64_t count);
+/// A mean of whole numbers: three significant digits, or as many as its whole part has if it is large or whole.
 std::string meanCount(double value);
 /// With a metric suffix: 128k.
 std::string metric(double value);
@@ -33,6 +37,8 @@ std::string bytes(double count);
 /// In the unit that suits: 12.0 ms, 3.20 s, 5.00 min.
 std::string duration(double seconds);
 
+/// Quoted if a POSIX shell would not take it for one plain word.
+std::string shellWord(std::string_view word);
 std::string lower(std::string_view text);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 std::vector<std::string> split(std::string_view text, char separator);

@@ -10,11 +10,11 @@
 
 namespace gfnprof::config {
 
-/// Why the loss is not defined on the environment, if it is not.
-std::optional<std::string> whyInvalid(std::string_view env, std::string_view loss);
+/// Why the loss is not defined on the environment, or the backend refuses the pair, if that is so.
+std::optional<std::string> whyInvalid(std::string_view backend, std::string_view env, std::string_view loss);
 
-/// Why the native backend lacks the compile mode on the device, if it does.
-std::optional<std::string> whyUnavailable(std::string_view compile, std::string_view device);
+/// Why the backend lacks the compile mode on the device, if it does.
+std::optional<std::string> whyUnavailable(std::string_view backend, std::string_view compile, std::string_view device);
 
 /// Either of the above, for a case.
 std::optional<std::string> whySkipped(const Values& config);

@@ -1,6 +1,6 @@
 # Most of the kit is plain C++. Only these files see LibTorch, and they are compiled as one.
 set(with_torch
-  autograd_loss.cpp autograd_network.cpp check.cpp scope.cpp step_trainer.cpp tensors.cpp trainers.cpp
+  autograd_loss.cpp autograd_network.cpp check.cpp step_trainer.cpp tensors.cpp trainers.cpp
   capture/captured_function.cpp capture/captured_pieces.cpp capture/fixed_shape_trainer.cpp)
 set(plain
   adam.cpp discrete_rollout.cpp gaussian_rollout.cpp losses.cpp ops.cpp parallel.cpp rollout.cpp step.cpp

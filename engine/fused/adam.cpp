@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "fused/parallel.h"
-#include "fused/scope.h"
 #include "fused/simd/kernels.h"
+#include "gfn/scope.h"
 
 namespace gfnprof::fused {
 
@@ -23,6 +23,7 @@ Adam::Adam(Weights& weights, const gfn::Objective& objective) : objective_(objec
 }
 
 double Adam::gradientNorm() {
+    const NamedScope part("clip");
     const Scope scope("fused::gradient_norm");
     forEach({0, std::ssize(slices_)}, 0.15 * entriesPerSlice_, [&](Index index) {
         Slice& slice = slices_[static_cast<std::size_t>(index)];
@@ -36,6 +37,7 @@ double Adam::gradientNorm() {
 void Adam::step() {
     // The order of the arguments lets a NaN through.
     const double clip = std::min(objective_.gradientLimit / (gradientNorm() + gfn::kClipEpsilon), 1.0);
+    const NamedScope part("adam");
     const Scope scope("fused::adam");
     ++steps_;
     const double meanCorrection = 1 - std::pow(gfn::kAdamBeta1, steps_);

@@ -4,8 +4,8 @@
 
 #include "fused/autograd_node.h"
 #include "fused/parallel.h"
-#include "fused/scope.h"
 #include "fused/tensors.h"
+#include "gfn/scope.h"
 
 namespace gfnprof::fused {
 

@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "fused/parallel.h"
-#include "fused/scope.h"
 #include "gfn/debug_error.h"
+#include "gfn/scope.h"
 
 namespace gfnprof::fused {
 namespace {
@@ -86,6 +86,11 @@ public:
 
     void score(const HeadTables& outputs) override {
         if (outputs.backward) computeBackwardPolicies(outputs.backward);
+        {
+            const NamedScope part("reward");
+            const Scope scope("fused::reward");
+            for (Index b = 0; b < batchSize_; ++b) setLogReward(b, logRewardOf(rowAt(b, lengths_[b] - 1)));
+        }
         const Scope scope("fused::score");
         const bool modified = plan().objective.loss == gfn::Loss::ModifiedDb;
         for (Index b = 0; b < batchSize_; ++b) {
@@ -93,7 +98,7 @@ public:
             for (Index t = 0; t < last && outputs.backward; ++t)
                 logPb_[b][t] = logBack_[rowAt(b, t + 1)][actionAt(b, t)];
             logPb_[b][last] = 0;
-            setLogReward(b, logRewardOf(rowAt(b, last)));
+
             for (Index t = 0; t <= last && modified; ++t) {
                 logExit_[b][t] = logP_[rowAt(b, t)][exit_];
                 stateLogReward_[b][t] = logRewardOf(rowAt(b, t));

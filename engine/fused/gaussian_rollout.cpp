@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "fused/parallel.h"
-#include "fused/scope.h"
 #include "gfn/debug_error.h"
+#include "gfn/scope.h"
 
 namespace gfnprof::fused {
 namespace {
@@ -113,6 +113,12 @@ public:
     }
 
     void score(const HeadTables& outputs) override {
+        {
+            const NamedScope part("reward");
+            const Scope scope("fused::reward");
+            forEach({0, batchSize_}, 2 * nanosPerMove_,
+                    [&](Index b) { setLogReward(b, rules_->logReward(states_[rowAt(b, moves_)])); });
+        }
         const Scope scope("fused::score");
         parallelFor({0, batchSize_}, nanosPerMove_ * static_cast<double>(rowCount()), 1, [&](Range part) {
             for (Index t = 1; t < moves_; ++t) {
@@ -124,7 +130,6 @@ public:
                     logPb_[b][t] = backward_.logDensity(child, moveTo(child), deviation);
                 }
             }
-            for (Index b = part.begin; b < part.end; ++b) setLogReward(b, rules_->logReward(states_[rowAt(b, moves_)]));
         });
         scoreFlows(outputs.flow);
     }

@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "fused/parallel.h"
-#include "fused/scope.h"
+#include "gfn/scope.h"
 
 namespace gfnprof::fused {
 namespace {

@@ -3,7 +3,7 @@
 #include <array>
 
 #include "fused/parallel.h"
-#include "fused/scope.h"
+#include "gfn/scope.h"
 
 namespace gfnprof::fused {
 namespace {
@@ -50,7 +50,7 @@ void addInParts(Index rows, double nanos, Matrix total, const SumOver& sumOver) 
 }  // namespace
 
 void multiply(const char* name, const Product& product) {
-    const Scope scope(name);
+    const Scope scope(name, {product.c.rows, product.depth(), product.c.cols});
     // Loading the right factor costs about as much as three more rows.
     const double nanos = kNanosPerMultiplyAdd * entries(product.b) * static_cast<double>(product.c.rows + 3);
     if (product.transposeA && product.accumulate && !product.relu && isSummedInParts(product.depth(), product.c)) {

@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "fused/nets/live_backward.h"
-#include "fused/scope.h"
 #include "gfn/debug_error.h"
+#include "gfn/scope.h"
 
 namespace gfnprof::fused {
 namespace {
@@ -51,7 +51,7 @@ std::vector<Step::Member> Step::makeMembers(const std::vector<gfn::NetworkSpec>&
     for (const gfn::NetworkSpec& spec : specs) {
         const gfn::Heads heads = spec.among({true, rollout_->learnsBackward(), true});
         const Network& network =
-            *members.emplace_back(Member{makeNetwork({spec, heads, capacity}, weights_), heads}).network;
+            *members.emplace_back(Member{spec.name, makeNetwork({spec, heads, capacity}, weights_), heads}).network;
         for (const gfn::Head head : gfn::kHeads) {
             if (!heads[head]) continue;
             outputs_[head] = network.outputs[head];
@@ -68,9 +68,12 @@ void Step::sample(Index iteration) {
     rollout_->begin(draws);
     for (Index step = 0; rollout_->frontier().size() > 0; ++step) {
         if (!rollout_->isForced(step)) {
+            const NamedScope scope("policy");
+            const ModuleScope module(policy.name);
             forwardInBlocks(*policy.network, rollout_->rows(), rollout_->frontier(), {.forward = true});
             policy.rows.end = rollout_->rowCount();
         }
+        const NamedScope scope("environment step");
         rollout_->advance(step, outputs_.forward, draws);
     }
 }
@@ -80,6 +83,8 @@ void Step::computeLoss() {
     for (Member& member : members_) {
         const gfn::Heads others{false, member.heads.backward, member.heads.flow};
         if (!any(others)) continue;
+        const NamedScope scope("forward");
+        const ModuleScope module(member.name);
         const Range rest{member.rows.end, rollout_->rowCount()};
         if (member.rows.size() > 0) member.network->addHeads(member.rows, others);
         forwardInBlocks(*member.network, rollout_->rows(), rest, others);
@@ -92,8 +97,10 @@ void Step::computeLoss() {
 
 void Step::backward() {
     rollout_->backward(scoreGradients_, outputs_, outputGradients_);
-    for (const Member& member : members_)
+    for (const Member& member : members_) {
+        const ModuleScope module(member.name);
         backwardInBlocks(*member.network, rollout_->rows(), member.rows, member.heads);
+    }
 }
 
 Index Step::rowsEvaluated() const {

@@ -28,6 +28,7 @@ public:
 
 private:
     struct Member {
+        std::string name;
         std::unique_ptr<Network> network;
         gfn::Heads heads;
         Range rows;  ///< Those that it has evaluated in this iteration.

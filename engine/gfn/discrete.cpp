@@ -2,6 +2,8 @@
 
 #include <ATen/ATen.h>
 
+#include "gfn/scope.h"
+
 namespace gfnprof::gfn {
 namespace {
 
@@ -44,6 +46,7 @@ at::Tensor DiscreteWorkload::isLegal(const at::Tensor& states, const at::Tensor&
 
 at::Tensor DiscreteWorkload::sampleActions(const at::Tensor& states, const at::Tensor& output, const at::Tensor& noise,
                                            double epsilon) const {
+    const Frame frame;
     const at::Tensor allowed = forwardMask(states);
     const at::Tensor cumulative = samplingProbs(output, allowed, epsilon).cumsum(1);
     const at::Tensor threshold = noise * cumulative.narrow(1, actionCount() - 1, 1);
@@ -54,11 +57,13 @@ at::Tensor DiscreteWorkload::sampleActions(const at::Tensor& states, const at::T
 
 at::Tensor DiscreteWorkload::logPf(const at::Tensor& states, const at::Tensor& output,
                                    const at::Tensor& actions) const {
+    const Frame frame;
     return pick(forwardLogProbs(output, forwardMask(states)), actions);
 }
 
 at::Tensor DiscreteWorkload::logPb(const at::Tensor& children, const at::Tensor& output,
                                    const at::Tensor& actions) const {
+    const Frame frame;
     if (!output.defined()) return children.new_zeros({children.size(0)});
     return pick(maskedLogSoftmax(output, backwardMask(children)), actions);
 }

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "gfn/scope.h"
+
 namespace gfnprof::gfn {
 
 at::Tensor Gaussian::logDensity(const at::Tensor& x) const {
@@ -41,17 +43,20 @@ at::Tensor GaussianWorkload::undo(const at::Tensor& children, const at::Tensor& 
 
 at::Tensor GaussianWorkload::sampleActions(const at::Tensor& states, const at::Tensor& output, const at::Tensor& noise,
                                            double /*epsilon*/) const {
+    const Frame frame;
     const Gaussian policy = forwardPolicy(states, output);
     return (policy.mean + policy.deviation * noise).masked_fill_(movesMade(states) >= moves_, 0);
 }
 
 at::Tensor GaussianWorkload::logPf(const at::Tensor& states, const at::Tensor& output,
                                    const at::Tensor& actions) const {
+    const Frame frame;
     return forwardPolicy(states, output).logDensity(actions).masked_fill(isExit(states, actions), 0);
 }
 
 at::Tensor GaussianWorkload::logPb(const at::Tensor& children, const at::Tensor& output,
                                    const at::Tensor& actions) const {
+    const Frame frame;
     // After the first move the only parent is the initial state.
     return backwardPolicy(children, output).logDensity(actions).masked_fill(movesMade(children).squeeze(1) <= 1, 0);
 }

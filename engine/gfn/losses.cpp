@@ -2,6 +2,8 @@
 
 #include <ATen/ATen.h>
 
+#include "gfn/scope.h"
+
 namespace gfnprof::gfn {
 namespace {
 
@@ -12,6 +14,7 @@ at::Tensor atNextStep(const at::Tensor& table) {
 
 /// Trajectory balance: log Z + Σ log P_F should equal log R + Σ log P_B on every trajectory.
 at::Tensor trajectoryBalance(const Scores& scores, const at::Tensor& logZ) {
+    const Frame frame;
     const at::Tensor residual = logZ + (scores.logPf - scores.logPb).sum(1) - scores.logReward;
     return residual.square().mean();
 }
@@ -22,11 +25,13 @@ at::Tensor stepResiduals(const Scores& scores) {
 }
 
 at::Tensor detailedBalance(const Scores& scores) {
+    const Frame frame;
     return stepResiduals(scores).square().sum() / scores.lengths.sum();
 }
 
 /// Detailed balance with F(s) = R(s) / P_F(exit | s), on the transitions that are not exits.
 at::Tensor modifiedDetailedBalance(const Scores& scores) {
+    const Frame frame;
     const at::Tensor logF = scores.stateLogReward - scores.logExit;
     const at::Tensor moves = scores.stepsBefore(-1, logF.size(1));
     const at::Tensor residual = (logF + scores.logPf - scores.logPb - atNextStep(logF)) * moves;
@@ -63,6 +68,7 @@ SubTbWeights subTbWeights(const Scores& scores, const Objective& objective) {
 /// Σ_i u_i²·(W·1)_i − uᵀWu. That needs one T×T matrix instead of one per trajectory. Its two terms nearly cancel, hence
 /// the double precision.
 at::Tensor subTrajectoryBalance(const Scores& scores, const Objective& objective) {
+    const Frame frame;
     if (objective.weighting == Weighting::Tb) return trajectoryBalance(scores, scores.logF.select(1, 0));
     const SubTbWeights weights = subTbWeights(scores, objective);
     const at::Tensor residuals = widened(stepResiduals(scores));

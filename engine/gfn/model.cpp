@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "gfn/scope.h"
+
 namespace gfnprof::gfn {
 
 Model::Model(const Values& config, at::Device device) : Model(config, device, device) {}
@@ -36,6 +38,7 @@ double Model::activationsPerRow() const {
 void Model::evaluate(std::size_t network, const Inputs& inputs, Heads heads, Outputs& outputs) {
     heads = specs_[network].among(heads);
     if (!any(heads)) return;
+    const ModuleScope scope(specs_[network].name);
     Network& implementation = substitutes_[network] != nullptr ? *substitutes_[network] : *networks_[network];
     rowsEvaluated_ += implementation.rowsComputed(inputs.states.size(0));
     Outputs result = implementation.forward(inputs, heads);

@@ -1,8 +1,9 @@
 #include "gfn/optimizer.h"
 
 #include <ATen/ATen.h>
-#include <ATen/record_function.h>
 #include <c10/core/GradMode.h>
+
+#include "gfn/scope.h"
 
 namespace gfnprof::gfn {
 
@@ -14,12 +15,12 @@ Optimizer::Optimizer(const Parameters& parameters, const Objective& objective) :
 }
 
 void Optimizer::zeroGradients() {
-    RECORD_USER_SCOPE("zero gradients");
+    const NamedScope scope("zero gradients");
     for (const State& state : states_) state.parameter.value.mutable_grad().reset();
 }
 
 at::Tensor Optimizer::clipGradients() {
-    RECORD_USER_SCOPE("clip");
+    const NamedScope scope("clip");
     const c10::NoGradGuard noGrad;
     std::vector<at::Tensor> gradients;
     for (const State& state : states_) {
@@ -36,7 +37,7 @@ void Optimizer::forget() {
 }
 
 void Optimizer::step() {
-    RECORD_USER_SCOPE("adam");
+    const NamedScope scope("adam");
     const c10::NoGradGuard noGrad;
     for (const Rate rate : kRates) {
         std::vector<at::Tensor> values;

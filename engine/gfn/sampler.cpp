@@ -1,7 +1,6 @@
 #include "gfn/sampler.h"
 
 #include <ATen/ATen.h>
-#include <ATen/record_function.h>
 #include <c10/core/GradMode.h>
 
 #include <algorithm>
@@ -9,6 +8,7 @@
 #include <vector>
 
 #include "gfn/checks.h"
+#include "gfn/scope.h"
 
 namespace gfnprof::gfn {
 namespace {
@@ -78,7 +78,7 @@ at::Tensor drawNoise(const Model& model, const Sampling& sampling, std::int64_t 
 
 Decision decide(Model& model, bool training, const at::Tensor& states, const at::Tensor& carry, const at::Tensor& noise,
                 const at::Tensor& forced) {
-    RECORD_USER_SCOPE("policy");
+    const NamedScope scope("policy");
     const Workload& workload = model.workload();
     const bool keeps = training && workload.shape().keepsLogProbs;
     const c10::AutoGradMode gradients(keeps);
@@ -104,6 +104,7 @@ Decision decide(Model& model, bool training, const at::Tensor& states, const at:
 }
 
 Trajectories sampleTrajectories(Model& model, const Sampling& sampling) {
+    const Frame frame;
     const Workload& workload = model.workload();
     const std::int64_t batchSize = sampling.batchSize;
     const bool debug = sampling.training && model.objective().debug;
@@ -124,7 +125,7 @@ Trajectories sampleTrajectories(Model& model, const Sampling& sampling) {
         log.add(states, decision);
         owners.push_back(active);
 
-        RECORD_USER_SCOPE("environment step");
+        const NamedScope scope("environment step");
         const at::Tensor children = workload.step(states, decision.actions);
         if (debug) checkChildren(states, children);
         const at::Tensor going = workload.isExit(states, decision.actions).logical_not().nonzero().squeeze(1);

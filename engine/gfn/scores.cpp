@@ -1,9 +1,9 @@
 #include "gfn/scores.h"
 
 #include <ATen/ATen.h>
-#include <ATen/record_function.h>
 
 #include "gfn/discrete.h"
+#include "gfn/scope.h"
 
 namespace gfnprof::gfn {
 
@@ -16,13 +16,14 @@ at::Tensor Scores::atExit(const at::Tensor& perTrajectory) const {
 }
 
 Scores score(Model& model, const Trajectories& batch) {
+    const Frame frame;
     const Workload& workload = model.workload();
     const Objective& objective = model.objective();
     const bool kept = batch.logPf.defined();
 
     Outputs outputs{{.flow = batch.logF}};
     {
-        RECORD_USER_SCOPE("forward");
+        const NamedScope scope("forward");
         for (std::size_t network = kept ? 1 : 0; network < model.specs().size(); ++network) {
             model.evaluate(network, {batch.states}, {true, true, true}, outputs);
         }
@@ -30,7 +31,7 @@ Scores score(Model& model, const Trajectories& batch) {
 
     Scores scores{batch.lengths};
     {
-        RECORD_USER_SCOPE("reward");
+        const NamedScope scope("reward");
         scores.logReward = workload.logReward(batch.terminalStates).clamp_min(objective.logRewardMin);
         if (objective.loss == Loss::ModifiedDb) scores.stateLogReward = batch.padded(workload.logReward(batch.states));
     }

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <tuple>
 
+#include "config/options.h"
 #include "config/text.h"
 
 namespace gfnprof {
@@ -19,6 +20,9 @@ std::optional<VersusEager> versusEager(const Run& run, std::span<const Run* cons
     if (run.config.textOr("compile", "eager") == "eager" || !run.isFullyTimed()) return std::nullopt;
     Values wanted = run.config;
     wanted.set("compile", "eager");
+    for (const config::Option& option : config::options()) {
+        if (!run.isScript() && !option.appliesTo(wanted)) wanted.erase(option.key);
+    }
 
     const auto rank = [&](const Run& other) {
         return std::tuple(agree(run.settings, other.settings, {"sweep", "repeat"}),
@@ -27,7 +31,9 @@ std::optional<VersusEager> versusEager(const Run& run, std::span<const Run* cons
     const Run* best = nullptr;
     for (const Run* other : others) {
         if (other->config != wanted || !other->isFullyTimed()) continue;
-        if (!agree(run.machine, other->machine, {"host", "cpu", "gpu", "torch", "gfnprof", "build_type"})) continue;
+        if (!agree(run.machine, other->machine,
+                   {"host", "cpu", "gpu", "torch", "gfnprof", "build_type", "torchgfn", "python"}))
+            continue;
         if (best == nullptr || rank(*other) > rank(*best)) best = other;
     }
     if (best == nullptr) return std::nullopt;
@@ -35,6 +41,19 @@ std::optional<VersusEager> versusEager(const Run& run, std::span<const Run* cons
     const double cost = run.prepared ? run.prepared->compiled.seconds : kNaN;
     return VersusEager{best, stats::speedup(best->summary.medianMs, run.summary.medianMs),
                        stats::payoffIterations(cost, best->summary.medianMs, run.summary.medianMs)};
+}
+
+std::string compileNote(const Run& run) {
+    if (!run.prepared || std::isnan(run.prepared->compiled.graphs)) return {};
+    const Compiled& compiled = run.prepared->compiled;
+    const auto counted = [](double count, const char* noun) {
+        return text::counted(std::isnan(count) ? 0 : std::llround(count), noun);
+    };
+    std::string note = "compiled " + counted(compiled.graphs, "graph") + " in " + text::duration(compiled.seconds) +
+                       ", with " + counted(compiled.graphBreaks, "graph break") + " and " +
+                       counted(compiled.recompilations, "recompilation") + " while timed";
+    if (compiled.fallbacks > 0) note += "; " + counted(compiled.fallbacks, "function") + " fell back to eager";
+    return note;
 }
 
 std::string payoffText(const VersusEager& versus) {

@@ -17,6 +17,9 @@ struct VersusEager {
 /// its own sweep and repeat, or else the latest. Both must be fully timed.
 std::optional<VersusEager> versusEager(const Run& run, std::span<const Run* const> others);
 
+/// What torch.compile did: "compiled 12 graphs in 31.0 s, with 4 graph breaks; ...". Empty if it did nothing.
+std::string compileNote(const Run& run);
+
 /// "iteration 3" or "never".
 std::string payoffText(const VersusEager& versus);
 

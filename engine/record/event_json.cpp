@@ -24,10 +24,15 @@ struct Encoder {
                 {"version", kEventsVersion},
                 {"id", event.id},
                 {"started", event.time},
+                {"locked", event.locked},
                 {"config", json::write(event.config)},
                 {"settings", json::write(event.settings)},
                 {"machine", json::write(event.machine)}};
     }
+    Json operator()(const Described& event) const {
+        return {{"event", "described"}, {"config", json::write(event.config)}, {"machine", json::write(event.machine)}};
+    }
+    Json operator()(const Compilation& event) const { return tagged("compilation", json::write(event)); }
     Json operator()(const Prepared& event) const { return tagged("prepared", json::write(event)); }
     Json operator()(const Iteration& event) const {
         Json line = Json::object();
@@ -51,13 +56,15 @@ struct Encoder {
         return {{"event", "finished"},
                 {"status", toText(event.status)},
                 {"reason", json::textOrNull(event.reason)},
-                {"peak_rss_mb", event.peakRssMb}};
+                {"peak_rss_mb", event.peakRssMb},
+                {"stderr", json::textOrNull(event.output)}};
     }
 };
 
 Iteration readIteration(const json::Reader& line) {
     Iteration event{line.flag("warmup"), line.number("ms"), line.number("loss"), line.number("transitions"),
                     line.number("rows")};
+    if (!(event.ms >= 0)) line.fail("ms", "should be a time of 0 or more");
     const json::Reader phases = line.object("phases");
     for (const std::string& name : phases.keys()) event.phases.push_back({name, phases.number(name)});
     return event;
@@ -76,9 +83,15 @@ std::optional<Event> decodeEvent(std::string_view line) {
     if (kind == "iteration") return readIteration(reader);
     if (kind == "started") {
         reader.requireFormat(kEventsFormat, kEventsVersion);
-        return Started{reader.text("id"), reader.text("started"), reader.object("config").values(),
-                       reader.object("settings").values(), reader.object("machine").values()};
+        return Started{reader.text("id"),
+                       reader.text("started"),
+                       reader.object("config").values(),
+                       reader.object("settings").values(),
+                       reader.object("machine").values(),
+                       reader.flag("locked")};
     }
+    if (kind == "described") return Described{reader.object("config").values(), reader.object("machine").values()};
+    if (kind == "compilation") return json::readCompilation(reader);
     if (kind == "prepared") return json::readPrepared(reader);
     if (kind == "evaluation") {
         return Evaluation{reader.integer("iteration"), reader.number("seconds"), reader.number("log_z"),
@@ -87,7 +100,9 @@ std::optional<Event> decodeEvent(std::string_view line) {
     if (kind == "samples") return json::readSamples(reader);
     if (kind == "profile") return json::readProfile(reader);
     if (kind == "finished")
-        return Finished{reader.status("status"), reader.text("reason"), reader.number("peak_rss_mb")};
+        return Finished{reader.status("status"), reader.text("reason"), reader.number("peak_rss_mb"),
+                        reader.text("stderr")};
+    if (kind.empty()) reader.fail("event", "is missing");
     return std::nullopt;
 }
 

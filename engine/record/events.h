@@ -1,6 +1,6 @@
 #pragma once
 
-// What a run reports, in order: Started, Prepared, then Iteration, Evaluation and Samples mixed, Profile, Finished.
+// What a run reports. Started comes first and Finished last.
 // A number that is not known is NaN.
 
 #include <array>
@@ -35,9 +35,16 @@ struct Started {
     Values config;
     Values settings;
     Values machine;
+    bool locked = false;  ///< Whether the writer holds a lock on the journal for as long as it lives.
 };
 
-/// Which parts run as fused kernels, what that cost, and how far they are from eager.
+/// What was not known at the start. Its entries are added to the run's, or replace them.
+struct Described {
+    Values config;
+    Values machine;
+};
+
+/// Which parts are compiled, what that cost, and how far they are from eager.
 struct Compiled {
     bool estimators = false;
     bool loss = false;
@@ -46,12 +53,20 @@ struct Compiled {
     double maxRelativeError = kNaN;
     double checkSeconds = kNaN;  ///< The check against eager, which is part of measuring and not of training.
 
+    // Only torch.compile has these.
+    double graphs = kNaN;
+    double graphBreaks = kNaN;     ///< Places in the source.
+    double recompilations = kNaN;  ///< Functions traced during timed iterations.
+    double fallbacks = kNaN;       ///< Functions that it gave up on, which run eagerly.
+    std::vector<std::string> breakReasons;
+
     bool any() const { return estimators || loss || step; }
 };
 
+/// A later one replaces an earlier one.
 struct Prepared {
-    std::int64_t parameters = 0;
-    double setupSeconds = kNaN;  ///< Building the networks and the optimiser, which every mode does.
+    std::int64_t parameters = 0;  ///< 0 if unknown.
+    double setupSeconds = kNaN;   ///< Building the networks and the optimiser, which every mode does.
     Compiled compiled;
 };
 
@@ -67,6 +82,14 @@ struct Iteration {
     double transitions = kNaN;
     double rows = kNaN;  ///< States passed forward through a network, summed over networks.
     std::vector<PhaseTime> phases;
+};
+
+/// torch.compile worked during an iteration, whose time includes that.
+struct Compilation {
+    std::int64_t iteration = 0;  ///< From 1, warm-up included.
+    double seconds = 0;
+    std::int64_t graphs = 0;
+    std::string reason;
 };
 
 struct Evaluation {
@@ -109,19 +132,30 @@ struct Samples {
     std::optional<Distribution> distribution;
 };
 
+/// A Chrome trace in the run's folder.
+struct TraceFile {
+    std::string name;
+    std::int64_t firstStep = 0;
+    std::int64_t steps = 0;
+};
+
+/// One cycle of the profiler. A run's record adds them up.
 struct Profile {
     std::int64_t firstStep = 0;
     std::int64_t steps = 0;  ///< The table sums over this many iterations.
     std::vector<trace::Operator> operators;
+    std::vector<TraceFile> traces;
 };
 
 struct Finished {
     Status status = Status::Completed;
     std::string reason;
     double peakRssMb = kNaN;
+    std::string output;  ///< The end of a failed child's stderr and stdout.
 };
 
-using Event = std::variant<Started, Prepared, Iteration, Evaluation, Samples, Profile, Finished>;
+using Event =
+    std::variant<Started, Described, Prepared, Iteration, Compilation, Evaluation, Samples, Profile, Finished>;
 using EventSink = std::function<void(Event)>;
 
 }  // namespace gfnprof

@@ -28,14 +28,18 @@ File::~File() {
     ::close(descriptor_);
 }
 
-std::string File::readAll() const {
+std::string File::read(std::size_t limit) const {
     std::string bytes;
-    std::array<char, 65536> buffer{};
-    while (const ssize_t count = ::read(descriptor_, buffer.data(), buffer.size())) {
+    std::array<char, 65536> buffer;
+    while (const ssize_t count = ::read(descriptor_, buffer.data(), std::min(buffer.size(), limit - bytes.size()))) {
         if (count < 0 && errno != EINTR) throw FileError::fromErrno("read", path_);
         if (count > 0) bytes.append(buffer.data(), static_cast<std::size_t>(count));
     }
     return bytes;
+}
+
+void File::seek(std::size_t position) const {
+    if (::lseek(descriptor_, static_cast<off_t>(position), SEEK_SET) < 0) throw FileError::fromErrno("read", path_);
 }
 
 void File::write(std::string_view bytes) const {
@@ -56,7 +60,7 @@ void File::rename(fs::path path) {
 }
 
 std::string readFile(const fs::path& path) {
-    return File(path, O_RDONLY).readAll();
+    return File(path, O_RDONLY).read();
 }
 
 void writeFileAtomically(const fs::path& path, std::string_view bytes) {

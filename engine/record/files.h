@@ -23,7 +23,9 @@ public:
     File(const File&) = delete;
     File& operator=(const File&) = delete;
 
-    std::string readAll() const;
+    /// From the position to the end, or `limit` bytes.
+    std::string read(std::size_t limit = std::string::npos) const;
+    void seek(std::size_t position) const;
     void write(std::string_view bytes) const;
     void sync() const;
     void rename(std::filesystem::path path);

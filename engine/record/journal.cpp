@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 
+#include <chrono>
 #include <utility>
 
 #include "record/event_json.h"
@@ -22,12 +23,19 @@ bool isBeingWritten(const File& file) {
     return ::fcntl(file.descriptor(), F_OFD_GETLK, &range) == 0 && range.l_type != F_UNLCK;
 }
 
+/// How long a writer that holds no lock may be silent before it is presumed dead.
+constexpr std::chrono::seconds kPatience(60);
+
+bool wasWrittenLately(const std::filesystem::path& path) {
+    std::error_code ignored;
+    return std::filesystem::last_write_time(path, ignored) > std::filesystem::file_time_type::clock::now() - kPatience;
+}
+
 }  // namespace
 
 JournalWriter::JournalWriter(const std::filesystem::path& path) : file_(path, O_WRONLY | O_CREAT | O_EXCL | O_APPEND) {
-    // On a file system without locks the run is still kept; it only reads as interrupted until it ends.
     struct flock range = wholeFile();
-    ::fcntl(file_.descriptor(), F_OFD_SETLK, &range);
+    locked_ = ::fcntl(file_.descriptor(), F_OFD_SETLK, &range) == 0;
 }
 
 void JournalWriter::append(const Event& event) const {
@@ -35,28 +43,55 @@ void JournalWriter::append(const Event& event) const {
     if (std::holds_alternative<Finished>(event)) file_.sync();
 }
 
-Run readJournal(const std::filesystem::path& path) {
-    const File file(path, O_RDONLY);
-    // Asked before reading, so that a run that ends meanwhile is not taken for dead.
-    const bool alive = isBeingWritten(file);
-    const std::string bytes = file.readAll();
+void JournalReader::take(std::string_view line, const EventSink& sink) {
+    ++lines_;
+    if (finished_ || line.find_first_not_of(" \t\r") == std::string_view::npos) return;
+    std::optional<Event> event;
+    try {
+        event = decodeEvent(line);
+        if (event && std::holds_alternative<Started>(*event) == started_)
+            throw std::runtime_error(started_ ? "it starts a second run" : "it does not start with a run");
+    } catch (const std::runtime_error& error) {
+        throw FileError("Cannot open " + path_.string() + ", line " + std::to_string(lines_) + ": " + error.what());
+    }
+    if (!event) return;
+    if (const auto* started = std::get_if<Started>(&*event)) locked_ = started->locked;
+    started_ = true;
+    finished_ = std::holds_alternative<Finished>(*event);
+    sink(std::move(*event));
+}
 
+void JournalReader::read(const EventSink& sink) {
+    // Opened anew each time, which is when a network file system looks for changes.
+    const File file(path_, O_RDONLY);
+    // Asked before reading, so that a run that ends meanwhile is not taken for dead.
+    const bool held = isBeingWritten(file);
+    file.seek(position_);
+    std::string bytes;
+    for (std::string more; !(more = file.read(1 << 20)).empty();) {
+        bytes += more;
+        std::size_t start = 0;
+        for (std::size_t end = 0; (end = bytes.find('\n', start)) != std::string::npos; start = end + 1)
+            take(std::string_view(bytes).substr(start, end - start), sink);
+        position_ += start;
+        bytes.erase(0, start);
+    }
+    alive_ = held || (!locked_ && wasWrittenLately(path_));
+}
+
+std::optional<Finished> JournalReader::interruption() const {
+    if (finished_ || alive_) return std::nullopt;
+    return Finished{Status::Interrupted,
+                    locked_ ? "its process ended before the run did" : "nothing has been written for a minute"};
+}
+
+std::optional<Run> JournalReader::replay() {
     Run run;
-    std::size_t start = 0;
-    for (std::size_t line = 1, end = 0; (end = bytes.find('\n', start)) != std::string::npos; ++line, start = end + 1) {
-        try {
-            if (auto event = decodeEvent(std::string_view(bytes).substr(start, end - start)))
-                run.apply(std::move(*event));
-        } catch (const std::runtime_error& error) {
-            throw FileError("Cannot open " + path.string() + ", line " + std::to_string(line) + ": " + error.what());
-        }
-    }
-    if (run.id.empty()) throw FileError("Cannot open " + path.string() + ": it does not start with a run");
-    if (run.status == Status::Running && !alive) {
-        run.status = Status::Interrupted;
-        run.reason = "its process ended before the run did";
-    }
-    if (run.status == Status::Running || run.status == Status::Interrupted) run.summarize();
+    read([&](Event event) { run.apply(std::move(event)); });
+    if (!started_ && !alive_) throw FileError("Cannot open " + path_.string() + ": it does not start with a run");
+    if (!started_) return std::nullopt;
+    if (auto death = interruption()) run.apply(std::move(*death));
+    if (run.status == Status::Running) run.summarize();
     return run;
 }
 

@@ -3,6 +3,8 @@
 // A run's events, one line each, appended as they happen.
 
 #include <filesystem>
+#include <optional>
+#include <utility>
 
 #include "record/files.h"
 #include "record/run.h"
@@ -19,11 +21,39 @@ public:
     void append(const Event& event) const;
     void rename(std::filesystem::path path) { file_.rename(std::move(path)); }
 
+    bool isLocked() const { return locked_; }
+
 private:
     File file_;
+    bool locked_ = false;
 };
 
-/// Replays a journal. A last line that was cut short is left out. Throws FileError.
-Run readJournal(const std::filesystem::path& path);
+/// Reads a journal as it grows. Its functions throw FileError.
+class JournalReader {
+public:
+    explicit JournalReader(std::filesystem::path path) : path_(std::move(path)) {}
+
+    /// The events since the last call. A line is left alone until it is whole.
+    void read(const EventSink& sink);
+    /// In place of the first `read`. Empty if there is no whole line yet.
+    std::optional<Run> replay();
+
+    bool hasFinished() const { return finished_; }
+    /// The end that the run has come to, if its writer was gone at the last `read` without having finished it.
+    std::optional<Finished> interruption() const;
+    /// A writer without a lock is only presumed dead, and may write again.
+    bool mayGrow() const { return !finished_ && (alive_ || !locked_); }
+
+private:
+    void take(std::string_view line, const EventSink& sink);
+
+    std::filesystem::path path_;
+    std::size_t position_ = 0;
+    std::size_t lines_ = 0;
+    bool started_ = false;
+    bool locked_ = false;
+    bool finished_ = false;
+    bool alive_ = true;
+};
 
 }  // namespace gfnprof

@@ -194,7 +194,7 @@ Json write(const Values& values) {
 
 Json write(const Prepared& prepared) {
     const Compiled& compiled = prepared.compiled;
-    return {{"parameters", prepared.parameters},
+    return {{"parameters", prepared.parameters > 0 ? Json(prepared.parameters) : Json()},
             {"setup_s", prepared.setupSeconds},
             {"compiled",
              {{"estimators", compiled.estimators},
@@ -202,15 +202,32 @@ Json write(const Prepared& prepared) {
               {"step", compiled.step},
               {"seconds", compiled.seconds},
               {"max_relative_error", compiled.maxRelativeError},
-              {"check_seconds", compiled.checkSeconds}}}};
+              {"check_seconds", compiled.checkSeconds},
+              {"graphs", count(compiled.graphs)},
+              {"graph_breaks", count(compiled.graphBreaks)},
+              {"recompilations", count(compiled.recompilations)},
+              {"fallbacks", count(compiled.fallbacks)},
+              {"break_reasons", compiled.breakReasons}}}};
 }
 
 Prepared readPrepared(const Reader& reader) {
     const Reader compiled = reader.object("compiled");
-    return {
-        reader.integer("parameters"), reader.number("setup_s"),
-        Compiled{compiled.flag("estimators"), compiled.flag("loss"), compiled.flag("step"), compiled.number("seconds"),
-                 compiled.number("max_relative_error"), compiled.number("check_seconds")}};
+    return {reader.integer("parameters"), reader.number("setup_s"),
+            Compiled{compiled.flag("estimators"), compiled.flag("loss"), compiled.flag("step"),
+                     compiled.number("seconds"), compiled.number("max_relative_error"),
+                     compiled.number("check_seconds"), compiled.number("graphs"), compiled.number("graph_breaks"),
+                     compiled.number("recompilations"), compiled.number("fallbacks"), compiled.texts("break_reasons")}};
+}
+
+Json write(const Compilation& compilation) {
+    return {{"iteration", compilation.iteration},
+            {"seconds", compilation.seconds},
+            {"graphs", compilation.graphs},
+            {"reason", compilation.reason}};
+}
+
+Compilation readCompilation(const Reader& reader) {
+    return {reader.integer("iteration"), reader.number("seconds"), reader.integer("graphs"), reader.text("reason")};
 }
 
 Json write(const Samples& samples) {
@@ -242,25 +259,37 @@ Samples readSamples(const Reader& reader) {
     return samples;
 }
 
-Json write(const Profile& profile) {
-    Json operators = Json::array();
-    for (const trace::Operator& row : profile.operators) {
-        operators.push_back({{"name", row.name},
-                             {"calls", row.calls},
-                             {"self_cpu_us", row.selfCpuUs},
-                             {"cpu_total_us", row.cpuTotalUs},
-                             {"self_device_us", row.selfDeviceUs},
-                             {"device_total_us", row.deviceTotalUs}});
+Json write(const std::vector<trace::Operator>& operators) {
+    Json rows = Json::array();
+    for (const trace::Operator& row : operators) {
+        Json& object = rows.emplace_back(Json{{"name", row.name}});
+        if (!row.group.empty()) object["group"] = row.group;
+        object["calls"] = row.calls;
+        for (const auto& [key, field] : trace::kOperatorSums) object[key] = count(row.*field);
     }
-    return {{"first_step", profile.firstStep}, {"steps", profile.steps}, {"operators", std::move(operators)}};
+    return rows;
+}
+
+Json write(const Profile& profile) {
+    Json traces = Json::array();
+    for (const TraceFile& file : profile.traces)
+        traces.push_back({{"file", file.name}, {"first_step", file.firstStep}, {"steps", file.steps}});
+    return {{"first_step", profile.firstStep},
+            {"steps", profile.steps},
+            {"traces", std::move(traces)},
+            {"operators", write(profile.operators)}};
 }
 
 Profile readProfile(const Reader& reader) {
     Profile profile{reader.integer("first_step"), reader.integer("steps")};
-    for (const Reader& row : reader.objects("operators")) {
-        profile.operators.push_back({row.text("name"), row.integer("calls"), row.number("self_cpu_us"),
-                                     row.number("cpu_total_us"), row.number("self_device_us"),
-                                     row.number("device_total_us")});
+    for (const Reader& entry : reader.objects("operators")) {
+        trace::Operator& row =
+            profile.operators.emplace_back(trace::Operator{entry.text("name"), entry.integer("calls")});
+        for (const auto& [key, field] : trace::kOperatorSums) row.*field = entry.has(key) ? entry.number(key) : 0;
+    }
+    for (const Reader& file : reader.objects("traces")) {
+        if (file.text("file").find('/') != std::string::npos) file.fail("file", "should be a name in the run's folder");
+        profile.traces.push_back({file.text("file"), file.integer("first_step"), file.integer("steps")});
     }
     return profile;
 }

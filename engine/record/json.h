@@ -62,10 +62,13 @@ Json count(double value);
 Json textOrNull(const std::string& text);
 Json write(const Values& values);
 Json write(const Prepared& prepared);
+Json write(const Compilation& compilation);
+Json write(const std::vector<trace::Operator>& operators);
 Json write(const Samples& samples);
 Json write(const Profile& profile);
 
 Prepared readPrepared(const Reader& reader);
+Compilation readCompilation(const Reader& reader);
 Samples readSamples(const Reader& reader);
 Profile readProfile(const Reader& reader);
 

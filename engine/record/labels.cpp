@@ -12,7 +12,7 @@ namespace gfnprof {
 namespace {
 
 constexpr std::string_view kSeparator = " · ";
-constexpr std::array<std::string_view, 5> kSelfExplaining{"backend", "env", "loss", "compile", "device"};
+constexpr std::array<std::string_view, 6> kSelfExplaining{"name", "backend", "env", "loss", "compile", "device"};
 
 bool explainsItself(std::string_view key) {
     return std::ranges::count(kSelfExplaining, key) > 0;
@@ -37,30 +37,43 @@ Values defaultsFor(const Values& config) {
     return found != all.end() ? found->config : Values();
 }
 
-std::vector<std::string> unusualKeys(const Values& config) {
-    const Values defaults = defaultsFor(config);
+/// A script's name first.
+std::vector<std::string> labelKeys(const Values& config) {
     std::vector<std::string> keys = config::orderedKeys(config);
+    std::ranges::stable_partition(keys, [](const std::string& key) { return key == "name"; });
+    return keys;
+}
+
+std::vector<std::string> unusualKeys(const Run& run) {
+    const Values defaults = defaultsFor(run.config);
+    std::vector<std::string> keys = labelKeys(run.config);
     std::erase_if(keys, [&](const std::string& key) {
-        return (explainsItself(key) && key != "backend") || defaults.textOr(key) == config.textOr(key);
+        if (run.isScript()) return key == "name" || key == "backend" || key == "source" || key == "warmup_iters";
+        const config::Option* option = config::findOption(key);
+        const std::string initial = option != nullptr && option->initial ? toText(*option->initial) : "";
+        return explainsItself(key) || defaults.textOr(key, initial) == run.config.textOr(key);
     });
     return keys;
 }
 
 /// Whether `other` has another value. An option that `other` cannot have is no difference worth naming.
 bool differs(const std::string& key, const Run& run, const Run& other) {
+    if (run.isScript() != other.isScript())
+        return run.isScript() ? key == "name" : key == "backend" || key == "env" || key == "loss" || key == "compile";
+    if (key == "source" && run.config.textOr("name") != other.config.textOr("name")) return false;
     if (other.config.has(key)) return other.config.textOr(key) != run.config.textOr(key);
     const config::Option* option = config::findOption(key);
-    return option == nullptr || option->appliesTo(other.config);
+    return run.isScript() || option == nullptr || option->appliesTo(other.config);
 }
 
 std::string optionLabel(const Run& run, std::span<const Run* const> runs) {
     std::vector<std::string> parts;
-    for (const std::string& key : config::orderedKeys(run.config)) {
+    for (const std::string& key : labelKeys(run.config)) {
         if (std::ranges::any_of(runs, [&](const Run* other) { return differs(key, run, *other); })) {
             parts.push_back(describe(key, *run.config.find(key)));
         }
     }
-    if (parts.empty()) parts.push_back(run.config.textOr("compile", run.id));
+    if (parts.empty()) parts.push_back(run.config.textOr(run.isScript() ? "name" : "compile", run.id));
     for (const char* fact : {"cpu", "gpu", "host", "torch"}) {
         const auto elsewhere = [&](const Run* other) {
             return run.machine.has(fact) && other->machine.has(fact) &&
@@ -90,8 +103,9 @@ std::vector<std::string> distinguishingLabels(std::span<const Run* const> runs) 
 std::string sharedLabel(std::span<const Run* const> runs) {
     if (runs.empty()) return {};
     const Values& first = runs.front()->config;
-    std::vector<std::string> keys{"env", "loss", "compile", "device", "batch_size", "threads"};
-    for (const std::string& key : unusualKeys(first)) {
+    std::vector<std::string> keys{"name", "env", "loss", "compile", "device", "batch_size", "threads"};
+    if (first.textOr("backend") == "torchgfn") keys.insert(keys.begin(), "backend");
+    for (const std::string& key : unusualKeys(*runs.front())) {
         // A chart's axis shows the numbers of iterations.
         if (std::ranges::count(keys, key) == 0 && key != "warmup_iters" && key != "n_iterations") keys.push_back(key);
     }
@@ -107,9 +121,19 @@ std::string fullLabel(const Run& run) {
     return sharedLabel(std::array{&run});
 }
 
+std::string shortLabel(const Run& run) {
+    if (run.isScript()) return run.config.textOr("name", run.id);
+    std::vector<std::string> parts;
+    for (const char* key : {"backend", "env", "loss", "compile"}) {
+        const Value* value = run.config.find(key);
+        if (value != nullptr && toText(*value) != "native") parts.push_back(describe(key, *value));
+    }
+    return text::join(parts, kSeparator);
+}
+
 std::string unusualOptions(const Run& run) {
     std::vector<std::string> parts;
-    for (const std::string& key : unusualKeys(run.config)) parts.push_back(describe(key, *run.config.find(key)));
+    for (const std::string& key : unusualKeys(run)) parts.push_back(describe(key, *run.config.find(key)));
     return text::join(parts, kSeparator);
 }
 

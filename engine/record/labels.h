@@ -19,7 +19,10 @@ std::string sharedLabel(std::span<const Run* const> runs);
 /// The main options and the unusual ones of a run by itself.
 std::string fullLabel(const Run& run);
 
-/// The options of a run that are not at their defaults, other than environment, loss, compile mode and device.
+/// "HyperGrid · TB · step", after the backend unless that is the native one, or a script's name.
+std::string shortLabel(const Run& run);
+
+/// The options of a run that are not at their defaults, other than those of `shortLabel` and the device.
 std::string unusualOptions(const Run& run);
 
 }  // namespace gfnprof

@@ -5,9 +5,12 @@
 #include <chrono>
 #include <cstdlib>
 #include <ctime>
+#include <mutex>
+#include <set>
 #include <tuple>
 #include <utility>
 
+#include "record/follower.h"
 #include "record/result_file.h"
 
 namespace gfnprof {
@@ -28,7 +31,12 @@ std::string formatUtc(std::chrono::system_clock::time_point time, const char* fo
 
 }  // namespace
 
-Library::Library(fs::path folder) : folder_(std::move(folder)) {}
+struct Library::Begun {
+    std::mutex mutex;
+    std::set<std::string> ids;
+};
+
+Library::Library(fs::path folder) : folder_(std::move(folder)), begun_(std::make_shared<Begun>()) {}
 
 fs::path Library::defaultFolder() {
     const char* chosen = std::getenv("GFNPROF_LIBRARY");
@@ -36,13 +44,27 @@ fs::path Library::defaultFolder() {
     return xdgFolder("XDG_DATA_HOME", ".local/share") / "library";
 }
 
-std::unique_ptr<JournalWriter> Library::begin(const Started& started) const {
+bool Library::wasBegunHere(const std::string& id) const {
+    const std::scoped_lock lock(begun_->mutex);
+    return begun_->ids.contains(id);
+}
+
+fs::path Library::journalOf(const std::string& id) const {
+    return folder_ / id / kJournalName;
+}
+
+std::unique_ptr<JournalWriter> Library::begin(Started started) const {
+    {
+        const std::scoped_lock lock(begun_->mutex);
+        begun_->ids.insert(started.id);
+    }
     const fs::path run = folder_ / started.id;
     const fs::path pending = run / "events.tmp";
     std::error_code error;
     fs::create_directories(run, error);
     if (error) throw FileError("Cannot write to the library " + folder_.string() + ": " + error.message());
     auto writer = std::make_unique<JournalWriter>(pending);
+    started.locked = writer->isLocked();
     writer->append(started);
     writer->rename(run / kJournalName);
     return writer;
@@ -58,14 +80,15 @@ void Library::cacheSummary(const Run& run) const {
 bool Library::contains(const std::string& id) const {
     std::error_code ignored;
     return !id.empty() && !id.starts_with('.') && id.find('/') == std::string::npos &&
-           fs::exists(folder_ / id / kJournalName, ignored);
+           fs::exists(journalOf(id), ignored);
 }
 
 Run Library::load(const std::string& id) const {
     if (!contains(id)) throw FileError("There is no run '" + id + "' in the library " + folder_.string());
-    Run run = readJournal(folder_ / id / kJournalName);
-    run.id = id;  // A run is known by its folder, which its owner may rename.
-    return run;
+    std::optional<Run> run = JournalReader(journalOf(id)).replay();
+    if (!run) throw FileError("Cannot open " + journalOf(id).string() + ": it has no events yet");
+    run->id = id;  // A run is known by its folder, which its owner may rename.
+    return std::move(*run);
 }
 
 std::vector<Run> Library::open(const fs::path& file) const {
@@ -93,31 +116,39 @@ std::vector<Run> Library::gather(const std::vector<std::string>& names) const {
     return runs;
 }
 
-Run Library::loadBrief(const std::string& id) const {
+std::optional<Run> Library::cachedSummary(const std::string& id) const {
     try {
         std::vector<Run> cached = readResults(folder_ / id / kSummaryName);
         if (cached.size() == 1 && cached[0].id == id) return std::move(cached[0]);
     } catch (const FileError&) {  // NOLINT(bugprone-empty-catch): the cache is absent or damaged
     }
-    return load(id);
+    return std::nullopt;
+}
+
+std::vector<std::string> Library::names() const {
+    std::vector<std::string> names;
+    std::error_code error;
+    for (fs::directory_iterator entry(folder_, error); entry != fs::directory_iterator(); entry.increment(error))
+        names.push_back(entry->path().filename().string());
+    if (error && error != std::errc::no_such_file_or_directory)
+        throw FileError("Cannot read the library " + folder_.string() + ": " + error.message());
+    return names;
+}
+
+std::vector<fs::path> Library::tracesOf(const Run& run) const {
+    std::vector<fs::path> files;
+    if (!run.profile || !contains(run.id)) return files;
+    for (const TraceFile& file : run.profile->traces) files.push_back(folder_ / run.id / file.name);
+    return files;
 }
 
 Listing Library::list() const {
-    Listing listing;
-    std::error_code error;
-    const fs::directory_iterator entries(folder_, error);
-    if (error == std::errc::no_such_file_or_directory) return listing;
-    if (error) throw FileError("Cannot read the library " + folder_.string() + ": " + error.message());
-    for (const fs::directory_entry& entry : entries) {
-        const std::string id = entry.path().filename().string();
-        try {
-            if (contains(id)) listing.runs.push_back(loadBrief(id));
-        } catch (const FileError& problem) {
-            listing.problems.emplace_back(problem.what());
-        }
-    }
-    std::ranges::sort(listing.runs, {}, [](const Run& run) { return std::tie(run.started, run.id); });
-    return listing;
+    LibraryNews news = LibraryFollower(Library(folder_)).poll();
+    return {std::move(news.runs), std::move(news.problems)};
+}
+
+void sortByStart(std::vector<Run>& runs) {
+    std::ranges::sort(runs, {}, [](const Run& run) { return std::tie(run.started, run.id); });
 }
 
 std::string newRunId() {

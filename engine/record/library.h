@@ -5,6 +5,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -28,10 +29,19 @@ public:
     const std::filesystem::path& folder() const { return folder_; }
 
     /// Adds a run, which readers see only once `started` is in its journal.
-    std::unique_ptr<JournalWriter> begin(const Started& started) const;
+    std::unique_ptr<JournalWriter> begin(Started started) const;
+    /// Through this object or a copy of it.
+    bool wasBegunHere(const std::string& id) const;
     /// Saves the summary of a finished run. Failure is ignored, since the journal has it all.
     void cacheSummary(const Run& run) const;
 
+    std::optional<Run> cachedSummary(const std::string& id) const;
+
+    /// Of all that is in the folder, runs or not.
+    std::vector<std::string> names() const;
+    std::filesystem::path journalOf(const std::string& id) const;
+    /// The files of a run's profile, which are absent if the run came from elsewhere.
+    std::vector<std::filesystem::path> tracesOf(const Run& run) const;
     Listing list() const;
     bool contains(const std::string& id) const;
     Run load(const std::string& id) const;
@@ -41,10 +51,14 @@ public:
     std::vector<Run> gather(const std::vector<std::string>& names) const;
 
 private:
-    Run loadBrief(const std::string& id) const;
+    struct Begun;
 
     std::filesystem::path folder_;
+    std::shared_ptr<Begun> begun_;
 };
+
+/// Oldest first.
+void sortByStart(std::vector<Run>& runs);
 
 /// Unique, and sorts by time: 20260131-235959-a1b2c3.
 std::string newRunId();

@@ -1,5 +1,7 @@
 #include "record/result_file.h"
 
+#include <fcntl.h>
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -128,18 +130,21 @@ Json writeRun(const Run& run, std::span<const Run* const> runs, Detail detail) {
     Json object{{"id", run.id},
                 {"status", toText(run.status)},
                 {"reason", json::textOrNull(run.reason)},
+                {"stderr", json::textOrNull(run.output)},
                 {"started", run.started},
                 {"config", json::write(run.config)},
                 {"settings", json::write(run.settings)},
                 {"machine", json::write(run.machine)}};
     object.update(json::write(run.prepared.value_or(Prepared{.compiled = {.seconds = kNaN}})));
-    if (!run.prepared) object["parameters"] = nullptr;
+
     object["summary"] = writeSummary(run.summary);
     object["versus_eager"] = writeVersusEager(run, runs);
     object["quality"] = writeQuality(run, full);
     if (!full) return object;
 
     object["profile"] = run.profile ? json::write(*run.profile) : Json();
+    Json& compilations = object["compilations"] = Json::array();
+    for (const Compilation& each : run.compilations) compilations.push_back(json::write(each));
     Json samples = Json::array();
     for (const Samples& each : run.samples) samples.push_back(json::write(each));
     object["samples"] = std::move(samples);
@@ -158,7 +163,9 @@ Run readRun(const Reader& reader) {
     run.config = reader.object("config").values();
     run.settings = reader.object("settings").values();
     run.machine = reader.object("machine").values();
-    if (reader.has("parameters")) run.prepared = json::readPrepared(reader);
+    run.output = reader.text("stderr");
+    if (reader.has("parameters") || reader.object("compiled").has("seconds")) run.prepared = json::readPrepared(reader);
+    for (const Reader& each : reader.objects("compilations")) run.compilations.push_back(json::readCompilation(each));
     run.brief = !reader.has("timed");
     run.warmup = readSeries(reader.object("warmup"));
     run.timed = readSeries(reader.object("timed"));
@@ -201,6 +208,12 @@ std::vector<Run> readResults(const std::filesystem::path& path) {
     } catch (const json::FormatError& error) {
         throw FileError("Cannot open " + path.string() + ": " + error.what());
     }
+}
+
+bool looksLikeResults(const std::filesystem::path& path) {
+    const std::string start = File(path, O_RDONLY).read(65536);
+    return std::min(start.find("\"runs\""), start.find("\"gfnprof\"")) <
+           std::min(start.find("\"traceEvents\""), start.find("\"ph\""));
 }
 
 std::vector<const Run*> pointersTo(const std::vector<Run>& runs) {

@@ -24,6 +24,9 @@ std::vector<Run> decodeResults(std::string_view text);
 void writeResults(const std::filesystem::path& path, std::span<const Run* const> runs, Detail detail = Detail::Full);
 std::vector<Run> readResults(const std::filesystem::path& path);
 
+/// By its first bytes. Throws FileError.
+bool looksLikeResults(const std::filesystem::path& path);
+
 std::vector<const Run*> pointersTo(const std::vector<Run>& runs);
 
 }  // namespace gfnprof

@@ -1,6 +1,7 @@
 #include "record/run.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace gfnprof {
@@ -22,6 +23,11 @@ struct Applier {
         run->settings = std::move(event.settings);
         run->machine = std::move(event.machine);
     }
+    void operator()(const Described& event) const {
+        for (const auto& [key, value] : event.config) run->config.set(key, value);
+        for (const auto& [key, value] : event.machine) run->machine.set(key, value);
+    }
+    void operator()(Compilation event) const { run->compilations.push_back(std::move(event)); }
     void operator()(const Prepared& event) const {
         run->prepared = event;
         reserve(run->warmup, run->config.integerOr("warmup_iters", 0));
@@ -33,16 +39,31 @@ struct Applier {
         if (!run->samples.empty()) run->samples.back().distribution.reset();
         run->samples.push_back(std::move(event));
     }
-    void operator()(Profile event) const { run->profile = std::move(event); }
+    void operator()(Profile event) const {
+        if (!run->profile) {
+            run->profile = std::move(event);
+            return;
+        }
+        run->profile->steps += event.steps;
+        trace::addTable(run->profile->operators, event.operators);
+        std::ranges::move(event.traces, std::back_inserter(run->profile->traces));
+    }
     void operator()(Finished event) const {
         run->status = event.status;
         run->reason = std::move(event.reason);
+        run->output = std::move(event.output);
         run->summary.peakRssMb = event.peakRssMb;
         run->summarize();
     }
 };
 
 }  // namespace
+
+double PhaseSeries::meanMs() const {
+    double total = 0;
+    for (const double each : ms) total += std::isnan(each) ? 0 : each;
+    return total / static_cast<double>(ms.size());
+}
 
 void Series::append(const Iteration& iteration) {
     for (PhaseSeries& phase : phases) phase.ms.push_back(kNaN);
@@ -79,7 +100,12 @@ void Run::summarize() {
 
 bool Run::isFullyTimed() const {
     return status != Status::Failed && summary.iterations > 0 &&
-           summary.iterations == config.integerOr("n_iterations", 0);
+           (isScript() ? status == Status::Completed : summary.iterations == config.integerOr("n_iterations", 0));
+}
+
+bool Run::isScript() const {
+    const std::string backend = config.textOr("backend");
+    return backend != "native" && backend != "torchgfn";
 }
 
 }  // namespace gfnprof

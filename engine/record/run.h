@@ -12,7 +12,10 @@ namespace gfnprof {
 
 struct PhaseSeries {
     std::string name;
-    std::vector<double> ms;
+    std::vector<double> ms;  ///< NaN in an iteration without this phase.
+
+    /// Over all iterations, also those without it.
+    double meanMs() const;
 };
 
 /// One entry per iteration in each vector.
@@ -46,6 +49,7 @@ struct Run {
     std::string started;
     Status status = Status::Running;
     std::string reason;
+    std::string output;
     Values config;
     Values settings;
     Values machine;
@@ -53,6 +57,7 @@ struct Run {
     Series warmup;
     Series timed;
     Summary summary;
+    std::vector<Compilation> compilations;
     std::vector<Evaluation> evaluations;
     std::vector<Samples> samples;  ///< Only the last keeps its distribution.
     std::optional<Profile> profile;
@@ -64,6 +69,8 @@ struct Run {
     void summarize();
     /// Whether every timed iteration that was asked for was made, so that the summary stands for the case.
     bool isFullyTimed() const;
+    /// Whether another program recorded it, with options of its own.
+    bool isScript() const;
 };
 
 }  // namespace gfnprof

@@ -1,4 +1,4 @@
 gfnprof_library(sweep
   SOURCES progress.cpp sweep.cpp
-  PUBLIC gfnprof::record gfnprof::backends
+  PUBLIC gfnprof::report gfnprof::backends
   PRIVATE gfnprof::log)

@@ -12,6 +12,7 @@ void Progress::apply(const Event& event) {
         ++begun_;
         warmup_ = started->config.integerOr("warmup_iters", 0);
         timed_ = started->config.integerOr("n_iterations", 0);
+        compiles_ = started->config.has("torch_compile_mode");
         profiles_ = started->settings.textOr("profile") == "on";
         done_ = 0;
         recentMs_ = kNaN;
@@ -19,7 +20,9 @@ void Progress::apply(const Event& event) {
         // Iterations slow down as trajectories lengthen, so the estimate forgets: it averages the last quarter or so.
         ++done_;
         const double weight = std::min(1.0, 4 / static_cast<double>(done_));
-        recentMs_ = done_ == 1 ? iteration->ms : std::lerp(recentMs_, iteration->ms, weight);
+        recentMs_ = std::isnan(recentMs_) ? iteration->ms : std::lerp(recentMs_, iteration->ms, weight);
+    } else if (std::holds_alternative<Compilation>(event)) {
+        recentMs_ = kNaN;  // That iteration says nothing of the pace.
     } else if (const auto* finished = std::get_if<Finished>(&event)) {
         ++outcomes_[finished->status];
     }
@@ -46,11 +49,12 @@ std::string Progress::outcomeText() const {
 }
 
 std::string Progress::stageText() const {
-    if (done_ == 0) return "setting up";
+    if (done_ == 0) return compiles_ ? "compiling, which can take minutes" : "setting up";
     if (done_ >= warmup_ + timed_) return profiles_ ? "profiling" : "evaluating";
     const std::string count = done_ <= warmup_ ? "warm-up " + text::grouped(done_) + "/" + text::grouped(warmup_)
                                                : text::grouped(done_ - warmup_) + "/" + text::grouped(timed_);
     const double seconds = std::ceil(secondsLeft());
+    if (std::isnan(seconds)) return count + ", compiling";
     return count + ", " + (seconds < 100 ? text::fixed(seconds, 0) + " s" : text::duration(seconds)) + " left";
 }
 

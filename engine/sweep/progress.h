@@ -33,6 +33,7 @@ private:
     std::int64_t warmup_ = 0;
     std::int64_t timed_ = 0;
     std::int64_t done_ = 0;
+    bool compiles_ = false;
     bool profiles_ = false;
     double recentMs_ = kNaN;
 };

@@ -7,6 +7,7 @@
 #include "config/validity.h"
 #include "log/log.h"
 #include "record/labels.h"
+#include "report/profile_tables.h"
 
 namespace gfnprof {
 namespace {
@@ -51,6 +52,11 @@ public:
 private:
     void publish(const Event& event) {
         run_.apply(event);
+        if (const auto* cycle = std::get_if<Profile>(&event)) {
+            const auto rows = static_cast<std::size_t>(run_.settings.integerOr("profile_table_size", 10));
+            log::info("Profiled " + name() + ". " + report::describeProfile(*cycle, true) +
+                      report::topTables(*cycle, rows));
+        }
         (*listener_)(event);
     }
 
@@ -84,10 +90,13 @@ void runSweep(const std::vector<config::Case>& cases, Backend& backend, const Li
         next.config = backend.resolve(next.config);
         next.settings.set("sweep", sweepId);
 
+        const std::string id = newRunId();
+        next.folder = library.folder() / id;
+
         Recorder recorder(library, listener);
         Finished finished;
         try {
-            recorder.record(Started{newRunId(), timestamp(), next.config, next.settings, backend.machine(next.config)});
+            recorder.record(Started{id, timestamp(), next.config, next.settings, backend.machine(next.config)});
             if (auto reason = config::whySkipped(next.config)) {
                 finished = {Status::Skipped, std::move(*reason)};
             } else {

@@ -1,29 +1,24 @@
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <string>
 #include <vector>
 
+#include "trace/trace.h"
+
 namespace gfnprof::trace {
 
-/// One call on a CPU thread.
-struct Span {
+/// All calls of one name that were reached by the same path, on any thread.
+struct CallNode {
     std::string name;
-    std::uint64_t thread = 0;
-    std::int64_t startNs = 0;
-    std::int64_t durationNs = 0;
-    std::int64_t deviceNs = 0;  ///< Time of the device kernels that this call itself launched.
-
-    std::int64_t endNs() const { return startNs + durationNs; }
+    std::size_t parent = 0;
+    std::vector<std::size_t> children;  ///< The greatest total first.
+    std::int64_t calls = 0;
+    double selfUs = 0;
+    double totalUs = 0;
+    double deviceUs = 0;  ///< With that of its children.
 };
 
-struct Call {
-    Span span;
-    std::vector<std::size_t> children;  ///< Indices into the tree, all greater than this call's own.
-};
-
-/// Nests spans by their intervals on each thread. The spans may come in any order.
-std::vector<Call> buildCallTree(std::vector<Span> spans);
+/// Node 0 is the root, which has no name and the total of its children.
+std::vector<CallNode> callTree(const Trace& trace, Range range = {});
 
 }  // namespace gfnprof::trace

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <vector>
 
-#include "trace/call_tree.h"
+#include "trace/groups.h"
 
 namespace gfnprof::trace {
 
@@ -15,12 +16,38 @@ struct Operator {
     double cpuTotalUs = 0;
     double selfDeviceUs = 0;
     double deviceTotalUs = 0;
+    double selfCpuBytes = 0;  ///< Allocated less freed.
+    double cpuBytes = 0;
+    double selfDeviceBytes = 0;
+    double deviceBytes = 0;
+    double flops = 0;
+    std::string group;  ///< The shapes or the stack, in a table that is grouped by one of them.
 
     bool operator==(const Operator&) const = default;
 };
 
-/// One row per name, by the rules of torch.profiler's `key_averages()`, with the greatest self CPU time first.
-std::vector<Operator> operatorTable(const std::vector<Call>& tree);
+/// The row of what is in no module or phase.
+inline constexpr std::string_view kUngrouped = "[none]";
+
+/// The fields that add up, with their keys in JSON.
+inline constexpr std::array<std::pair<const char*, double Operator::*>, 9> kOperatorSums{{
+    {"self_cpu_us", &Operator::selfCpuUs},
+    {"cpu_total_us", &Operator::cpuTotalUs},
+    {"self_device_us", &Operator::selfDeviceUs},
+    {"device_total_us", &Operator::deviceTotalUs},
+    {"self_cpu_bytes", &Operator::selfCpuBytes},
+    {"cpu_bytes", &Operator::cpuBytes},
+    {"self_device_bytes", &Operator::selfDeviceBytes},
+    {"device_bytes", &Operator::deviceBytes},
+    {"flops", &Operator::flops},
+}};
+
+/// By the rules of torch.profiler's `key_averages()`, with the greatest self CPU time first. Grouping by shape or stack
+/// splits an operator's row. Grouping by module or phase gives one row to each of those, which is then its name.
+std::vector<Operator> operatorTable(const Trace& trace, Grouping grouping = Grouping::Name, Range range = {});
+
+/// Adds the rows of `other` to those of the same name and group, and sorts again.
+void addTable(std::vector<Operator>& table, const std::vector<Operator>& other);
 
 /// The time that shares of the CPU are taken of.
 double totalSelfCpuUs(const std::vector<Operator>& table);

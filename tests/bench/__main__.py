@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import engine, peers, window
+from bench import engine, peers, python, window
 from bench.harness import Bench
 
 PARTS = {
@@ -17,6 +17,8 @@ PARTS = {
     "scaling": engine.scaling,
     "memory": engine.memory,
     "window": window.window,
+    "python": python.overhead,
+    "torch-compile": python.torch_compile,
 }
 
 

@@ -9,6 +9,7 @@ from bench.harness import Bench, Timed, heading, mean_transitions, median_ms, nu
 
 WORKLOADS = ["hypergrid", "discrete_ebm", "line", "bitseq_mlp", "bitseq_recurrent", "diffusion", "graph_ring"]
 STUDY = "--warmup-iters 5 --n-iterations 50"
+TORCHGFN = "--backend torchgfn"
 
 
 def time_and_work(repeats: list[Timed]) -> str:
@@ -25,7 +26,6 @@ def per_transition_speedup(theirs: list[Timed], ours: list[Timed]) -> str:
 
 
 def against_torchgfn(bench: Bench) -> None:
-    from peer.torchgfn_timing import time_torchgfn
 
     columns = ["torchgfn", "eager", "step", "eager speed-up", "step speed-up", "step, per transition"]
     heading("Against torchgfn eager: median ms (transitions)", ["Workload", *columns])
@@ -37,9 +37,8 @@ def against_torchgfn(bench: Bench) -> None:
         with one_core():
             for seed in range(bench.repeats):
                 case = f"{STUDY} --env {env} --loss {loss} --seed {seed}"
-                run = bench.run(case)
-                eager.append(run["timed"])
-                theirs.append(time_torchgfn(run["config"]))
+                eager.append(bench.run(case)["timed"])
+                theirs.append(bench.run(f"{case} {TORCHGFN}")["timed"])
                 step.append(bench.run(f"{case} --compile step")["timed"])
         name = f"{env} {loss}"
         speedup = median_ms(theirs) / median_ms(step)

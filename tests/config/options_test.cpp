@@ -74,9 +74,9 @@ private Q_SLOTS:
 
     void twentyThreePairsAreValid() {
         QCOMPARE(validPairs().size(), 23);
-        QVERIFY(config::whyInvalid("line", "modified_db"));
-        QVERIFY(!config::whyInvalid("graph_ring", "modified_db"));
-        QVERIFY(config::whyUnavailable("step", "mps"));
+        QVERIFY(config::whyInvalid("native", "line", "modified_db"));
+        QVERIFY(!config::whyInvalid("native", "graph_ring", "modified_db"));
+        QVERIFY(config::whyUnavailable("native", "step", "mps"));
     }
 
     void theCommandLineRepeatsTheRequest() {

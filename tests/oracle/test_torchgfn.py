@@ -6,7 +6,7 @@ import pytest
 import torch
 from probe import load_weights, parameters_by_name, replay, run_probe, with_prefix
 
-from peer.workloads import build_gflownet, build_workload
+from gfnprof_bridge.workloads import build_gflownet, build_workload
 
 torch.set_num_threads(1)
 TOLERANCE = 1e-4

@@ -1,4 +1,4 @@
-#include "record/library.h"
+#include "record/follower.h"
 
 #include <QTemporaryDir>
 #include <fstream>
@@ -55,6 +55,46 @@ private Q_SLOTS:
         QVERIFY(library().list().runs.at(0).brief);
         appendBytes("a/summary.json", "garbage");
         QCOMPARE(library().list().runs.at(0).summary.medianMs, 4.0);
+    }
+
+    void aFollowerGetsEachEventOfOtherWritersOnce() {
+        const Library own = library();
+        LibraryFollower follower(own);
+        QVERIFY(follower.poll().empty());
+        const auto ownJournal = own.begin({"own", timestamp(), configOf("")});
+        auto journal = begin("other");
+        const LibraryNews first = follower.poll();
+        QCOMPARE(first.runs.size(), 1);
+        QCOMPARE(first.runs[0].id, "other");
+        QCOMPARE(first.runs[0].timed.ms, std::vector{4.0});
+
+        appendBytes("other/events.jsonl", R"({"event": "iteration", "ms": 1)");
+        QVERIFY(follower.poll().empty());
+        appendBytes("other/events.jsonl", "2}\n");
+        journal.reset();
+        const std::vector<Event> events = follower.poll().growth.at(0).events;
+        QCOMPARE(events.size(), 2);
+        QCOMPARE(std::get<Iteration>(events[0]).ms, 12.0);
+        QCOMPARE(std::get<Finished>(events[1]).status, Status::Interrupted);
+        QVERIFY(follower.poll().empty());
+    }
+
+    void aSilentWriterWithoutALockMayComeBack() {
+        LibraryFollower follower(library());
+        std::filesystem::create_directory(library().folder() / "a");
+        appendBytes("a/events.jsonl", "");
+        QVERIFY(follower.poll().empty());
+        appendBytes("a/events.jsonl", R"({"event": "started", "format": "gfnprof-events", "version": 1})"
+                                      "\n");
+        QCOMPARE(follower.poll().runs.at(0).status, Status::Running);
+        std::filesystem::last_write_time(library().journalOf("a"),
+                                         std::filesystem::file_time_type::clock::now() - std::chrono::hours(1));
+        QCOMPARE(std::get<Finished>(follower.poll().growth.at(0).events.at(0)).status, Status::Interrupted);
+        appendBytes("a/events.jsonl", R"({"event": "iteration", "ms": 3})"
+                                      "\n");
+        const Run back = follower.poll().runs.at(0);
+        QCOMPARE(back.status, Status::Running);
+        QCOMPARE(back.timed.ms, std::vector{3.0});
     }
 
     void anIdIsNeverAPath() {

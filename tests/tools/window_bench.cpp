@@ -128,7 +128,7 @@ int main(int argc, char** argv) try {
     QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, settings.path());
     const Library library(argv[1]);
     if (argc > 2) {
-        test::runInWindow(test::WindowDriver(makeNativeBackend(), library), argv[2]);
+        test::runInWindow(test::WindowDriver(makeBackend(), library), argv[2]);
     } else {
         test::measurePauses(library);
     }

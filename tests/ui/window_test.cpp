@@ -18,7 +18,7 @@ class WindowTest : public QObject {
     Library library(const QString& name = "library") const { return Library(folder_->filePath(name).toStdString()); }
     void openWindow(const QString& libraryName = "library") {
         driver_.reset();
-        driver_ = std::make_unique<WindowDriver>(makeNativeBackend(), library(libraryName));
+        driver_ = std::make_unique<WindowDriver>(makeBackend(), library(libraryName));
     }
     QString text(const QString& label) const { return driver_->find<QLabel>(label).text(); }
     QString bannerText() const {
@@ -124,6 +124,46 @@ private Q_SLOTS:
         QTRY_COMPARE(runs.rowCount(), 1);
         driver_->click("tick sweep");
         QTRY_VERIFY(driver_->lastCharted() > 0);
+    }
+
+    void anotherProgramsRunIsDrawnLiveWithItsCompilations() {
+        const auto journal = library().begin({"theirs", timestamp(), {{"backend", "script"}, {"name", "<b>mine"}}});
+        journal->append(Iteration{false, 30'000});
+        journal->append(Compilation{1, 29.9, 2, "first call"});
+        journal->append(Prepared{.compiled = {.seconds = 29.9, .graphs = 2, .graphBreaks = 1, .recompilations = 1}});
+        QTRY_COMPARE(driver_->lastCharted(), 1);
+        journal->append(Iteration{false, 10});
+        journal->append(Iteration{false, 20});
+        QTRY_COMPARE(driver_->lastCharted(), 3);
+        QTRY_COMPARE(text("median"), "20.0 ms");
+        QCOMPARE(text("compile note"),
+                 "torch.compile compiled 2 graphs in 29.9 s, with 1 graph break and 1 recompilation while timed.");
+        const auto& chart = driver_->find<QCustomPlot>("time chart");
+        QCOMPARE(qobject_cast<QCPItemText*>(chart.item(0))->position->key(), 1.0);
+        QVERIFY(chart.yAxis->range().contains(20) && !chart.yAxis->range().contains(100));
+        const QAbstractItemModel& runs = *driver_->find<QTableView>("runs").model();
+        QCOMPARE(runs.index(0, ui::RunListModel::Name).data(), "<b>mine");
+        journal->append(Finished{});
+        QTRY_COMPARE(runs.index(0, ui::RunListModel::State).data(), "completed");
+    }
+
+    void torchgfnRunsBesideNativeInTheUsersPython() {
+        driver_->click("backend torchgfn");
+        driver_->click("compile step");
+        driver_->click("profile");
+        driver_->click("section Python and processes");
+        driver_->type("python", "/My Python's/home");
+        GFNPROF_VERIFY_CONTAINS(command(), R"(--python '/My Python'\''s/home')");
+        driver_->window.close();
+        openWindow();
+        QCOMPARE(driver_->find<QLineEdit>("python").text(), "/My Python's/home");
+        driver_->type("python", GFNPROF_TEST_PYTHON);
+        chooseShortRuns();
+        driver_->click("run");
+        QVERIFY(driver_->waitUntilIdle());
+        QCOMPARE(text("status"), "2 completed");
+        QTRY_COMPARE(driver_->lastCharted(1), 12);
+        QCOMPARE(driver_->find<QTableView>("runs").model()->index(0, 0).data(), "torchgfn · HyperGrid · TB · eager");
     }
 
     void whatCannotRunIsDisabledWithItsReason() {

@@ -10,16 +10,16 @@
 #include "charts/series_chart.h"
 #include "charts/table_figure.h"
 #include "config/text.h"
-#include "models/operator_model.h"
+
 #include "record/files.h"
 #include "record/labels.h"
+#include "report/profile_tables.h"
 
 namespace gfnprof::ui {
 namespace {
 
 constexpr double kDotsPerInch = 300;
 constexpr int kMargin = 4;
-constexpr int kTableRows = 15;
 
 /// Paints at the origin if there is a painter, and returns its height either way.
 using Strip = std::function<int(QCPPainter* painter)>;
@@ -69,14 +69,14 @@ QImage stack(const std::vector<Strip>& strips, double widthInches) {
     return image;
 }
 
-/// The hardware and the version of LibTorch, as far as all runs share them.
+/// The hardware and the version of PyTorch, as far as all runs share them.
 QString provenance(std::span<const Run* const> runs) {
     QStringList parts;
     for (const std::string key : {"cpu", "gpu", "torch"}) {
         const std::string value = runs.front()->machine.textOr(key);
         const bool shared =
             std::ranges::all_of(runs, [&](const Run* run) { return run->machine.textOr(key) == value; });
-        if (shared && !value.empty()) parts << qt((key == "torch" ? "LibTorch " : "") + value);
+        if (shared && !value.empty()) parts << qt((key == "torch" ? "PyTorch " : "") + value);
     }
     return parts.isEmpty() ? QString() : " " + parts.join(", ") + ".";
 }
@@ -113,43 +113,39 @@ QImage drawIterations(const Figure& figure, ShownRuns runs) {
                  figure.widthInches);
 }
 
-void addOperatorPanel(std::vector<Strip>& strips, const Run& run, const QAbstractItemModel& table, int width) {
-    if (!run.profile) return;
-    const std::array runs{&run};
-    const int shown = std::min(kTableRows, table.rowCount());
-    strips.push_back(paragraph(qt(fullLabel(run)), width, true));
-    strips.emplace_back(
-        [&table, width](QCPPainter* painter) { return drawTable(painter, table, Theme::paper(), width, kTableRows); });
-    strips.push_back(paragraph(QString("%1 of %2 operators. ").arg(shown).arg(run.profile->operators.size()) +
-                                   describeProfile(*run.profile) + provenance(runs),
+void addTablePanel(std::vector<Strip>& strips, const std::string& title, const report::Table& table, std::size_t rows,
+                   int width) {
+    const report::Table top = report::mainColumns(table.top(rows));
+    strips.push_back(paragraph(qt(title), width, true));
+    strips.emplace_back([top, width](QCPPainter* painter) { return drawTable(painter, top, Theme::paper(), width); });
+    strips.push_back(paragraph(qt(std::to_string(top.rows.size()) + " of " +
+                                  text::counted(std::ssize(table.rows), "row") + ". " + table.caption),
                                width, false));
 }
 
 }  // namespace
 
-QString describeProfile(const Profile& profile) {
-    if (profile.steps <= 0) return {};
-    return QString("Sums over iterations %1–%2 of a separate pass from the same seed, with the profiler's overhead.")
-        .arg(profile.firstStep + 1)
-        .arg(profile.firstStep + profile.steps);
+std::string describeProfileOf(const Run& run) {
+    return report::describeProfile(run.profile.value_or(Profile{}), !run.isScript()) +
+           provenance(std::array{&run}).toStdString();
 }
 
-QImage drawOperators(const Run& run, const QAbstractItemModel& table, double widthInches) {
+QImage drawTableFigure(const std::string& title, const report::Table& table, std::size_t rows, double widthInches) {
     std::vector<Strip> strips;
-    addOperatorPanel(strips, run, table, innerWidth(widthInches));
+    addTablePanel(strips, title, table, rows, innerWidth(widthInches));
     return stack(strips, widthInches);
 }
 
 QImage drawFigure(const Figure& figure, const ShownRuns& runs) {
     if (figure.kind == FigureKind::Iterations) return drawIterations(figure, runs);
-    QObject owner;
+
     std::vector<Strip> strips;
     for (const ShownRun& shown : runs) {
         const auto& profile = shown.run->profile;
         if (!profile) continue;
-        auto* table = new OperatorModel(&owner);
-        table->setOperators(profile->operators);
-        addOperatorPanel(strips, *shown.run, *table, innerWidth(figure.widthInches));
+        report::Table table = report::operatorTable({profile->operators, static_cast<double>(profile->steps)});
+        table.caption = describeProfileOf(*shown.run);
+        addTablePanel(strips, fullLabel(*shown.run), table, kFigureRows, innerWidth(figure.widthInches));
     }
     if (strips.empty()) throw std::runtime_error("None of these runs has a profile. Run them again with --profile.");
     return stack(strips, figure.widthInches);

@@ -3,15 +3,18 @@
 // Figures for paper: a white background, a width in inches, 8-point text and 300 dpi. The window and the command line
 // get the same image.
 
-#include <QAbstractItemModel>
 #include <QImage>
 #include <filesystem>
 
 #include "models/shown_run.h"
+#include "report/table.h"
 
 namespace gfnprof::ui {
 
 inline constexpr double kFullWidthInches = 6.75;
+
+/// Of a table on a page.
+inline constexpr std::size_t kFigureRows = 15;
 
 enum class FigureKind : std::uint8_t { Iterations, Operators };
 
@@ -28,11 +31,10 @@ struct Figure {
 
 /// Throws std::runtime_error if no run has the data.
 QImage drawFigure(const Figure& figure, const ShownRuns& runs);
-/// The operators figure for one run, with the top rows of a table that the user has sorted and filtered.
-QImage drawOperators(const Run& run, const QAbstractItemModel& table, double widthInches);
+QImage drawTableFigure(const std::string& title, const report::Table& table, std::size_t rows, double widthInches);
 
-/// Which iterations a profile covers, as a sentence.
-QString describeProfile(const Profile& profile);
+/// Which steps a run's profile covers, and on what machine.
+std::string describeProfileOf(const Run& run);
 
 /// Throws FileError, and leaves the old file whole.
 void savePng(const QImage& image, const std::filesystem::path& path);

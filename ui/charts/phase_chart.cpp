@@ -19,7 +19,7 @@ void PhaseChart::addBar(const ShownRun& shown, double row, double rowPixels, dou
     double from = 0;
     std::size_t shade = 0;
     for (const PhaseSeries& phase : shown.run->timed.phases) {
-        const double ms = stats::mean(phase.ms);
+        const double ms = phase.meanMs();
         const double share = 100 * ms / totalMs;
         if (!std::isfinite(share)) continue;
         auto* box = new QCPItemRect(this);
@@ -52,7 +52,7 @@ void PhaseChart::build() {
     std::ranges::copy_if(runs_, std::back_inserter(phased),
                          [](const ShownRun& shown) { return !shown.run->timed.phases.empty(); });
     if (phased.empty()) {
-        showNote("Phases appear with the first timed iteration.\nA CUDA graph is one piece and has none.");
+        showNote("Phases appear with the first timed iteration.\nA CUDA graph or a compiled Python step has none.");
         return;
     }
     const QFontMetrics metrics(theme().font);

@@ -27,8 +27,36 @@ void SeriesChart::setMeasure(Measure measure, bool logarithmic) {
 
 QString SeriesChart::explanation() const {
     const bool warmsUp = std::ranges::any_of(runs_, [](const ShownRun& shown) { return shown.run->warmup.size() > 0; });
-    return QString("Thin: each iteration. Thick: median of %1.%2")
-        .arg(qt(text::grouped(window_)), warmsUp ? " Shaded: warm-up." : "");
+    return QString("Thin: each iteration. Thick: median of %1.%2%3")
+        .arg(qt(text::grouped(window_)), warmsUp ? " Shaded: warm-up." : "",
+             hasCompilations() ? " ▼: compiling, off the scale." : "");
+}
+
+bool SeriesChart::hasCompilations() const {
+    return measure_ != Measure::Loss &&
+           std::ranges::any_of(runs_, [](const ShownRun& shown) { return !shown.run->compilations.empty(); });
+}
+
+void SeriesChart::markCompilations() {
+    double highest = 0;
+    for (int index = 0; const ShownRun& shown : runs_) {
+        std::set<double> marked;
+        for (const Compilation& compilation : shown.run->compilations) {
+            marked.insert(static_cast<double>(compilation.iteration));
+            auto* mark = new QCPItemText(this);
+            mark->position->setTypeY(QCPItemPosition::ptAxisRectRatio);
+            mark->position->setCoords(static_cast<double>(compilation.iteration), 0);
+            mark->setPositionAlignment(Qt::AlignTop | Qt::AlignHCenter);
+            mark->setText("▼");
+            mark->setFont(theme().font);
+            mark->setColor(theme().seriesColor(shown.slot));
+        }
+        for (const QCPGraphData& point : *graph(index++)->data()) {
+            if (!marked.contains(point.key)) highest = std::fmax(highest, point.value);
+        }
+    }
+    // Compiling takes a thousand times as long as an iteration, and would flatten all the rest.
+    if (highest > 0) yAxis->setRangeUpper((yAxis->scaleType() == QCPAxis::stLogarithmic ? 1.8 : 1.15) * highest);
 }
 
 double SeriesChart::lastIteration() const {
@@ -97,6 +125,7 @@ void SeriesChart::build() {
                 colors.seriesPen(shown.slot, 2), true);
     }
     fitValues(true);
+    if (hasCompilations()) markCompilations();
 }
 
 QString SeriesChart::readOut(double x, double /*y*/) const {
@@ -107,6 +136,9 @@ QString SeriesChart::readOut(double x, double /*y*/) const {
         if (std::isnan(value)) continue;
         text += "\n" + shown.label + ": " + number(value) + (measure_ == Measure::Loss ? "" : " ms");
         if (iteration <= std::ssize(shown.run->warmup.ms)) text += " (warm-up)";
+        const auto compilation = std::ranges::find(shown.run->compilations, iteration, &Compilation::iteration);
+        if (compilation != shown.run->compilations.end() && measure_ != Measure::Loss)
+            text += qt(", compiling for " + text::duration(compilation->seconds) + ": " + compilation->reason);
     }
     return text.isEmpty() ? text : "Iteration " + qt(text::grouped(iteration)) + text;
 }

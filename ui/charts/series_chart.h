@@ -22,6 +22,8 @@ protected:
     QString readOut(double x, double y) const override;
 
 private:
+    bool hasCompilations() const;
+    void markCompilations();
     double lastIteration() const;
     void shadeWarmUp();
     void addLine(Points points, const QPen& pen, bool smooth);

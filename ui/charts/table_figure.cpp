@@ -8,33 +8,36 @@
 namespace gfnprof::ui {
 namespace {
 
-std::vector<int> columnWidths(const QAbstractItemModel& table, const QFontMetrics& metrics, int width, int rows) {
-    std::vector<int> widths{width};
-    for (int column = 1; column < table.columnCount(); ++column) {
-        int needed = metrics.horizontalAdvance(table.headerData(column, Qt::Horizontal).toString());
-        for (int row = 0; row < rows; ++row)
-            needed = std::max(needed, metrics.horizontalAdvance(table.index(row, column).data().toString()));
+std::vector<int> columnWidths(const report::Table& table, const QFontMetrics& metrics, int width) {
+    const auto texts =
+        static_cast<int>(std::ranges::find_if(table.columns, &report::Column::isNumeric) - table.columns.begin());
+    std::vector<int> widths(texts);
+    int left = width;
+    for (const report::Column& column : std::span(table.columns).subspan(texts)) {
+        int needed = metrics.horizontalAdvance(qt(column.title));
+        for (const std::size_t row : table.rows)
+            needed = std::max(needed, metrics.horizontalAdvance(qt(column.text(row))));
         needed += 14;
-        if (widths.front() - needed < std::min(230, width * 3 / 5)) break;
-        widths.front() -= needed;
+        if (left - needed < std::min(200 * texts, width * 3 / 5)) break;
+        left -= needed;
         widths.push_back(needed);
     }
+    std::fill_n(widths.begin(), texts, left / std::max(1, texts));
     return widths;
 }
 
 }  // namespace
 
-void drawCellBar(QPainter& painter, const QRect& cell, const QModelIndex& index, const QColor& color) {
-    const double share = index.data(BarRole).toDouble();
+void drawCellBar(QPainter& painter, const QRect& cell, double share, const QColor& color) {
     if (!(share > 0)) return;
     QRectF bar = cell.adjusted(3, 2, 0, -2);
     bar.setWidth(bar.width() * std::min(share, 1.0));
     painter.fillRect(bar, withAlpha(color, 80));
 }
 
-int drawTable(QPainter* painter, const QAbstractItemModel& table, const Theme& theme, int width, int maxRows) {
+int drawTable(QPainter* painter, const report::Table& table, const Theme& theme, int width) {
     const QFontMetrics metrics(theme.font);
-    const int rows = std::min(maxRows, table.rowCount());
+    const auto rows = static_cast<int>(table.rows.size());
     const int rowHeight = metrics.height() + 3;
     const int top = rowHeight + 4;
     const int height = top + (rows * rowHeight) + 3;
@@ -46,18 +49,19 @@ int drawTable(QPainter* painter, const QAbstractItemModel& table, const Theme& t
         painter->drawLine(QLineF(0, y, width, y));
     }
     int left = 0;
-    int column = 0;
-    for (const int columnWidth : columnWidths(table, metrics, width, rows)) {
+    for (auto column = table.columns.begin(); const int columnWidth : columnWidths(table, metrics, width)) {
         const int alignment =
-            table.headerData(column, Qt::Horizontal, Qt::TextAlignmentRole).toInt() | Qt::TextSingleLine;
-        painter->drawText(QRect(left, 1, columnWidth - 2, rowHeight), alignment,
-                          table.headerData(column, Qt::Horizontal).toString());
-        for (int row = 0; row < rows; ++row) {
-            const QRect cell(left, top + (row * rowHeight), columnWidth - 2, rowHeight);
-            const QModelIndex index = table.index(row, column);
-            drawCellBar(*painter, cell, index, theme.seriesColor(0));
+            (column->isNumeric() ? Qt::AlignRight : Qt::AlignLeft) | Qt::AlignVCenter | Qt::TextSingleLine;
+        // Text after numbers needs a gap before it.
+        const int indent = column->isNumeric() || left == 0 ? 0 : 8;
+        QRect cell(left + indent, 1, columnWidth - 2 - indent, rowHeight);
+        painter->drawText(cell, alignment, qt(column->title));
+        cell.moveTop(top);
+        for (const std::size_t row : table.rows) {
+            if (column->isShare) drawCellBar(*painter, cell, column->value(row) / 100, theme.seriesColor(0));
             painter->drawText(cell, alignment,
-                              metrics.elidedText(index.data().toString(), Qt::ElideMiddle, cell.width()));
+                              metrics.elidedText(qt(column->text(row)).simplified(), Qt::ElideMiddle, cell.width()));
+            cell.translate(0, rowHeight);
         }
         left += columnWidth;
         ++column;

@@ -1,17 +1,17 @@
 #pragma once
 
-#include <QAbstractItemModel>
 #include <QPainter>
 
 #include "charts/theme.h"
+#include "report/table.h"
 
 namespace gfnprof::ui {
 
-/// Draws a model's first rows with three rules, as booktabs does, or only measures them if `painter` is null. Returns
-/// the height. The first column gets the room that is left; the last ones are dropped if that would be too little.
-int drawTable(QPainter* painter, const QAbstractItemModel& table, const Theme& theme, int width, int maxRows);
+/// Draws a table with three rules, as booktabs does, or only measures it if `painter` is null. Returns the height. The
+/// leading columns of text get the room that is left; the last columns are dropped if that would be too little.
+int drawTable(QPainter* painter, const report::Table& table, const Theme& theme, int width);
 
-/// The bar of a cell that has a `BarRole`.
-void drawCellBar(QPainter& painter, const QRect& cell, const QModelIndex& index, const QColor& color);
+/// `share` is from 0 to 1.
+void drawCellBar(QPainter& painter, const QRect& cell, double share, const QColor& color);
 
 }  // namespace gfnprof::ui

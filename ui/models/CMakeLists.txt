@@ -1,3 +1,5 @@
 gfnprof_library(models
-  SOURCES curve.cpp operator_model.cpp run_files.cpp run_list_model.cpp shown_run.cpp
-  PUBLIC gfnprof::record Qt6::Core)
+  SOURCES
+    call_tree_model.cpp curve.cpp library_watcher.cpp loaded_trace.cpp profile_loader.cpp run_files.cpp
+    run_list_model.cpp shown_run.cpp table_model.cpp
+  PUBLIC gfnprof::report Qt6::Core)

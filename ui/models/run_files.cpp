@@ -2,17 +2,10 @@
 
 #include <utility>
 
+#include "config/text.h"
 #include "record/result_file.h"
 
 namespace gfnprof::ui {
-
-namespace {
-
-QString runCount(std::size_t count) {
-    return QString::number(count) + (count == 1 ? " run" : " runs");
-}
-
-}  // namespace
 
 RunFiles::RunFiles(Library library, RunListModel& model, QObject* parent)
     : QObject(parent), library_(std::move(library)), model_(&model) {
@@ -32,15 +25,6 @@ void RunFiles::inBackground(std::function<Completion()> work) {
     });
 }
 
-void RunFiles::listLibrary() {
-    inBackground([this]() -> Completion {
-        return [this, listing = std::make_shared<Listing>(library_.list())] {
-            model_->add(std::move(listing->runs), false);
-            for (const std::string& problem : listing->problems) Q_EMIT failed(qt(problem));
-        };
-    });
-}
-
 void RunFiles::loadDetails(const QString& id) {
     inBackground([this, id]() -> Completion {
         const auto runs = std::make_shared<std::vector<Run>>();
@@ -53,9 +37,10 @@ void RunFiles::open(const QStringList& paths) {
     const auto anyOpened = std::make_shared<bool>(false);
     for (const QString& path : paths) {
         inBackground([this, path, anyOpened]() -> Completion {
+            if (!looksLikeResults(path.toStdString())) return [this, path] { Q_EMIT traceFound(path); };
             return
                 [this, path, anyOpened, runs = std::make_shared<std::vector<Run>>(library_.open(path.toStdString()))] {
-                    const QString message = "Opened " + runCount(runs->size()) + " from " + path;
+                    const QString message = "Opened " + qt(text::counted(std::ssize(*runs), "run")) + " from " + path;
                     if (!std::exchange(*anyOpened, true)) model_->untickAll();
                     model_->add(std::move(*runs), true);
                     Q_EMIT done(message);
@@ -74,7 +59,7 @@ void RunFiles::write(const QString& path, const QString& what,
 
 void RunFiles::saveTicked(const QString& path) {
     const auto runs = model_->snapshot();
-    write(path, runCount(runs.size()), [runs](const std::filesystem::path& file) {
+    write(path, qt(text::counted(std::ssize(runs), "run")), [runs](const std::filesystem::path& file) {
         std::vector<const Run*> pointers;
         pointers.reserve(runs.size());
         for (const auto& run : runs) pointers.push_back(run.get());

@@ -16,14 +16,14 @@ class RunFiles : public QObject {
 public:
     RunFiles(Library library, RunListModel& model, QObject* parent = nullptr);
 
-    void listLibrary();
-    /// Adds the runs of result files, and ticks them instead of the others.
+    /// Adds the runs of result files, and ticks them instead of the others. Any other file is taken for a trace.
     void open(const QStringList& paths);
     void saveTicked(const QString& path);
     /// Reports whether `writer`, which runs on another thread, threw.
     void write(const QString& path, const QString& what, std::function<void(const std::filesystem::path&)> writer);
 
 Q_SIGNALS:
+    void traceFound(const QString& path);
     void done(const QString& message);
     void failed(const QString& message);
 

@@ -46,6 +46,7 @@ QString describeRun(const Run& run) {
         for (const std::string& key : config::orderedKeys(*values)) parts << qt(key + " " + values->textOr(key));
         text += "\n\n" + parts.join(", ");
     }
+    if (!run.output.empty()) text += "\n\n" + qt(run.output).right(1200).trimmed();
     return plainToolTip(text);
 }
 
@@ -59,7 +60,7 @@ void RunListModel::add(std::vector<Run> runs, bool ticked) {
         rows.push_back(known->second);
         if (isNew) {
             fresh.push_back({std::make_shared<Run>(std::move(run))});
-        } else if (known->second < entries_.size() && known->second != live_) {
+        } else if (known->second < entries_.size() && !entries_[known->second].growing) {
             std::shared_ptr<Run>& old = entries_[known->second].run;
             const bool unfinished = old->status == Status::Running && run.summary.iterations >= old->summary.iterations;
             if (unfinished || (old->brief && !run.brief)) old = std::make_shared<Run>(std::move(run));
@@ -76,40 +77,62 @@ void RunListModel::add(std::vector<Run> runs, bool ticked) {
     allChanged();
 }
 
-void RunListModel::startLive(const Event& started) {
-    if (std::ranges::count(entries_, true, &Entry::ticked) >= kMaxAutoTicked) untickAll();
-    std::vector<Run> runs(1);
-    runs[0].apply(started);
-    add(std::move(runs), true);
-    live_ = rowOf_.at(std::get<Started>(started).id);
-    // The library may have listed it first, with events that are still to come here.
-    *entries_[*live_].run = Run();
-    entries_[*live_].run->apply(started);
+void RunListModel::arrive(Run run) {
+    if (!rowOf_.contains(run.id)) {
+        beginInsertRows({}, rowCount(), rowCount());
+        rowOf_[run.id] = entries_.size();
+        entries_.emplace_back();
+        entries_.back().run = std::make_shared<Run>();
+        endInsertRows();
+    }
+    Entry& entry = entries_[rowOf_.at(run.id)];
+    entry.growing = run.status == Status::Running;
+    entry.run = std::make_shared<Run>(std::move(run));
+    if (std::ranges::count(entries_, true, &Entry::ticked) >= kMaxAutoTicked) {
+        for (Entry& other : entries_) other.ticked = false;
+    }
+    tick(entry, true);
+    allChanged();
+}
+
+void RunListModel::grow(const std::string& id, std::span<const Event> events) {
+    const auto row = rowOf_.find(id);
+    if (events.empty() || row == rowOf_.end() || !entries_[row->second].growing) return;
+    Entry& entry = entries_[row->second];
+    for (const Event& event : events) entry.run->apply(event);
+    entry.stale = entry.growing = entry.run->status == Status::Running;
+    if (entry.run->status == Status::Skipped) entry.ticked = false;
+    const auto describes = [](const Event& event) { return std::holds_alternative<Described>(event); };
+    if (!entry.growing || std::ranges::any_of(events, describes)) {
+        allChanged();
+    } else if (entry.ticked) {
+        Q_EMIT tickedRunGrew();
+    }
 }
 
 void RunListModel::apply(const std::vector<Event>& events) {
-    for (const Event& event : events) {
-        if (std::holds_alternative<Started>(event)) {
-            startLive(event);
-        } else if (live_) {
-            Entry& entry = entries_[*live_];
-            entry.run->apply(event);
-            if (entry.run->status == Status::Running) continue;
-            if (entry.run->status == Status::Skipped) entry.ticked = false;
-            live_.reset();
-            allChanged();
+    const auto starts = [](const Event& event) { return std::holds_alternative<Started>(event); };
+    for (auto next = events.begin(); next != events.end();) {
+        if (starts(*next)) {
+            Run run;
+            run.apply(*next++);
+            sweepRunId_ = run.id;
+            arrive(std::move(run));
         }
+        const auto end = std::find_if(next, events.end(), starts);
+        grow(sweepRunId_, {std::exchange(next, end), end});
     }
-    if (live_ && entries_[*live_].ticked) Q_EMIT tickedRunGrew();
 }
 
 void RunListModel::summarizeLive() {
-    if (!live_) return;
-    const Entry& entry = entries_[*live_];
-    entry.run->summarize();
-    entry.speedup.reset();
-    Q_EMIT dataChanged(index(static_cast<int>(*live_), MedianMs), index(static_cast<int>(*live_), Transitions));
-    if (entry.ticked) Q_EMIT tickedRunGrew();
+    for (int row = 0; row < rowCount(); ++row) {
+        Entry& entry = entries_[static_cast<std::size_t>(row)];
+        if (!std::exchange(entry.stale, false)) continue;
+        entry.run->summarize();
+        entry.speedup.reset();
+        Q_EMIT dataChanged(index(row, MedianMs), index(row, Transitions));
+        if (entry.ticked) Q_EMIT tickedRunGrew();
+    }
 }
 
 void RunListModel::tick(Entry& entry, bool ticked) {
@@ -157,9 +180,9 @@ ShownRuns RunListModel::ticked() const {
 std::vector<std::shared_ptr<const Run>> RunListModel::snapshot() const {
     std::vector<std::shared_ptr<const Run>> runs;
     for (const ShownRun& shown : ticked()) {
-        const std::size_t row = rowOf_.at(shown.run->id);
-        if (row == live_) entries_[row].run->summarize();
-        runs.push_back(row == live_ ? std::make_shared<Run>(*shown.run) : entries_[row].run);
+        const Entry& entry = entries_[rowOf_.at(shown.run->id)];
+        if (entry.growing) entry.run->summarize();
+        runs.push_back(entry.growing ? std::make_shared<Run>(*shown.run) : entry.run);
     }
     return runs;
 }
@@ -182,8 +205,7 @@ QVariant RunListModel::sortKey(const Entry& entry, int column) const {
     const Run& run = *entry.run;
     switch (column) {
         case Name:
-            return QStringList{shownOption(run, "env"), shownOption(run, "loss"), shownOption(run, "compile")}.join(
-                " · ");
+            return qt(shortLabel(run));
         case Device:
             return shownOption(run, "device");
         case MedianMs:

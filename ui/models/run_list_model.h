@@ -25,7 +25,11 @@ public:
     void add(std::vector<Run> runs, bool ticked);
     /// Of the sweep that this window runs.
     void apply(const std::vector<Event>& events);
-    /// Renews the summary of the run in progress, which takes time in proportion to its length.
+    /// Adds or replaces a run that has just begun, and ticks it.
+    void arrive(Run run);
+    /// Further events of a run that has arrived.
+    void grow(const std::string& id, std::span<const Event> events);
+    /// Renews the summaries of the runs that have grown, which takes time in proportion to their length.
     void summarizeLive();
     void untickAll();
     /// Ticks every run of the sweep that the given row belongs to, and no other.
@@ -56,18 +60,20 @@ private:
     struct Entry {
         std::shared_ptr<Run> run;
         bool ticked = false;
+        bool growing = false;  ///< Events keep it up to date, so no other copy may replace it.
+        bool stale = false;
         int slot = -1;
         mutable std::optional<double> speedup;
     };
 
     void tick(Entry& entry, bool ticked);
-    void startLive(const Event& started);
+
     void allChanged();
     QVariant sortKey(const Entry& entry, int column) const;
 
     std::vector<Entry> entries_;
     std::unordered_map<std::string, std::size_t> rowOf_;
-    std::optional<std::size_t> live_;
+    std::string sweepRunId_;
 };
 
 }  // namespace gfnprof::ui

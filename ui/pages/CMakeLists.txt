@@ -1,7 +1,8 @@
 gfnprof_library(pages
   SOURCES
-    live_page.cpp log_panel.cpp main_window.cpp option_field.cpp options_panel.cpp page.cpp profile_page.cpp
-    runs_panel.cpp training_page.cpp widgets.cpp window_menus.cpp
+    diff_view.cpp file_dialogs.cpp item_views.cpp live_page.cpp log_panel.cpp main_window.cpp option_field.cpp
+    options_panel.cpp page.cpp profile_page.cpp profile_views.cpp python_dialog.cpp runs_panel.cpp training_page.cpp
+    widgets.cpp window_menus.cpp
   PUBLIC gfnprof::charts gfnprof::runner gfnprof::log)
-set_target_properties(gfnprof_pages PROPERTIES UNITY_BUILD_BATCH_SIZE 12)
+set_target_properties(gfnprof_pages PROPERTIES UNITY_BUILD_BATCH_SIZE 9)
 qt_add_resources(gfnprof_pages icons PREFIX / BASE "${PROJECT_SOURCE_DIR}/resources" FILES "${PROJECT_SOURCE_DIR}/resources/gfnprof.png")

@@ -31,6 +31,7 @@ private:
 
     ShownRuns runs_;
     QLabel* title_;
+    QLabel* compileNote_;
     Tile median_{};
     Tile p95_{};
     Tile throughput_{};

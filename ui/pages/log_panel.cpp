@@ -1,5 +1,6 @@
 #include "pages/log_panel.h"
 
+#include <QFontDatabase>
 #include <QTime>
 
 #include "models/shown_run.h"
@@ -16,6 +17,8 @@ LogPanel::LogPanel(QWidget* parent)
     setObjectName("log");
     setAccessibleName("Log");
     setReadOnly(true);
+    setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
+    setLineWrapMode(NoWrap);
     setFrameShape(NoFrame);
     setMaximumBlockCount(5000);
 }

@@ -3,7 +3,6 @@
 #include <QApplication>
 #include <QClipboard>
 #include <QCloseEvent>
-#include <QFileDialog>
 #include <QMimeData>
 #include <QSettings>
 #include <QStatusBar>
@@ -11,11 +10,14 @@
 #include <algorithm>
 #include <utility>
 
+#include "config/options.h"
 #include "config/text.h"
 #include "log/log.h"
+#include "pages/file_dialogs.h"
 #include "pages/live_page.h"
 #include "pages/options_panel.h"
 #include "pages/profile_page.h"
+#include "pages/python_dialog.h"
 #include "pages/runs_panel.h"
 #include "pages/training_page.h"
 
@@ -28,11 +30,12 @@ constexpr int kSettingsVersion = 1;
 
 MainWindow::MainWindow(std::unique_ptr<Backend> backend, const Library& library)
     : files_(library, runs_),
+      watcher_(library, runs_),
       runner_(std::move(backend), library),
       menus_(*this, qt(library.folder().string())),
       options_(new OptionsPanel(runner_.backend())),
       live_(new LivePage(runs_)),
-      profile_(new ProfilePage(runs_)),
+      profile_(new ProfilePage(runs_, library)),
       banner_(new Banner),
       pages_(new QTabWidget),
       columns_(new QSplitter),
@@ -48,7 +51,7 @@ MainWindow::MainWindow(std::unique_ptr<Backend> backend, const Library& library)
     connectActions();
     restoreSettings();
     updateActions();
-    files_.listLibrary();
+    ticker_.start(200);
 }
 
 // The pages point into the list of runs, so they go first.
@@ -110,6 +113,14 @@ void MainWindow::connectActions() {
     connect(&runner_, &Runner::eventsArrived, this, &MainWindow::receive);
     connect(&runner_, &Runner::finished, this, &MainWindow::sweepFinished);
     connect(&ticker_, &QTimer::timeout, this, &MainWindow::tick);
+    connect(options_, &OptionsPanel::pythonRequested, menus_.setUpPython, &QAction::trigger);
+    connect(&watcher_, &LibraryWatcher::failed, this, &MainWindow::complain);
+    connect(profile_, &ProfilePage::openRequested, menus_.open, &QAction::trigger);
+    connect(profile_, &ProfilePage::sourcesChanged, this, &MainWindow::updateActions);
+    connect(&files_, &RunFiles::traceFound, this, [this](const QString& path) {
+        profile_->openTrace(path);
+        pages_->setCurrentWidget(profile_);
+    });
     connect(&files_, &RunFiles::failed, this, &MainWindow::complain);
     connect(&files_, &RunFiles::done, this, [this](const QString& message) {
         log::info(message.toStdString());
@@ -121,15 +132,26 @@ void MainWindow::connectActions() {
     };
     on(menus_.run, [this] { run(); });
     on(menus_.stop, [this] { runner_.stop(); });
-    on(menus_.open, [this] { askToOpen(); });
-    on(menus_.reload, [this] { files_.listLibrary(); });
+    on(menus_.open, [this] { askToOpen(*this, [this](const QStringList& paths) { openFiles(paths); }); });
+    on(menus_.setUpPython, [this] {
+        auto* dialog = new PythonDialog(this);
+        connect(dialog, &QDialog::finished, options_, &OptionsPanel::validate);
+        dialog->show();
+    });
     on(menus_.exportPage,
        [this] { (pages_->currentWidget() == profile_ ? menus_.exportTable : menus_.exportChart)->trigger(); });
     on(menus_.exportChart, [this] {
-        exportImage("iterations.png", [this] { return drawFigure({.axis = live_->timeAxis()}, runs_.ticked()); });
+        exportAs("figure", {"png"}, [this](const QString& /*path*/) -> Writer {
+            return [image = drawFigure({.axis = live_->timeAxis()}, runs_.ticked())](
+                       const std::filesystem::path& file) { savePng(image, file); };
+        });
     });
-    on(menus_.exportTable, [this] { exportImage("operators.png", [this] { return profile_->drawTableFigure(); }); });
-    on(menus_.exportRuns, [this] { askToSave("runs.json", [this](const QString& path) { files_.saveTicked(path); }); });
+    on(menus_.exportTable, [this] {
+        exportAs("table", {"png", "json", "csv", "md", "tex"},
+                 [this](const QString& path) { return profile_->tableWriter(path); });
+    });
+    on(menus_.exportRuns,
+       [this] { askToSave(*this, "runs", {"json"}, [this](const QString& path) { files_.saveTicked(path); }); });
     on(menus_.copyCommand, [this] {
         QApplication::clipboard()->setText(qt(options_->request().value_or(config::Request()).commandLine()));
         status_->setText("Copied: " + QApplication::clipboard()->text());
@@ -149,12 +171,13 @@ void MainWindow::restoreSettings() {
     restoreGeometry(settings.value("geometry").toByteArray());
     columns_->restoreState(settings.value("columns").toByteArray());
     rows_->restoreState(settings.value("rows").toByteArray());
-    lastFolder_ = settings.value("folder").toString();
+
     try {
         config::Request request;
         for (const QString& line : settings.value("options").toStringList()) {
-            WordList words = text::split(line.toStdString(), ' ');
-            request.set(words.front(), {words.begin() + 1, words.end()});
+            const std::string key = line.section(' ', 0, 0).toStdString();
+            const std::string rest = line.section(' ', 1).toStdString();
+            request.set(key, config::option(key).type == config::Type::Text ? WordList{rest} : text::split(rest, ' '));
         }
         if (settings.contains("options")) options_->setRequest(request);
     } catch (const config::UsageError& error) {
@@ -168,7 +191,7 @@ void MainWindow::saveSettings() const {
     settings.setValue("geometry", saveGeometry());
     settings.setValue("columns", columns_->saveState());
     settings.setValue("rows", rows_->saveState());
-    settings.setValue("folder", lastFolder_);
+
     const auto& request = options_->request();
     if (!request) return;
     QStringList lines;
@@ -186,7 +209,6 @@ void MainWindow::run() {
     runs_.untickAll();
     progress_ = Progress(cases.size());
     runner_.start(std::move(cases));
-    ticker_.start(200);
     tick();
     updateActions();
 }
@@ -206,13 +228,13 @@ void MainWindow::tick() {
     cost.start();
     runs_.summarizeLive();
     ticker_.setInterval(static_cast<int>(std::clamp<qint64>(50 * cost.elapsed(), 200, 1000)));
+    if (!runner_.isRunning()) return;
     status_->setText(qt(progress_.caseText()));
     progressBar_->setValue(static_cast<int>(1000 * progress_.fraction()));
     stage_->setText(closing_ ? "keeping the run before closing" : qt(progress_.stageText()));
 }
 
 void MainWindow::sweepFinished() {
-    ticker_.stop();
     status_->setText(qt(progress_.outcomeText()));
     stage_->clear();
     updateActions();
@@ -227,42 +249,18 @@ void MainWindow::updateActions() {
     menus_.run->setEnabled(!running && options_->request().has_value());
     menus_.stop->setEnabled(running);
     menus_.copyCommand->setEnabled(options_->request().has_value());
-    for (QAction* action : {menus_.exportPage, menus_.exportChart, menus_.exportRuns}) action->setEnabled(anyTicked);
+    for (QAction* action : {menus_.exportChart, menus_.exportRuns}) action->setEnabled(anyTicked);
+    menus_.exportPage->setEnabled(anyTicked || profile_->hasTable());
     menus_.exportTable->setEnabled(profile_->hasTable());
     for (int index = 0; index < pages_->count(); ++index)
         qobject_cast<Page*>(pages_->widget(index))->setCanRun(menus_.run->isEnabled());
 }
 
-void MainWindow::askToOpen() {
-    auto* dialog = new QFileDialog(this, "Open runs", lastFolder_, "Results (*.json);;All files (*)");
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setFileMode(QFileDialog::ExistingFiles);
-    connect(dialog, &QFileDialog::filesSelected, this, [this](const QStringList& paths) {
-        if (!paths.isEmpty()) lastFolder_ = QFileInfo(paths.front()).absolutePath();
-        openFiles(paths);
-    });
-    dialog->open();
-}
-
-void MainWindow::askToSave(const QString& suggestion, const std::function<void(const QString&)>& save) {
-    const QString suffix = QFileInfo(suggestion).suffix();
-    auto* dialog = new QFileDialog(this, "Export", lastFolder_, suffix.toUpper() + " (*." + suffix + ")");
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setAcceptMode(QFileDialog::AcceptSave);
-    dialog->setDefaultSuffix(suffix);
-    dialog->selectFile(suggestion);
-    connect(dialog, &QFileDialog::fileSelected, this, [this, save](const QString& path) {
-        lastFolder_ = QFileInfo(path).absolutePath();
-        save(path);
-    });
-    dialog->open();
-}
-
-void MainWindow::exportImage(const QString& suggestion, const std::function<QImage()>& draw) {
-    askToSave(suggestion, [this, draw](const QString& path) {
+void MainWindow::exportAs(const QString& what, const QStringList& suffixes,
+                          const std::function<Writer(const QString& path)>& prepare) {
+    askToSave(*this, what, suffixes, [this, what, prepare](const QString& path) {
         try {
-            files_.write(path, "the figure",
-                         [image = draw()](const std::filesystem::path& file) { savePng(image, file); });
+            files_.write(path, "the " + what, prepare(path));
         } catch (const std::runtime_error& error) {
             complain(qt(error.what()));
         }

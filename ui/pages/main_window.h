@@ -8,6 +8,7 @@
 #include <QTimer>
 #include <functional>
 
+#include "models/library_watcher.h"
 #include "models/run_files.h"
 #include "pages/window_menus.h"
 #include "runner/runner.h"
@@ -45,19 +46,20 @@ private:
     void sweepFinished();
     void updateActions();
 
-    void askToOpen();
-    void askToSave(const QString& suggestion, const std::function<void(const QString&)>& save);
-    void exportImage(const QString& suggestion, const std::function<QImage()>& draw);
+    /// `prepare` runs on this thread, and gives what writes the file on another.
+    using Writer = std::function<void(const std::filesystem::path&)>;
+    void exportAs(const QString& what, const QStringList& suffixes,
+                  const std::function<Writer(const QString& path)>& prepare);
     void complain(const QString& message);
 
     RunListModel runs_;
     RunFiles files_;
+    LibraryWatcher watcher_;
     Runner runner_;
     WindowMenus menus_;
     Progress progress_;
     QTimer ticker_;
     bool closing_ = false;
-    QString lastFolder_;
 
     OptionsPanel* options_;
     LivePage* live_;

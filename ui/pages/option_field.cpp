@@ -26,7 +26,7 @@ protected:
         control_->setAccessibleName(qt(option.label));
         control_->setToolTip(plainToolTip(
             qt(option.help + ".\n" + option.flag() + ": " + option.allowed() +
-               (option.many && option.type != config::Type::Switch ? "; several are separated by spaces" : ""))));
+               (option.many && std::is_same_v<Control, QLineEdit> ? "; several are separated by spaces" : ""))));
         setFocusProxy(control_);
         auto* row = new QHBoxLayout(this);
         row->setContentsMargins({});
@@ -41,12 +41,19 @@ private:
 
 class TextField : public SingleField<QLineEdit> {
 public:
-    explicit TextField(const config::Option& option) : SingleField(option) {
+    explicit TextField(const config::Option& option)
+        : SingleField(option), isOneWord_(option.type == config::Type::Text) {
         control().setPlaceholderText(option.initial ? qt(toText(*option.initial)) : "unset");
         connect(&control(), &QLineEdit::textEdited, this, &OptionField::edited);
     }
-    WordList words() const override { return splitWords(control().text()); }
+    WordList words() const override {
+        const QString text = control().text().trimmed();
+        return isOneWord_ && !text.isEmpty() ? WordList{text.toStdString()} : splitWords(text);
+    }
     void setWords(const WordList& words) override { control().setText(qt(text::join(words, " "))); }
+
+private:
+    bool isOneWord_;
 };
 
 class SwitchField : public SingleField<QCheckBox> {

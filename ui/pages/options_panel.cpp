@@ -4,7 +4,9 @@
 #include <QToolButton>
 #include <algorithm>
 
+#include "backends/python.h"
 #include "config/options.h"
+#include "config/schedule.h"
 #include "config/text.h"
 #include "config/validity.h"
 #include "pages/widgets.h"
@@ -75,6 +77,8 @@ OptionsPanel::OptionsPanel(const Backend& backend, QWidget* parent)
     : QWidget(parent),
       backend_(&backend),
       presetNote_(plainLabel({}, true)),
+      scheduleNote_(plainLabel({}, true)),
+      setUpPython_(new QPushButton("Set up Python for torchgfn…")),
       summary_(plainLabel()),
       run_(new QPushButton("▶  Run")),
       stop_(new QPushButton("■  Stop")) {
@@ -145,6 +149,10 @@ QWidget* OptionsPanel::buildForm() {
     addRow(*addForm(*column), option("preset"));
     presetNote_->setWordWrap(true);
     column->addWidget(presetNote_);
+    addChoices(*column, option("backend"), option("backend").choices, 2);
+    setUpPython_->setObjectName("set up python");
+    connect(setUpPython_, &QPushButton::clicked, this, &OptionsPanel::pythonRequested);
+    column->addWidget(setUpPython_);
     addChoices(*column, option("env"), option("env").choices, 2);
     losses_ = addChoices(*column, option("loss"), option("loss").choices, 2);
     modes_ = addChoices(*column, option("compile"), option("compile").choices, 3);
@@ -163,13 +171,16 @@ QWidget* OptionsPanel::buildForm() {
     QFormLayout* main = addForm(*column);
     for (const char* key : {"batch_size", "warmup_iters", "n_iterations", "profile"}) addRow(*main, option(key));
     std::map<config::Group, QFormLayout*> sections;
-    for (const auto group :
-         {config::Group::Timing, config::Group::Model, config::Group::Training, config::Group::Evaluation}) {
+    for (const auto group : {config::Group::Timing, config::Group::Model, config::Group::Training,
+                             config::Group::Evaluation, config::Group::Profiler, config::Group::Processes}) {
         sections[group] = addSection(*column, config::title(group));
     }
+    scheduleNote_->setObjectName("schedule");
+    scheduleNote_->setWordWrap(true);
+    sections[config::Group::Profiler]->addRow(scheduleNote_);
     sections[config::Group::Case] = sections[config::Group::Timing];
     for (const config::Option& each : config::options()) {
-        if (!rows_.contains(each.key) && each.choices.size() != 1) addRow(*sections[each.group], each);
+        if (!rows_.contains(each.key)) addRow(*sections[each.group], each);
     }
     column->addStretch();
 
@@ -216,13 +227,20 @@ bool OptionsPanel::applies(const config::Option& option) const {
 }
 
 void OptionsPanel::restrictChoices() {
-    losses_->restrict([&](const std::string& loss) {
-        return reasonForAll(wordsOf("env"), [&](const std::string& env) { return config::whyInvalid(env, loss); });
+    // A choice is disabled if it cannot run on any backend together with any of the values of another option.
+    const auto restrict = [&](ChoicesField& field, const char* other, const auto& whyNot) {
+        field.restrict([&](const std::string& choice) {
+            return reasonForAll(wordsOf("backend"), [&](const std::string& backend) {
+                return reasonForAll(wordsOf(other),
+                                    [&](const std::string& value) { return whyNot(backend, value, choice); });
+            });
+        });
+    };
+    restrict(*losses_, "env", config::whyInvalid);
+    restrict(*modes_, "device", [](const std::string& backend, const std::string& device, const std::string& mode) {
+        return config::whyUnavailable(backend, mode, device);
     });
-    modes_->restrict([&](const std::string& mode) {
-        return reasonForAll(wordsOf("device"),
-                            [&](const std::string& device) { return config::whyUnavailable(mode, device); });
-    });
+    setUpPython_->setVisible(applies(config::option("python")) && wordsOf("python").empty() && !python::find({}));
     const WordList environments = wordsOf("env");
     for (const auto& [key, row] : rows_) {
         if (row.form == nullptr) continue;
@@ -270,9 +288,12 @@ void OptionsPanel::validate() {
         const auto skipped = std::ranges::count_if(
             cases, [](const config::Case& each) { return config::whySkipped(each.config).has_value(); });
         summary_->setText(
-            qt(text::grouped(std::ssize(cases)) + (cases.size() == 1 ? " case" : " cases") +
+            qt(text::counted(std::ssize(cases), "case") +
                (skipped > 0 ? ", of which " + text::grouped(skipped) + " cannot run and will be skipped" : "")));
         summary_->setStyleSheet({});
+        const Values& settings = cases.front().settings;
+        scheduleNote_->setText(settings.flag("profile") ? qt(config::Schedule::of(settings).describe())
+                                                        : "Tick Profile above to record one.");
     } catch (const config::UsageError& error) {
         request_.reset();
         summary_->setText(qt(error.what()));

@@ -23,6 +23,8 @@ public:
     const std::optional<config::Request>& request() const { return request_; }
     void setRequest(const config::Request& request);
     void setRunning(bool running);
+    /// Reads the form again.
+    void validate();
 
     /// Compares eager with step on the CPU.
     static config::Request firstRequest();
@@ -31,6 +33,7 @@ Q_SIGNALS:
     void runRequested();
     void stopRequested();
     void requestChanged();
+    void pythonRequested();
 
 private:
     struct Row {
@@ -48,13 +51,14 @@ private:
     bool applies(const config::Option& option) const;
     void restrictChoices();
     config::Request readForm() const;
-    void validate();
 
     const Backend* backend_;
     std::map<std::string, Row> rows_;
     ChoicesField* losses_ = nullptr;
     ChoicesField* modes_ = nullptr;
     QLabel* presetNote_;
+    QLabel* scheduleNote_;
+    QPushButton* setUpPython_;
     QLabel* summary_;
     QPushButton* run_;
     QPushButton* stop_;

@@ -35,6 +35,11 @@ Page::Page(const RunListModel& model, QWidget* parent)
     connect(model_, &RunListModel::tickedRunGrew, this, &Page::follow);
 }
 
+void Page::addToEmptyPage(QPushButton* button) {
+    auto* column = qobject_cast<QVBoxLayout*>(widget(1)->layout());
+    column->insertWidget(column->count() - 1, button, 0, Qt::AlignHCenter);
+}
+
 void Page::showEvent(QShowEvent* /*event*/) {
     follow();
 }

@@ -29,10 +29,12 @@ protected:
 
     const RunListModel& model() const { return *model_; }
     QWidget* content() const { return widget(0); }
+    /// Takes the ticked runs again.
+    void follow();
+    void addToEmptyPage(QPushButton* button);
     void showEvent(QShowEvent* event) override;
 
 private:
-    void follow();
     void redrawNow();
 
     const RunListModel* model_;

@@ -1,63 +1,167 @@
 #include "pages/profile_page.h"
 
-#include <QHeaderView>
+#include <QFileInfo>
 #include <QVBoxLayout>
 #include <algorithm>
+#include <utility>
 
 #include "charts/figures.h"
+#include "config/text.h"
+#include "record/labels.h"
+#include "report/profile_tables.h"
+#include "report/table_formats.h"
 
 namespace gfnprof::ui {
 
-ProfilePage::ProfilePage(const RunListModel& model, QWidget* parent)
+ProfilePage::ProfilePage(const RunListModel& model, Library library, QWidget* parent)
     : Page(model, parent),
-      picker_(new RunPicker),
-      caption_(plainLabel({}, true)),
-      table_(new TableView(operators_, "operators")) {
-    table_->setTextElideMode(Qt::ElideMiddle);
-    table_->sortByColumn(OperatorModel::SelfShare, Qt::DescendingOrder);
-    table_->horizontalHeader()->setDefaultSectionSize(fontMetrics().horizontalAdvance("GPU total ms") + 16);
-    table_->horizontalHeader()->setSectionResizeMode(OperatorModel::Name, QHeaderView::Stretch);
-    connect(picker_, &QComboBox::activated, this, &ProfilePage::redraw);
+      library_(std::move(library)),
+      picker_(new QComboBox),
+      close_(new QPushButton("Close")),
+      headline_(plainLabel()),
+      clearRange_(new QPushButton),
+      progress_(new QProgressBar),
+      cancel_(new QPushButton("Cancel")),
+      notice_(new Banner),
+      views_(new ProfileViews(loader_)) {
+    picker_->setObjectName("profile shown");
+    picker_->setAccessibleName("The profile shown");
+    picker_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    picker_->setMaximumWidth(360);
+    close_->setToolTip("Take this trace off the list");
+    clearRange_->setObjectName("clear range");
+    clearRange_->setToolTip("The tables show only this range of the timeline. Click to show all again.");
+    progress_->setAccessibleName("Progress of loading");
+    progress_->setFixedWidth(180);
+    cancel_->setObjectName("cancel loading");
+    notice_->findChild<QLabel*>()->setObjectName("trace notice");
+    connect(picker_, &QComboBox::activated, this, [this](int index) {
+        pickedKey_ = sources_[index].key;
+        load(!loader_.loaded() && !loader_.isLoading());
+    });
+    connect(close_, &QPushButton::clicked, this, &ProfilePage::closeTrace);
+    connect(clearRange_, &QPushButton::clicked, this, [this] { views_->selectRange({}); });
+    connect(cancel_, &QPushButton::clicked, &loader_, &ProfileLoader::cancel);
+    connect(&loader_, &ProfileLoader::progressed, this,
+            [this](double share) { progress_->setValue(qRound(100 * share)); });
+    connect(&loader_, &ProfileLoader::traceChanged, this, &ProfilePage::showState);
+    connect(&loader_, &ProfileLoader::analysisChanged, this, [this] {
+        const ProfileAnalysis& analysis = loader_.analysis();
+        const auto shown = std::min<std::ptrdiff_t>(2, std::ssize(analysis.findings));
+        const bool whole = analysis.range == trace::Range();
+        headline_->setText(whole ? qt(text::join({analysis.findings.begin(), analysis.findings.begin() + shown}, "\n"))
+                                 : "");
+        clearRange_->setVisible(!whole);
+        clearRange_->setText(qt(text::duration(static_cast<double>(analysis.range.lengthNs()) / 1e9) + " picked  ✕"));
+    });
+    auto* open = new QPushButton("Open a PyTorch trace…");
+    connect(open, &QPushButton::clicked, this, &ProfilePage::openRequested);
+    addToEmptyPage(open);
 
     auto* heading = new QHBoxLayout;
-    heading->addWidget(picker_);
-    heading->addStretch();
-    heading->addWidget(table_->filterField());
+    for (QWidget* part : std::initializer_list<QWidget*>{picker_, close_, headline_, clearRange_, progress_, cancel_})
+        heading->addWidget(part, part == headline_ ? 1 : 0);
+    headline_->setFixedHeight(2 * fontMetrics().lineSpacing() + 2);
+    headline_->setContentsMargins(6, 0, 0, 0);
     auto* column = new QVBoxLayout(content());
-    column->setContentsMargins(12, 8, 12, 6);
+    column->setContentsMargins(12, 6, 12, 4);
+    column->setSpacing(4);
     column->addLayout(heading);
-    column->addWidget(table_, 1);
-    column->addWidget(caption_);
+    column->addWidget(notice_);
+    column->addWidget(views_, 1);
+}
+
+// The views point into the loader, so they go first.
+ProfilePage::~ProfilePage() {
+    delete views_;
+}
+
+void ProfilePage::openTrace(const QString& path) {
+    const QFileInfo file(path);
+    pickedKey_ = file.absoluteFilePath();
+    std::erase_if(traces_, [&](const ProfileSource& source) { return source.key == pickedKey_; });
+    const bool taken = std::ranges::count(traces_, file.fileName(), &ProfileSource::label) > 0;
+    traces_.push_back({pickedKey_,
+                       taken ? pickedKey_ : file.fileName(),
+                       0,
+                       file.fileName().toStdString(),
+                       "",
+                       {pickedKey_.toStdString()}});
+    follow();
+    load(true);
+}
+
+void ProfilePage::closeTrace() {
+    std::erase_if(traces_, [&](const ProfileSource& source) { return source.key == loader_.source().key; });
+    loader_.load({});
+    follow();
 }
 
 QString ProfilePage::setRuns(const ShownRuns& runs) {
-    ShownRuns profiled = runs;
-    std::erase_if(profiled, [](const ShownRun& shown) { return !shown.run->profile; });
-    picker_->setRuns(profiled);
-    if (!profiled.empty()) return {};
+    const bool had = hasTable();
+    sources_ = traces_;
+    for (const ShownRun& shown : runs) {
+        const Run& run = *shown.run;
+        if (!run.profile) continue;
+        sources_.push_back({qt(run.id + " " + std::to_string(run.profile->steps)), shown.label, shown.slot,
+                            fullLabel(run), describeProfileOf(run), library_.tracesOf(run),
+                            trace::StepTable{run.profile->operators, static_cast<double>(run.profile->steps)}});
+    }
+    QStringList labels;
+    for (const ProfileSource& source : sources_) labels << source.label;
+    // It follows the newest until the user picks another.
+    const auto picked = std::ranges::find(sources_, pickedKey_, &ProfileSource::key);
+    setChoices(*picker_, labels,
+               static_cast<int>(picked != sources_.end() ? picked - sources_.begin() : labels.size() - 1));
+    if (had != hasTable()) Q_EMIT sourcesChanged();
+    if (hasTable()) return {};
     if (std::ranges::any_of(runs, [](const ShownRun& shown) {
             return shown.run->status == Status::Running && shown.run->settings.textOr("profile") == "on";
         })) {
-        return "The profiling pass follows the timed iterations, so that it cannot slow them.";
+        return "The profile appears once its steps have been recorded.";
     }
-    return "No ticked run has a profile. Run with Profile ticked on the left.";
+    return "No ticked run has a profile. Run with Profile ticked on the left, or drop a trace here.";
 }
 
 void ProfilePage::redraw() {
-    const ShownRun* shown = picker_->current();
-    if (shown == nullptr || !shown->run->profile) return;
-    table_->setBarSlot(shown->slot);
-    if (shown->run->id == shownId_) return;
-    shownId_ = shown->run->id;
-    operators_.setOperators(shown->run->profile->operators);
-    table_->horizontalHeader()->setSectionResizeMode(OperatorModel::Name, QHeaderView::Stretch);
-    caption_->setText(describeProfile(*shown->run->profile));
+    load(false);
 }
 
-QImage ProfilePage::drawTableFigure() {
-    if (!hasTable()) throw std::runtime_error("No ticked run has a profile.");
-    redraw();
-    return drawOperators(*picker_->current()->run, *table_->proxy(), kFullWidthInches);
+void ProfilePage::load(bool again) {
+    if (sources_.empty()) return;
+    const ProfileSource& source = sources_[picker_->currentIndex()];
+    if (again || source.key != loader_.source().key) loader_.load(source);
+    views_->diff().setSources(sources_);
+}
+
+void ProfilePage::showState() {
+    progress_->setValue(0);
+    progress_->setVisible(loader_.isLoading());
+    cancel_->setVisible(loader_.isLoading());
+    close_->setVisible(!loader_.source().stored && !loader_.isLoading());
+    notice_->hide();
+    if (!loader_.problem().isEmpty()) notice_->showMessage(loader_.problem());
+    if (loader_.loaded() && !loader_.loaded()->trace.repairs.empty()) {
+        notice_->showMessage(qt("This trace was damaged, and has been repaired.\n" +
+                                text::join(report::describeRepairs(loader_.loaded()->trace.repairs), "\n")));
+    }
+}
+
+std::function<void(const std::filesystem::path&)> ProfilePage::tableWriter(const QString& path) {
+    load(false);
+    const ProfileViews::Export shown = views_->tableToExport();
+    const std::string extension = "." + QFileInfo(path).suffix().toLower().toStdString();
+    if (extension == ".png") {
+        return [image = drawTableFigure(shown.title, shown.table, kFigureRows, kFullWidthInches)](
+                   const std::filesystem::path& file) { savePng(image, file); };
+    }
+    // A spreadsheet has room for all rows, and a page has not.
+    const auto bytes =
+        extension == ".json"
+            ? encodeTraceReport(shown.json)
+            : report::toFormat(extension == ".csv" ? shown.table : shown.table.top(kFigureRows), extension);
+    if (!bytes) throw std::runtime_error("The table can be written as .png, .json, .csv, .md or .tex.");
+    return [contents = *bytes](const std::filesystem::path& file) { writeFileAtomically(file, contents); };
 }
 
 }  // namespace gfnprof::ui

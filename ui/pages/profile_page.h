@@ -1,30 +1,54 @@
 #pragma once
 
-#include "models/operator_model.h"
+#include <QProgressBar>
+#include <functional>
+
 #include "pages/page.h"
+#include "pages/profile_views.h"
 #include "pages/widgets.h"
+#include "record/library.h"
 
 namespace gfnprof::ui {
 
-/// Where does the time go?
+/// Where does the time go? For the ticked runs that have a profile, and for the traces that were opened.
 class ProfilePage : public Page {
-public:
-    explicit ProfilePage(const RunListModel& model, QWidget* parent = nullptr);
+    Q_OBJECT
 
-    bool hasTable() const { return picker_->current() != nullptr; }
-    /// The top rows, as they are sorted and filtered.
-    QImage drawTableFigure();
+public:
+    ProfilePage(const RunListModel& model, Library library, QWidget* parent = nullptr);
+    ~ProfilePage() override;
+
+    void openTrace(const QString& path);
+    bool hasTable() const { return !sources_.empty(); }
+    /// What writes the table in view, in the format of the path's extension, on any thread. Throws std::runtime_error.
+    std::function<void(const std::filesystem::path&)> tableWriter(const QString& path);
+
+Q_SIGNALS:
+    void openRequested();
+    void sourcesChanged();
 
 protected:
     QString setRuns(const ShownRuns& runs) override;
     void redraw() override;
 
 private:
-    OperatorModel operators_;
-    std::string shownId_;
-    RunPicker* picker_;
-    QLabel* caption_;
-    TableView* table_;
+    void load(bool again);
+    void showState();
+    void closeTrace();
+
+    Library library_;
+    ProfileLoader loader_;
+    std::vector<ProfileSource> traces_;
+    std::vector<ProfileSource> sources_;
+    QString pickedKey_;
+    QComboBox* picker_;
+    QPushButton* close_;
+    QLabel* headline_;
+    QPushButton* clearRange_;
+    QProgressBar* progress_;
+    QPushButton* cancel_;
+    Banner* notice_;
+    ProfileViews* views_;
 };
 
 }  // namespace gfnprof::ui

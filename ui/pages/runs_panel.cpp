@@ -4,8 +4,8 @@
 #include <QHeaderView>
 #include <QToolButton>
 
+#include "pages/item_views.h"
 #include "pages/log_panel.h"
-#include "pages/widgets.h"
 
 namespace gfnprof::ui {
 
@@ -16,7 +16,7 @@ RunsPanel::RunsPanel(RunListModel& model, QWidget* parent) : QTabWidget(parent) 
     QHeaderView* header = table->horizontalHeader();
     // Fixed widths, since fitting the contents would look at the rows again at each update of a live run.
     for (const auto& [column, sample] : std::initializer_list<std::pair<int, const char*>>{
-             {RunListModel::Name, "0000 Graph ring · Modified DB · estimators"},
+             {RunListModel::Name, "0000 torchgfn · HyperGrid · SubTB · estimators"},
              {RunListModel::Device, "CUDA:0"},
              {RunListModel::MedianMs, "Median ms"},
              {RunListModel::Speedup, "vs eager"},

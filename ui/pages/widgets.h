@@ -5,9 +5,6 @@
 #include <QComboBox>
 #include <QFrame>
 #include <QLabel>
-#include <QLineEdit>
-#include <QSortFilterProxyModel>
-#include <QTableView>
 
 #include "models/shown_run.h"
 
@@ -29,27 +26,8 @@ private:
     QLabel* label_;
 };
 
-/// A table that sorts and filters its model, draws bars and colour dots, and copies rows with Ctrl+C.
-class TableView : public QTableView {
-public:
-    TableView(QAbstractItemModel& source, const QString& name, QWidget* parent = nullptr);
-
-    /// Made here, and placed by the caller.
-    QLineEdit* filterField() const { return filter_; }
-    QSortFilterProxyModel* proxy() const { return proxy_; }
-    void setBarSlot(int slot);
-    int barSlot() const { return barSlot_; }
-
-protected:
-    void keyPressEvent(QKeyEvent* event) override;
-
-private:
-    void copyRows() const;
-
-    QSortFilterProxyModel* proxy_;
-    QLineEdit* filter_;
-    int barSlot_ = 0;
-};
+/// Leaves the list alone if it is the same, since it may be open.
+void setChoices(QComboBox& box, const QStringList& labels, int current);
 
 /// Picks one of the ticked runs. It follows the newest until the user picks another.
 class RunPicker : public QComboBox {

@@ -19,8 +19,9 @@ void showAbout(QWidget& window, const QString& libraryFolder) {
     box->setTextFormat(Qt::PlainText);
     box->setIconPixmap(window.windowIcon().pixmap(64));
     box->setText(QString("gfnprof %1, a profiler for GFlowNet training.\n\n"
-                         "Its compile modes are kernels fused ahead of time, or CUDA graphs, and not torch.compile. "
-                         "Timings describe this engine and do not predict a Python run's.\n\n"
+                         "The native backend's compile modes are kernels fused ahead of time, or CUDA graphs. Its "
+                         "timings describe this engine and do not predict a Python run's. The torchgfn backend runs "
+                         "the real library under torch.compile.\n\n"
                          "In a chart: scroll to zoom, drag to move, double-click to reset.\n\n"
                          "Runs are kept in %2")
                      .arg(QApplication::applicationVersion(), libraryFolder));
@@ -32,12 +33,12 @@ void showAbout(QWidget& window, const QString& libraryFolder) {
 WindowMenus::WindowMenus(QMainWindow& window, const QString& libraryFolder) {
     QMenu* file = window.menuBar()->addMenu("&File");
     open = addNamed(*file, "open", "&Open…", {Qt::CTRL | Qt::Key_O});
-    reload = addNamed(*file, "reload", "&Reload the Library", {Qt::Key_F5});
+
     exports = file->addMenu("&Export");
     exportPage = addNamed(*exports, "export page", "This &Page's Figure…", {Qt::CTRL | Qt::Key_E});
     exports->addSeparator();
     exportChart = addNamed(*exports, "export chart", "Time &Chart as PNG…");
-    exportTable = addNamed(*exports, "export table", "Profiler &Table as PNG…");
+    exportTable = addNamed(*exports, "export table", "Profiler &Table…");
     exportRuns = addNamed(*exports, "export runs", "Ticked Runs as &JSON…");
     file->addSeparator();
     QObject::connect(addNamed(*file, "quit", "&Quit", {Qt::CTRL | Qt::Key_Q}), &QAction::triggered, &window,
@@ -48,6 +49,7 @@ WindowMenus::WindowMenus(QMainWindow& window, const QString& libraryFolder) {
     stop = addNamed(*running, "stop", "&Stop", {Qt::Key_Escape});
     running->addSeparator();
     copyCommand = addNamed(*running, "copy command", "&Copy as Command");
+    setUpPython = addNamed(*running, "set up python", "Set Up &Python…");
 
     view = window.menuBar()->addMenu("&View");
     dark = addNamed(*view, "dark", "&Dark Theme");

@@ -12,7 +12,7 @@ struct WindowMenus {
 
     QMenu* exports = nullptr;
     QAction* open = nullptr;
-    QAction* reload = nullptr;
+
     QAction* exportPage = nullptr;
     QAction* exportChart = nullptr;
     QAction* exportTable = nullptr;
@@ -20,6 +20,7 @@ struct WindowMenus {
     QAction* run = nullptr;
     QAction* stop = nullptr;
     QAction* copyCommand = nullptr;
+    QAction* setUpPython = nullptr;
     QAction* dark = nullptr;
     QMenu* view = nullptr;
 };

@@ -3,8 +3,8 @@
 
 #include "fused/nets/graph_layer.h"
 #include "fused/parallel.h"
-#include "fused/scope.h"
 #include "fused/simd/kernels.h"
+#include "gfn/scope.h"
 
 namespace gfnprof::fused {
 namespace {

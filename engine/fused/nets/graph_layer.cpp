@@ -7,7 +7,7 @@
 #include "config/environments.h"
 #include "fused/ops.h"
 #include "fused/parallel.h"
-#include "fused/scope.h"
+#include "gfn/scope.h"
 
 namespace gfnprof::fused {
 

@@ -4,7 +4,7 @@
 
 #include "fused/ops.h"
 #include "fused/parallel.h"
-#include "fused/scope.h"
+#include "gfn/scope.h"
 
 namespace gfnprof::fused {
 
@@ -51,11 +51,13 @@ void Projection::backwardInput(Matrix yGradient, Matrix xGradient, bool accumula
 
 Linear::Linear(Weights& weights, const std::string& name, Index in, Index out, gfn::Rate rate, Index oneHot,
                Sparsity sparsity)
-    : projection_(weights.matrix(name + ".weight", in * std::max<Index>(oneHot, 1), out, rate), sparsity),
+    : path_(name),
+      projection_(weights.matrix(name + ".weight", in * std::max<Index>(oneHot, 1), out, rate), sparsity),
       bias_(&weights.vector(name + ".bias", out, rate)),
       oneHot_(oneHot) {}
 
 void Linear::forward(Matrix x, Matrix y, bool relu) const {
+    const ModuleScope module(path_);
     if (oneHot_ == 0) {
         projection_.forward(x, y, bias_->value.data, relu);
         return;
@@ -72,6 +74,7 @@ void Linear::forward(Matrix x, Matrix y, bool relu) const {
 }
 
 void Linear::backward(Matrix x, Matrix yGradient, Matrix xGradient, bool accumulate) {
+    const ModuleScope module(path_);
     addColumnSums(yGradient, bias_->gradient.data);
     if (oneHot_ == 0) {
         projection_.backward(x, yGradient, xGradient, accumulate);

@@ -49,6 +49,7 @@ public:
     void backward(Matrix x, Matrix yGradient, Matrix xGradient = {}, bool accumulate = false);
 
 private:
+    std::string path_;
     Projection projection_;
     Weight* bias_;
     Index oneHot_;

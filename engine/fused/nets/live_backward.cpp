@@ -4,7 +4,7 @@
 
 #include "fused/ops.h"
 #include "fused/parallel.h"
-#include "fused/scope.h"
+#include "gfn/scope.h"
 
 namespace gfnprof::fused {
 namespace {

@@ -3,7 +3,7 @@
 #include "fused/nets/layers.h"
 #include "fused/ops.h"
 #include "fused/parallel.h"
-#include "fused/scope.h"
+#include "gfn/scope.h"
 
 namespace gfnprof::fused {
 namespace {

@@ -4,6 +4,8 @@
 
 #include <cmath>
 
+#include "gfn/scope.h"
+
 namespace gfnprof::gfn {
 namespace {
 
@@ -24,18 +26,22 @@ at::Tensor activate(at::Tensor x, Activation activation) {
 }  // namespace
 
 Linear::Linear(Parameters& parameters, const std::string& name, std::int64_t in, std::int64_t out, Rate rate)
-    : weight(parameters.uniform(name + ".weight", {out, in}, 1 / std::sqrt(in), rate)),
+    : path(name),
+      weight(parameters.uniform(name + ".weight", {out, in}, 1 / std::sqrt(in), rate)),
       bias(parameters.uniform(name + ".bias", {out}, 1 / std::sqrt(in), rate)) {}
 
 at::Tensor Linear::operator()(const at::Tensor& x) const {
+    const ModuleScope scope(path);
     return at::linear(x, weight, bias);
 }
 
 LayerNorm::LayerNorm(Parameters& parameters, const std::string& name, std::int64_t width, Rate rate)
-    : weight(parameters.constant(name + ".weight", {width}, 1, rate)),
+    : path(name),
+      weight(parameters.constant(name + ".weight", {width}, 1, rate)),
       bias(parameters.constant(name + ".bias", {width}, 0, rate)) {}
 
 at::Tensor LayerNorm::operator()(const at::Tensor& x) const {
+    const ModuleScope scope(path);
     return at::layer_norm(x, weight.sizes(), weight, bias, kLayerNormEpsilon);
 }
 

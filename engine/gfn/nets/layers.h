@@ -15,6 +15,7 @@ struct Linear {
            Rate rate = Rate::Policy);
     at::Tensor operator()(const at::Tensor& x) const;
 
+    std::string path;
     at::Tensor weight;
     at::Tensor bias;
 };
@@ -23,6 +24,7 @@ struct LayerNorm {
     LayerNorm(Parameters& parameters, const std::string& name, std::int64_t width, Rate rate = Rate::Policy);
     at::Tensor operator()(const at::Tensor& x) const;
 
+    std::string path;
     at::Tensor weight;
     at::Tensor bias;
 };

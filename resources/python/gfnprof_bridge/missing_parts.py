@@ -64,6 +64,6 @@ def ring_reward(config: dict[str, Any]) -> Callable[[Any], torch.Tensor]:
 
     def reward(states: Any) -> torch.Tensor:
         values = [config["ring_reward"] if is_ring(graph) else config["ring_reward_eps"] for graph in states.data.flat]
-        return torch.tensor(values, dtype=torch.float32).view(states.batch_shape)
+        return torch.tensor(values, dtype=torch.float32, device=config["device"]).view(states.batch_shape)
 
     return reward

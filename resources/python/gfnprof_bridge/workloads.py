@@ -11,10 +11,9 @@ from gfn.utils import modules
 from gfn.utils.modules import MLP
 
 from gfn import estimators, gflownet, gym
-from peer.missing_parts import AdjacencyFlow, LinePolicy, ring_reward
+from gfnprof_bridge.missing_parts import AdjacencyFlow, LinePolicy, ring_reward
 
 Config = dict[str, Any]
-CPU = torch.device("cpu")
 
 
 @dataclass
@@ -25,6 +24,11 @@ class Workload:
     log_f: Any
     keeps_log_probs: bool = False
     policy_options: dict[str, Any] = field(default_factory=dict)
+
+
+def placed(config: Config) -> dict[str, Any]:
+    """The arguments that most environments take."""
+    return {"device": torch.device(config["device"]), "debug": config["debug"]}
 
 
 def discrete(config: Config, env: Any, encode: Any, pf: Any, pb: Any, log_f: Any) -> Workload:
@@ -42,27 +46,29 @@ def hypergrid(config: Config) -> Workload:
     size = (config["hidden_dim"], config["n_hidden"])
     pf = MLP(dims * height, dims + 1, *size)
     pb = MLP(dims * height, dims, *size, trunk=pf.trunk if config["hypergrid_shared_trunk"] else None)
-    env = gym.HyperGrid(dims, height, validate_modes=False)
+    env = gym.HyperGrid(dims, height, validate_modes=False, **placed(config))
     return discrete(config, env, KHotPreprocessor(height, dims), pf, pb, MLP(dims * height, 1, *size))
 
 
 def discrete_ebm(config: Config) -> Workload:
     spins = config["ebm_ndim"]
     networks = [MLP(spins, outputs, 256, 2) for outputs in (2 * spins + 1, 2 * spins, 1)]
-    return discrete(config, gym.DiscreteEBM(spins), IdentityPreprocessor(spins), *networks)
+    return discrete(config, gym.DiscreteEBM(spins, **placed(config)), IdentityPreprocessor(spins), *networks)
 
 
 def line(config: Config) -> Workload:
     size = (config["line_hidden_dim"], config["line_n_hidden"])
     pf, pb = (LinePolicy(MLP(2, 2, *size, activation_fn="elu"), config, backward) for backward in (False, True))
-    env = gym.Line([2, 5], [0.5, 0.5], init_value=0, n_steps_per_trajectory=config["line_n_steps"])
+    env = gym.Line([2, 5], [0.5, 0.5], init_value=0, n_steps_per_trajectory=config["line_n_steps"], **placed(config))
     return Workload(env, pf, pb, estimators.ScalarEstimator(MLP(2, 1, *size), IdentityPreprocessor(2)))
 
 
 def bit_sequence(config: Config) -> Any:
     shape = (config["bitseq_n_modes"], config["bitseq_seq_size"])
     modes = torch.randint(0, 2, shape, generator=torch.Generator().manual_seed(config["seed"]))
-    return gym.BitSequence(config["bitseq_word_size"], shape[1], shape[0], config["bitseq_temperature"], modes)
+    sizes = (config["bitseq_word_size"], shape[1], shape[0])
+    device = config["device"]
+    return gym.BitSequence(*sizes, config["bitseq_temperature"], modes.to(device), device, debug=config["debug"])
 
 
 def bitseq_mlp(config: Config) -> Workload:
@@ -91,7 +97,7 @@ def diffusion(config: Config) -> Workload:
     drift = modules.DiffusionPISGradNetForward(dim, **{name: knob[name] for name in names})
     log_f = MLP(dim + 1, 1, knob.get("logf_hidden_dim", 1), knob.get("logf_n_hidden", 1))
     return Workload(
-        DiffusionSampling(knob["target"], target, steps),
+        DiffusionSampling(knob["target"], target, steps, **placed(config)),
         estimators.PinnedBrownianMotionForward(dim, drift, knob["sigma"], steps),
         estimators.PinnedBrownianMotionBackward(dim, modules.DiffusionFixedBackwardModule(dim), knob["sigma"], steps),
         estimators.ScalarEstimator(log_f, IdentityPreprocessor(dim + 1)),
@@ -109,7 +115,7 @@ def graph_ring(config: Config) -> Workload:
         for backward in (False, True)
     )
     log_f = estimators.ScalarEstimator(AdjacencyFlow(nodes, True, width, 3), IdentityPreprocessor(None))
-    env = gym.GraphBuildingOnEdges(nodes, ring_reward(config), True, CPU)
+    env = gym.GraphBuildingOnEdges(nodes, ring_reward(config), True, **placed(config))
     return Workload(env, pf, pb, log_f, policy_options={"epsilon": defaultdict(lambda: config["epsilon"])})
 
 
@@ -120,13 +126,14 @@ def build_workload(config: Config) -> Workload:
 
 def build_gflownet(config: Config, workload: Workload) -> Any:
     pf, pb = workload.pf, workload.pb
-    clip = {"log_reward_clip_min": config.get("log_reward_clip_min", -torch.inf)}
+    # The GFlowNet passes its debug switch on to the estimators.
+    shared = {"debug": config["debug"], "log_reward_clip_min": config.get("log_reward_clip_min", -torch.inf)}
     match config["loss"]:
         case "tb":
-            return gflownet.TBGFlowNet(pf, pb, constant_pb=pb is None, **clip)
+            return gflownet.TBGFlowNet(pf, pb, constant_pb=pb is None, **shared)
         case "db":
-            return gflownet.DBGFlowNet(pf, pb, workload.log_f, **clip)
+            return gflownet.DBGFlowNet(pf, pb, workload.log_f, **shared)
         case "modified_db":
-            return gflownet.ModifiedDBGFlowNet(pf, pb)
+            return gflownet.ModifiedDBGFlowNet(pf, pb, debug=config["debug"])
     weighting = (config["subtb_weighting"], config.get("subtb_lambda", 0.9))
-    return gflownet.SubTBGFlowNet(pf, pb, workload.log_f, *weighting, **clip)
+    return gflownet.SubTBGFlowNet(pf, pb, workload.log_f, *weighting, **shared)

@@ -1,0 +1,19 @@
+#include <memory>
+
+#include "app/commands.h"
+#include "app/terminal.h"
+#include "backends/child_case.h"
+
+namespace gfnprof::app {
+
+Command addServeCaseCommand(CLI::App& program) {
+    CLI::App* command = program.add_subcommand("serve-case")->group("");
+    const auto folder = std::make_shared<std::string>();
+    command->add_option("FOLDER", *folder)->required();
+    return {command, [folder](const Library& /*library*/) {
+                serveCase(*makeBackend(), *folder, catchInterrupts());
+                return kDone;
+            }};
+}
+
+}  // namespace gfnprof::app

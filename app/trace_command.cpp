@@ -1,0 +1,134 @@
+#include <iostream>
+#include <memory>
+
+#include "app/commands.h"
+#include "app/gui.h"
+#include "app/terminal.h"
+#include "config/option.h"
+#include "config/text.h"
+#include "record/trace_report.h"
+#include "report/findings.h"
+#include "report/profile_tables.h"
+#include "report/table_formats.h"
+#include "trace/reader.h"
+
+namespace gfnprof::app {
+namespace {
+
+struct TraceFlags {
+    std::string file;
+    std::string other;
+    std::string jsonFile;
+    std::string out;
+    std::string groupBy = "name";
+    std::string time = "cpu";
+    std::string top = "20";
+    std::string step;
+};
+
+/// The flags, checked before any file is read.
+struct TraceQuery {
+    explicit TraceQuery(const TraceFlags& flags)
+        : deviceTime(toText(config::Option::choice("time", "", {{"cpu"}, {"gpu"}}, "").parse(flags.time)) == "gpu"),
+          top(std::get<std::int64_t>(config::Option::integer("top", "", {}, 0, 1e9, "").parse(flags.top))),
+          extension(requireExtension(flags.out, {".png", ".json", ".csv", ".md", ".tex"})) {
+        std::vector<config::Choice> names;
+        names.reserve(report::kGroupings.size());
+        for (const report::GroupingName& each : report::kGroupings) names.push_back({each.name});
+        const std::string chosen = toText(config::Option::choice("group_by", "", names, "").parse(flags.groupBy));
+        grouping = std::ranges::find(report::kGroupings, chosen, &report::GroupingName::name)->grouping;
+        if (!flags.other.empty() && (grouping == trace::Grouping::Shape || grouping == trace::Grouping::Stack))
+            throw config::UsageError("--diff compares by name, module or phase, and not by " + chosen + ".");
+        if (!flags.step.empty())
+            step = std::get<std::int64_t>(config::Option::integer("step", "", {}, 0, 1e15, "").parse(flags.step));
+    }
+
+    bool deviceTime;
+    std::int64_t top;
+    std::string extension;
+    trace::Grouping grouping{};
+    std::optional<std::int64_t> step;
+};
+
+trace::Range rangeOf(const trace::Trace& trace, const std::string& name, std::optional<std::int64_t> number) {
+    if (!number) return {};
+    const auto step = std::ranges::find(trace.steps, *number, &trace::Step::number);
+    if (step != trace.steps.end()) return step->range;
+    throw std::runtime_error(name + " has no step " + std::to_string(*number) + ". It has " +
+                             (trace.steps.empty() ? "none."
+                                                  : "steps from " + std::to_string(trace.steps.front().number) +
+                                                        " to " + std::to_string(trace.steps.back().number) + "."));
+}
+
+TraceReport examine(const std::string& name, const TraceQuery& query, const Library& library) {
+    const std::vector files =
+        library.contains(name) ? library.tracesOf(library.load(name)) : std::vector<std::filesystem::path>{name};
+    if (files.empty()) throw std::runtime_error("The run " + name + " has no trace. Run it again with --profile.");
+    const trace::Trace trace = trace::readTrace(files);
+    for (const std::string& repair : report::describeRepairs(trace.repairs))
+        std::cerr << "gfnprof: repaired in " << report::printable(name) << ": " << repair << '\n';
+    if (query.deviceTime && !trace.has(trace::Track::Type::Stream))
+        throw std::runtime_error(name + " has no GPU time.");
+    const trace::Range range = rangeOf(trace, name, query.step);
+    TraceReport result{{trace::operatorTable(trace, query.grouping, range), trace.stepsIn(range)},
+                       trace.repairs,
+                       report::findings(trace, range)};
+    if (query.deviceTime)
+        std::ranges::stable_sort(result.table.operators, std::greater{}, &trace::Operator::selfDeviceUs);
+    if (const std::string advice = report::groupingAdvice(result.table.operators, query.grouping); !advice.empty())
+        std::cerr << "gfnprof: " << advice << '\n';
+    return result;
+}
+
+int showTrace(const TraceFlags& flags, const Library& library) {
+    const TraceQuery query(flags);
+    TraceReport result = examine(flags.file, query, library);
+    report::Table table = report::operatorTable(result.table, query.grouping);
+    table.caption = report::describeSteps(result.table.steps);
+    std::string title = std::filesystem::path(flags.file).filename();
+    if (!flags.other.empty()) {
+        const TraceReport other = examine(flags.other, query, library);
+        result.diff = {trace::diffTables(result.table, other.table, query.deviceTime), query.deviceTime, other.repairs};
+        table = report::diffTable(result.diff->rows, query.deviceTime);
+        table.caption =
+            report::describeDiff(result.diff->rows, query.deviceTime, result.table.steps, other.table.steps);
+        title += " → " + std::filesystem::path(flags.other).filename().string();
+    }
+    const report::Table top = query.top > 0 ? table.top(static_cast<std::size_t>(query.top)) : table;
+
+    std::ostream& screen = flags.jsonFile == "-" ? std::cerr : std::cout;
+    for (const std::string& finding : result.findings) screen << (result.diff ? "" : report::printable(finding) + "\n");
+    screen << (result.diff ? "" : "\n") << report::toPlainText(report::mainColumns(top)) << top.rows.size() << " of "
+           << table.rows.size() << " rows. " << table.caption << '\n';
+    if (!flags.jsonFile.empty()) writeOutput(flags.jsonFile, encodeTraceReport(result));
+    if (query.extension == ".json") writeOutput(flags.out, encodeTraceReport(result));
+    if (query.extension == ".png") writeTableFigure(title, table, top.rows.size(), flags.out);
+    // A spreadsheet has room for all rows, and a page has not.
+    if (const auto text = report::toFormat(query.extension == ".csv" ? table : top, query.extension))
+        writeOutput(flags.out, *text);
+    return kDone;
+}
+
+}  // namespace
+
+Command addTraceCommand(CLI::App& program) {
+    CLI::App* command = program.add_subcommand("trace", "Show the operator table of any PyTorch trace");
+    const auto flags = std::make_shared<TraceFlags>();
+    command->add_option("FILE", flags->file, "A Chrome trace, plain or gzipped, or the id of a profiled run")
+        ->type_name("")
+        ->required();
+    command->add_option("--diff", flags->other, "Show what differs per step in this trace, with FILE as the base")
+        ->type_name("OTHER");
+    command->add_option("--group-by", flags->groupBy, "name, shape, module, stack or phase [name]")->type_name("NAME");
+    command->add_option("--time", flags->time, "Order and compare by the self time of the cpu or the gpu [cpu]")
+        ->type_name("NAME");
+    command->add_option("--step", flags->step, "Only the step of this number")->type_name("N");
+    command->add_option("--top", flags->top, "Rows to show; 0 is all. JSON and CSV always have all [20]")
+        ->type_name("N");
+    command->add_option("--out", flags->out, "Write the table as .png, .json, .csv, .md or .tex")->type_name("FILE");
+    command->add_option("--json", flags->jsonFile, "Write the result there; - puts it alone on stdout")
+        ->type_name("FILE");
+    return {command, [flags](const Library& library) { return showTrace(*flags, library); }};
+}
+
+}  // namespace gfnprof::app

@@ -1,0 +1,78 @@
+#include "backends/backend.h"
+
+#include <dlfcn.h>
+
+#include <mutex>
+#include <stdexcept>
+#include <utility>
+
+#include "backends/child_case.h"
+#include "backends/machine.h"
+#include "backends/python.h"
+#include "config/text.h"
+
+namespace gfnprof {
+namespace {
+
+bool isTorchgfn(const Values& config) {
+    return config.textOr("backend") == "torchgfn";
+}
+
+std::unique_ptr<Backend> loadNativeBackend() {
+    void* module = ::dlopen((process::programFolder() / "libgfnprof_native.so").c_str(), RTLD_LAZY | RTLD_GLOBAL);
+    void* entry = module != nullptr ? ::dlsym(module, "gfnprofMakeNativeBackend") : nullptr;
+    if (entry == nullptr) throw std::runtime_error(std::string("Cannot load the native backend: ") + ::dlerror());
+    return std::unique_ptr<Backend>(reinterpret_cast<Backend* (*)()>(entry)());
+}
+
+class AnyBackend : public Backend {
+public:
+    std::vector<DeviceInfo> devices() const override { return native().devices(); }
+
+    // Only the child knows which devices its torch has. It tells that, and its versions, in a `Described` event.
+    Values resolve(Values config) const override {
+        return isTorchgfn(config) ? config : native().resolve(std::move(config));
+    }
+    Values machine(const Values& config) const override {
+        if (!isTorchgfn(config)) return native().machine(config);
+        Values facts = describeMachine();
+        for (const char* key : {"compiler", "build_type"}) facts.erase(key);
+        return facts;
+    }
+
+    Finished run(const config::Case& toRun, const std::atomic<bool>& stop, const EventSink& sink) override {
+        if (isTorchgfn(toRun.config)) {
+            // torch.compile keeps its caches in the temporary folder.
+            return runInChild({.arguments = {python::require(toRun.settings), python::resource("torchgfn_backend.py")},
+                               .privateTemp = toRun.config.textOr("compile_cache") == "off"},
+                              toRun, stop, sink);
+        }
+        if (toRun.settings.textOr("isolate") != "on") return native().run(toRun, stop, sink);
+        return runInChild({.arguments = {process::programFolder() / "gfnprof", "serve-case"}}, toRun, stop, sink);
+    }
+
+private:
+    Backend& native() const {
+        const std::scoped_lock lock(mutex_);
+        if (!native_) native_ = loadNativeBackend();
+        return *native_;
+    }
+
+    mutable std::mutex mutex_;
+    mutable std::unique_ptr<Backend> native_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> makeBackend() {
+    return std::make_unique<AnyBackend>();
+}
+
+Finished stoppedAfter(std::int64_t done, std::int64_t planned, double peakRssMb) {
+    return {Status::Stopped,
+            done == planned ? "stopped after all timed iterations"
+                            : "stopped after " + text::grouped(done) + " of " + text::grouped(planned) + " iterations",
+            peakRssMb};
+}
+
+}  // namespace gfnprof

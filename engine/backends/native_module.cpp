@@ -1,0 +1,7 @@
+// The entry of libgfnprof_native.so. Loading LibTorch takes half a second and 130 MB, which only training needs.
+
+#include "backends/backend.h"
+
+extern "C" gfnprof::Backend* gfnprofMakeNativeBackend() {
+    return gfnprof::makeNativeBackend().release();
+}

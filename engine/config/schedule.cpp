@@ -1,0 +1,24 @@
+#include "config/schedule.h"
+
+#include <vector>
+
+#include "config/text.h"
+
+namespace gfnprof::config {
+
+Schedule Schedule::of(const Values& settings) {
+    const auto steps = [&](const std::string& name) { return settings.integer("profile_" + name + "_steps"); };
+    return {steps("skip_first"), steps("wait"), steps("warmup"), steps("active"), steps("repeat")};
+}
+
+std::string Schedule::describe() const {
+    const auto span = [&](std::int64_t cycle) { return text::span(firstRecorded(cycle), active); };
+    std::vector spans{span(0)};
+    if (repeat > 2) spans.push_back(span(1));
+    if (repeat > 3) spans.emplace_back("…");
+    if (repeat > 1) spans.push_back(span(repeat - 1));
+    return (active * repeat == 1 ? "Records step " : "Records steps ") + text::join(spans, ", ") +
+           " of a separate pass, counting from 0.";
+}
+
+}  // namespace gfnprof::config

@@ -1,0 +1,6 @@
+gfnprof_library(process SOURCES child.cpp)
+
+# Small and without LibTorch, since one runs beside every child.
+add_executable(gfnprof-guard guard.cpp)
+target_include_directories(gfnprof-guard PRIVATE ..)
+add_dependencies(gfnprof_process gfnprof-guard)

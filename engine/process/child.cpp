@@ -1,0 +1,233 @@
+#include "process/child.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <chrono>
+#include <csignal>
+#include <cstring>
+#include <optional>
+#include <stdexcept>
+#include <system_error>
+#include <utility>
+
+#include "process/guard_protocol.h"
+
+namespace gfnprof::process {
+namespace {
+
+constexpr std::size_t kOutputKept = 8192;
+constexpr std::size_t kMaxLine = 64'000'000;
+constexpr int kPipeBytes = 1 << 20;
+/// Waking for every line would disturb the child's timings wherever the two share a core.
+constexpr int kPauseMs = 20;
+
+[[noreturn]] void failToStart(const std::string& program, int error) {
+    throw std::runtime_error("Cannot start " + program + ": " + std::generic_category().message(error));
+}
+
+/// Its number is above those that the child is given, so that putting one in place cannot overwrite another.
+class Descriptor {
+public:
+    explicit Descriptor(int opened) : number_(opened < 0 ? -1 : ::fcntl(opened, F_DUPFD_CLOEXEC, 10)) {
+        if (number_ < 0) failToStart("a child process", errno);
+        ::close(opened);
+    }
+    ~Descriptor() { close(); }
+    Descriptor(const Descriptor&) = delete;
+    Descriptor& operator=(const Descriptor&) = delete;
+
+    int number() const { return number_; }
+    void close() {
+        if (number_ >= 0) ::close(std::exchange(number_, -1));
+    }
+
+private:
+    int number_;
+};
+
+struct Channel {
+    Descriptor ours;
+    Descriptor theirs;
+};
+
+Channel makePipe() {
+    std::array ends{-1, -1};
+    if (::pipe2(ends.data(), O_CLOEXEC) == 0) {
+        ::fcntl(ends[0], F_SETFL, O_NONBLOCK);
+        ::fcntl(ends[0], F_SETPIPE_SZ, kPipeBytes);
+    }
+    return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+Channel makeSocket() {
+    std::array ends{-1, -1};
+    ::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data());
+    return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+/// Appends what has arrived, up to a pipe's worth. Says whether there may be more.
+bool readSome(const Descriptor& from, std::string& to) {
+    std::array<char, 65536> buffer;
+    for (ssize_t total = 0, count = 0; total < kPipeBytes; total += count) {
+        count = ::read(from.number(), buffer.data(), buffer.size());
+        if (count <= 0) return total >= static_cast<ssize_t>(buffer.size());
+        to.append(buffer.data(), static_cast<std::size_t>(count));
+    }
+    return true;
+}
+
+/// Passes on the whole lines of `text`, and leaves the rest there.
+template <typename Take>
+void takeLines(std::string& text, const Take& take) {
+    std::size_t start = 0;
+    for (std::size_t end = 0; (end = text.find('\n', start)) != std::string::npos; start = end + 1)
+        take(std::string_view(text).substr(start, end - start));
+    text.erase(0, start);
+}
+
+class Child {
+public:
+    explicit Child(const Command& command) : command_(&command) { spawn(); }
+    ~Child() {
+        requestEnd();
+        while (!hasEnded(-1)) {
+        }
+        ::kill(-guard_, SIGKILL);  // In case it was the guard that was killed.
+        while (::waitpid(guard_, nullptr, 0) < 0 && errno == EINTR) {
+        }
+    }
+    Child(const Child&) = delete;
+    Child& operator=(const Child&) = delete;
+
+    Outcome follow(const std::atomic<bool>& stop) {
+        for (bool ended = false, busy = false; !ended || busy;) {
+            ended = hasEnded(busy ? 0 : kPauseMs);
+            if (ended) ::kill(-guard_, SIGKILL);
+            busy = readOutput();
+            busy = readEvents() || busy;
+            const std::chrono::duration<double> silence = std::chrono::steady_clock::now() - lastEvent_;
+            outcome_.timedOut |= !ended && !ending_ && silence.count() > command_->silenceSeconds;
+            if (stop || outcome_.timedOut) requestEnd();
+        }
+        if (status_ && *status_ < 0) failToStart(command_->arguments.front(), -*status_);
+        describeEnding(status_.value_or(SIGKILL));
+        return std::move(outcome_);
+    }
+
+private:
+    void spawn() {
+        const Descriptor input(::memfd_create("input", MFD_CLOEXEC));
+        if (::pwrite(input.number(), command_->input.data(), command_->input.size(), 0) < 0)
+            failToStart(command_->arguments.front(), errno);
+        std::vector<std::string> words{programFolder() / "gfnprof-guard",
+                                       command_->privateTemp ? kPrivateTemp : kSharedTemp};
+        words.insert(words.end(), command_->arguments.begin(), command_->arguments.end());
+        std::vector<char*> pointers(words.size() + 1);
+        for (std::size_t index = 0; index < words.size(); ++index) pointers[index] = words[index].data();
+
+        posix_spawn_file_actions_t actions{};
+        ::posix_spawn_file_actions_init(&actions);
+        for (const auto& [from, to] : {std::pair{input.number(), STDIN_FILENO},
+                                       {output_.theirs.number(), STDOUT_FILENO},
+                                       {output_.theirs.number(), STDERR_FILENO},
+                                       {events_.theirs.number(), kEventsDescriptor},
+                                       {lifeline_.theirs.number(), kLifelineDescriptor}}) {
+            ::posix_spawn_file_actions_adddup2(&actions, from, to);
+        }
+        // In a session of its own, Ctrl+C reaches the child only as a request to stop.
+        posix_spawnattr_t attributes{};
+        ::posix_spawnattr_init(&attributes);
+        ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
+        const int error = ::posix_spawn(&guard_, pointers[0], &actions, &attributes, pointers.data(), environ);
+        ::posix_spawnattr_destroy(&attributes);
+        ::posix_spawn_file_actions_destroy(&actions);
+        if (error != 0) failToStart(words[0], error);
+        for (Channel* channel : {&output_, &events_, &lifeline_}) channel->theirs.close();
+    }
+
+    void requestEnd() {
+        if (!std::exchange(ending_, true)) ::shutdown(lifeline_.ours.number(), SHUT_WR);
+    }
+
+    /// Whether the guard is gone, which is after all that it guards.
+    bool hasEnded(int waitMs) {
+        pollfd source{lifeline_.ours.number(), POLLIN, 0};
+        if (::poll(&source, 1, waitMs) <= 0) return false;
+        int status = 0;
+        if (::read(source.fd, &status, sizeof status) <= 0) return true;
+        status_ = status_.value_or(status);
+        return false;
+    }
+
+    bool readOutput() {
+        std::string fresh;
+        const bool more = readSome(output_.ours, fresh);
+        outcome_.output += fresh;
+        if (outcome_.output.size() > kOutputKept) outcome_.output.erase(0, outcome_.output.size() - kOutputKept);
+        if (command_->onOutput) takeLines(outputLine_ += fresh, command_->onOutput);
+        if (outputLine_.size() > kOutputKept) outputLine_.clear();
+        return more;
+    }
+
+    bool readEvents() {
+        const bool more = readSome(events_.ours, outcome_.leftover);
+        takeLines(outcome_.leftover, [&](std::string_view line) {
+            lastEvent_ = std::chrono::steady_clock::now();
+            listening_ = listening_ && command_->onEvent && command_->onEvent(line);
+        });
+        if (outcome_.leftover.size() > kMaxLine) {
+            outcome_.leftover.resize(kOutputKept);
+            listening_ = false;
+        }
+        if (!listening_) requestEnd();
+        return more;
+    }
+
+    void describeEnding(int status) {
+        outcome_.succeeded = WIFEXITED(status) && WEXITSTATUS(status) == 0;
+        const char* name = WIFSIGNALED(status) ? ::sigabbrev_np(WTERMSIG(status)) : nullptr;
+        if (WIFEXITED(status)) {
+            outcome_.ending = "exited with status " + std::to_string(WEXITSTATUS(status));
+        } else {
+            outcome_.ending = "was killed by " + (name != nullptr ? "SIG" + std::string(name) : "a signal");
+        }
+    }
+
+    const Command* command_;
+    Channel output_ = makePipe();
+    Channel events_ = makePipe();
+    Channel lifeline_ = makeSocket();
+    pid_t guard_ = 0;
+    std::optional<int> status_;
+    bool ending_ = false;
+    bool listening_ = true;
+    std::chrono::steady_clock::time_point lastEvent_ = std::chrono::steady_clock::now();
+    std::string outputLine_;
+    Outcome outcome_;
+};
+
+}  // namespace
+
+std::filesystem::path programFolder() {
+    static const std::filesystem::path folder = std::filesystem::read_symlink("/proc/self/exe").parent_path();
+    return folder;
+}
+
+std::string Outcome::lastLine() const {
+    const std::string trimmed = output.substr(0, output.find_last_not_of(" \t\r\n") + 1);
+    return trimmed.substr(trimmed.find_last_of("\r\n") + 1, 300);
+}
+
+Outcome run(const Command& command, const std::atomic<bool>& stop) {
+    return Child(command).follow(stop);
+}
+
+}  // namespace gfnprof::process

@@ -1,0 +1,28 @@
+#pragma once
+
+// The JSON that `gfnprof trace` and the Profile page write.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "trace/diff.h"
+
+namespace gfnprof {
+
+struct TraceReport {
+    trace::StepTable table;
+    trace::Repairs repairs;
+    std::vector<std::string> findings;
+
+    struct Diff {
+        std::vector<trace::Difference> rows;
+        bool deviceTime = false;
+        trace::Repairs repairs;  ///< Of the other trace.
+    };
+    std::optional<Diff> diff;
+};
+
+std::string encodeTraceReport(const TraceReport& report);
+
+}  // namespace gfnprof

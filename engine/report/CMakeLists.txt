@@ -1,0 +1,3 @@
+gfnprof_library(report
+  SOURCES findings.cpp profile_tables.cpp table.cpp table_formats.cpp
+  PUBLIC gfnprof::record)

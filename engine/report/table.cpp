@@ -1,0 +1,48 @@
+#include "report/table.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "config/text.h"
+
+namespace gfnprof::report {
+
+Column Column::ofText(std::string title, std::string help, std::function<std::string(std::size_t)> text) {
+    return {std::move(title), std::move(help), std::move(text)};
+}
+
+Column Column::ofNumbers(std::string title, std::string help, std::function<double(std::size_t)> value) {
+    auto shown = [value](std::size_t record) { return text::significant(value(record)); };
+    return {std::move(title), std::move(help), std::move(shown), std::move(value)};
+}
+
+Column Column::ofCounts(std::string title, std::string help, std::function<double(std::size_t)> value) {
+    auto shown = [value](std::size_t record) { return text::meanCount(value(record)); };
+    return {std::move(title), std::move(help), std::move(shown), std::move(value)};
+}
+
+Column Column::ofShares(std::string title, std::string help, std::function<double(std::size_t)> percent) {
+    auto shown = [percent](std::size_t record) { return text::fixed(percent(record), 1); };
+    return {std::move(title), std::move(help), std::move(shown), std::move(percent), true};
+}
+
+Table Table::of(std::size_t records, std::vector<Column> columns) {
+    Table table{std::move(columns), std::vector<std::size_t>(records)};
+    std::iota(table.rows.begin(), table.rows.end(), std::size_t{0});
+    return table;
+}
+
+Table Table::top(std::size_t count) const {
+    Table table = *this;
+    table.rows.resize(std::min(count, rows.size()));
+    return table;
+}
+
+Table Table::only(const std::vector<std::string_view>& titles) const {
+    Table table = *this;
+    std::erase_if(table.columns, [&](const Column& column) { return std::ranges::count(titles, column.title) == 0; });
+    return table;
+}
+
+}  // namespace gfnprof::report

@@ -1,0 +1,41 @@
+#pragma once
+
+// A table as people read it. The terminal, the window, figures and exports all show this one form.
+
+#include <cstddef>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gfnprof::report {
+
+/// Its functions take the index of a record, and own or share what they read.
+struct Column {
+    std::string title;
+    std::string help;
+    std::function<std::string(std::size_t)> text;
+    std::function<double(std::size_t)> value;  ///< Empty for a column of text. NaN for a number that is not known.
+    bool isShare = false;                      ///< A percentage, which is drawn with a bar.
+
+    bool isNumeric() const { return static_cast<bool>(value); }
+
+    static Column ofText(std::string title, std::string help, std::function<std::string(std::size_t)> text);
+    /// With three significant digits.
+    static Column ofNumbers(std::string title, std::string help, std::function<double(std::size_t)> value);
+    static Column ofCounts(std::string title, std::string help, std::function<double(std::size_t)> value);
+    static Column ofShares(std::string title, std::string help, std::function<double(std::size_t)> percent);
+};
+
+struct Table {
+    std::vector<Column> columns;
+    std::vector<std::size_t> rows;  ///< The records that are shown, in order.
+    std::string caption;
+
+    static Table of(std::size_t records, std::vector<Column> columns);
+    Table top(std::size_t count) const;
+    /// Without the columns that have none of these titles.
+    Table only(const std::vector<std::string_view>& titles) const;
+};
+
+}  // namespace gfnprof::report

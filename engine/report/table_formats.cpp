@@ -1,0 +1,197 @@
+#include "report/table_formats.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <utility>
+
+#include "config/text.h"
+#include "trace/utf8.h"
+
+namespace gfnprof::report {
+namespace {
+
+using Cells = std::vector<std::string>;
+
+/// Of valid UTF-8.
+std::vector<std::string_view> charactersOf(std::string_view text) {
+    std::vector<std::string_view> characters;
+    for (std::size_t start = 0, end = 1; start < text.size(); start = end++) {
+        while (end < text.size() && (static_cast<unsigned char>(text[end]) & 0xC0U) == 0x80) ++end;
+        characters.push_back(text.substr(start, end - start));
+    }
+    return characters;
+}
+
+/// Both ends of an operator's name tell something.
+std::string shortened(const std::string& text, std::size_t most) {
+    const std::vector<std::string_view> characters = charactersOf(text);
+    if (characters.size() <= most) return text;
+    return std::string(text.data(), characters[most / 2].data()) + "…" +
+           std::string(characters[characters.size() - ((most - 1) / 2)].data());
+}
+
+/// The titles and then each row, with `cell(column, text, record)` for every cell. A title has no record.
+template <typename Cell>
+std::vector<Cells> cellsOf(const Table& table, const Cell& cell) {
+    std::vector<Cells> lines(table.rows.size() + 1);
+    for (const Column& column : table.columns) {
+        lines[0].push_back(cell(column, column.title, std::optional<std::size_t>()));
+        for (std::size_t line = 1; const std::size_t record : table.rows)
+            lines[line++].push_back(cell(column, column.text(record), std::optional(record)));
+    }
+    return lines;
+}
+
+std::string replacing(std::string_view text, char from, std::string_view to) {
+    return text::join(text::split(text, from), to);
+}
+
+std::string markdownText(std::string text) {
+    std::string escaped;
+    for (const char letter : printable(std::move(text))) {
+        if (std::string_view("\\`*_[]<>|&~$").find(letter) != std::string_view::npos) escaped += '\\';
+        escaped += letter;
+    }
+    return escaped;
+}
+
+std::string latexCharacter(std::string_view character) {
+    constexpr std::array<std::pair<std::string_view, std::string_view>, 27> special{{
+        {"\\", "\\textbackslash{}"},
+        {"^", "\\textasciicircum{}"},
+        {"~", "\\textasciitilde{}"},
+        {"<", "\\textless{}"},
+        {">", "\\textgreater{}"},
+        {"|", "\\textbar{}"},
+        {"\"", "\\texttt{\\char34}"},
+        {"`", "\\textasciigrave{}"},
+        {"[", "{[}"},
+        {"]", "{]}"},
+        {"*", "{*}"},
+        {"-", "-{}"},
+        {"µ", "$\\mu$"},
+        {"×", "$\\times$"},
+        {"·", "$\\cdot$"},
+        {"±", "$\\pm$"},
+        {"−", "$-$"},
+        {"–", "--{}"},
+        {"…", "\\dots{}"},
+        {"→", "$\\rightarrow$"},
+        {"≥", "$\\geq$"},
+        {"≤", "$\\leq$"},
+        {"ε", "$\\varepsilon$"},
+        {"λ", "$\\lambda$"},
+        {"σ", "$\\sigma$"},
+        {"α", "$\\alpha$"},
+        {"β", "$\\beta$"},
+    }};
+    for (const auto& [from, to] : special) {
+        if (from == character) return std::string(to);
+    }
+    if (character.size() == 1)
+        return (std::string_view("#$%&_{}").find(character) != std::string_view::npos ? "\\" : "") +
+               std::string(character);
+    char32_t code = static_cast<unsigned char>(character[0]) & (0x7FU >> character.size());
+    for (const char byte : character.substr(1)) code = (code << 6U) | (static_cast<unsigned char>(byte) & 0x3FU);
+    // pdflatex's default fonts have the accented Latin letters but for eth and thorn. It stops at any that they lack.
+    const bool isIcelandic = (code | 0x20U) == 0xF0 || (code | 0x20U) == 0xFE;
+    if (code >= 0xC0 && code <= 0xFF && !isIcelandic) return std::string(character);
+    std::string digits;
+    for (; code > 0 || digits.size() < 4; code >>= 4U)
+        digits.insert(0, 1, std::string_view("0123456789ABCDEF")[code % 16]);
+    return "{[}U+" + digits + "{]}";
+}
+
+}  // namespace
+
+std::string printable(std::string text) {
+    trace::mendUtf8(text);
+    std::string clean;
+    for (const std::string_view character : charactersOf(text)) {
+        const auto first = static_cast<unsigned char>(character.front());
+        const bool isControl = first < 0x20 || first == 0x7F || (first == 0xC2 && character.back() < '\xA0');
+        clean += isControl ? " " : character;
+    }
+    return clean;
+}
+
+std::string spreadsheetText(std::string text) {
+    const std::size_t first = text.find_first_not_of(" \t\r\n");
+    if (first != std::string::npos && std::string_view("=+-@").find(text[first]) != std::string_view::npos)
+        text.insert(0, "'");
+    return text;
+}
+
+std::string latexText(std::string_view text) {
+    const std::string clean = printable(std::string(text));
+    std::string escaped;
+    for (const std::string_view character : charactersOf(clean)) escaped += latexCharacter(character);
+    return escaped;
+}
+
+std::string toPlainText(const Table& table) {
+    const auto lines = cellsOf(table, [&](const Column& column, const std::string& text, auto /*record*/) {
+        return &column == &table.columns.back() ? printable(text) : shortened(printable(text), 70);
+    });
+    std::vector<std::size_t> widths(table.columns.size());
+    for (const Cells& cells : lines) {
+        for (std::size_t column = 0; column < cells.size(); ++column)
+            widths[column] = std::max(widths[column], charactersOf(cells[column]).size());
+    }
+    std::string result;
+    for (const Cells& cells : lines) {
+        std::string line;
+        for (std::size_t column = 0; column < cells.size(); ++column) {
+            const std::string gap(widths[column] - charactersOf(cells[column]).size(), ' ');
+            line += (table.columns[column].isNumeric() ? gap + cells[column] : cells[column] + gap) + "  ";
+        }
+        result += line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
+    }
+    return result;
+}
+
+std::string toCsv(const Table& table) {
+    const auto cell = [](const Column& column, const std::string& text, std::optional<std::size_t> record) {
+        if (record && column.isNumeric())
+            return std::isfinite(column.value(*record)) ? text::exact(column.value(*record)) : std::string();
+        const std::string safe = spreadsheetText(text);
+        return safe.find_first_of(",;\"\t\r\n") == std::string::npos ? safe : '"' + replacing(safe, '"', "\"\"") + '"';
+    };
+    std::string result;
+    for (const Cells& cells : cellsOf(table, cell)) result += text::join(cells, ",") + "\n";
+    return result;
+}
+
+std::string toMarkdown(const Table& table) {
+    auto lines =
+        cellsOf(table, [](const Column&, const std::string& text, auto /*record*/) { return markdownText(text); });
+    Cells& rule = *lines.emplace(lines.begin() + 1);
+    for (const Column& column : table.columns) rule.emplace_back(column.isNumeric() ? "---:" : "---");
+    std::string result;
+    for (const Cells& cells : lines) result += "| " + text::join(cells, " | ") + " |\n";
+    return table.caption.empty() ? result : result + "\n" + markdownText(table.caption) + "\n";
+}
+
+std::string toLatex(const Table& table) {
+    const auto lines = cellsOf(table, [](const Column& column, const std::string& text, auto record) {
+        const bool negative = record && column.isNumeric() && text.starts_with('-');
+        return latexText(negative ? "−" + text.substr(1) : shortened(printable(text), 60));
+    });
+    std::string result = "% Needs \\usepackage{booktabs,graphicx}\n\\begin{table}\n\\centering\n";
+    if (!table.caption.empty()) result += "\\caption{" + latexText(table.caption) + "}\n";
+    result += "\\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{%\n\\begin{tabular}{";
+    for (const Column& column : table.columns) result += column.isNumeric() ? 'r' : 'l';
+    result += "}\n\\toprule\n";
+    for (const Cells& cells : lines)
+        result += text::join(cells, " & ") + (&cells == lines.data() ? " \\\\\n\\midrule\n" : " \\\\\n");
+    return result + "\\bottomrule\n\\end{tabular}}\n\\end{table}\n";
+}
+
+std::optional<std::string> toFormat(const Table& table, std::string_view extension) {
+    if (extension == ".csv") return toCsv(table);
+    if (extension == ".md") return toMarkdown(table);
+    return extension == ".tex" ? std::optional(toLatex(table)) : std::nullopt;
+}
+
+}  // namespace gfnprof::report

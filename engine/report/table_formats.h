@@ -1,0 +1,30 @@
+#pragma once
+
+// A table as text. In every format a cell stays text, whatever it holds.
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "report/table.h"
+
+namespace gfnprof::report {
+
+/// Aligned for a terminal or the log, with long cells shortened.
+std::string toPlainText(const Table& table);
+/// With numbers in full.
+std::string toCsv(const Table& table);
+std::string toMarkdown(const Table& table);
+/// A `table` environment that needs the packages booktabs and graphicx.
+std::string toLatex(const Table& table);
+
+/// In the format of ".csv", ".md" or ".tex". Empty for any other extension.
+std::optional<std::string> toFormat(const Table& table, std::string_view extension);
+
+/// Valid UTF-8 that cannot drive a terminal.
+std::string printable(std::string text);
+/// With an apostrophe in front if a spreadsheet would take it for a formula.
+std::string spreadsheetText(std::string text);
+std::string latexText(std::string_view text);
+
+}  // namespace gfnprof::report

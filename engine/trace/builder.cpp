@@ -1,0 +1,188 @@
+#include "trace/builder.h"
+
+#include <optional>
+#include <utility>
+
+#include "trace/flops.h"
+#include "trace/linking.h"
+#include "trace/own_frames.h"
+#include "trace/scanner.h"
+
+namespace gfnprof::trace {
+namespace {
+
+/// About four months. With the limit on a start, no end or difference of times can overflow.
+constexpr std::int64_t kMaxDurationNs = 10'000'000'000'000'000;
+constexpr std::string_view kPythonModule = "nn.Module: ";
+
+/// Empty for what torch.profiler leaves out of its tables, and the whole run's span.
+std::optional<Kind> kindOf(const RawEvent& event) {
+    const std::string_view category = event.category;
+    const std::string_view name = event.name;
+    if (category != "cpu_op") {
+        if (category == "Trace") return std::nullopt;
+        if (category == "python_function") return name.starts_with(kPythonModule) ? Kind::Module : Kind::Frame;
+        if (category == "Runtime" || category.ends_with("_runtime") || category.ends_with("_driver"))
+            return Kind::Runtime;
+        if (category == "gpu_user_annotation" || category == "cuda_sync") return Kind::Note;
+        if (category == "kernel" || category == "Kernel" || category == "Memcpy" || category == "Memset" ||
+            category.starts_with("gpu_") || event.pid == "CUDA functions")
+            return Kind::Kernel;
+    }
+    if (name.starts_with("aten::")) {
+        const bool bookkeeping = name == "aten::is_leaf" || name == "aten::output_nr" || name == "aten::_version";
+        return bookkeeping ? std::nullopt : std::optional(Kind::Operator);
+    }
+    if (name.starts_with("profiler::_record_function_")) return std::nullopt;
+    if (name.starts_with(kOwnFrame)) return Kind::Frame;
+    if (name.starts_with(kOwnModule)) return Kind::Module;
+    if (name.starts_with("ProfilerStep#")) return Kind::Step;
+    // Before there was a category for them, torch's own annotations were known by a #.
+    return category == "user_annotation" || name.find('#') != std::string_view::npos ? Kind::Annotation
+                                                                                     : Kind::Operator;
+}
+
+Track::Type trackTypeOf(Kind kind) {
+    if (kind == Kind::Frame || kind == Kind::Module) return Track::Type::Frames;
+    if (kind == Kind::Note) return Track::Type::Notes;
+    return kind == Kind::Kernel ? Track::Type::Stream : Track::Type::Thread;
+}
+
+std::uint32_t idIn(std::string_view text, std::int64_t offset = 0) {
+    const auto id = text.empty() ? std::nullopt : integerOf(text);
+    return id && *id >= 0 ? static_cast<std::uint32_t>(*id) + static_cast<std::uint32_t>(offset) : 0;
+}
+
+}  // namespace
+
+TraceBuilder::Place& TraceBuilder::placeOf(const RawEvent& event) {
+    if (places_.empty() || places_[lastPlace_].tid != event.tid || places_[lastPlace_].pid != event.pid) {
+        const auto [entry, isNew] =
+            placeByKey_.try_emplace(std::string(event.pid) + '\n' + std::string(event.tid), places_.size());
+        if (isNew) places_.push_back({std::string(event.pid), std::string(event.tid)});
+        lastPlace_ = entry->second;
+    }
+    return places_[lastPlace_];
+}
+
+Track& TraceBuilder::trackOf(Place& place, Kind kind) {
+    const auto [entry, isNew] = place.tracks.try_emplace(trackTypeOf(kind), trace_.tracks.size());
+    if (isNew) trace_.tracks.push_back({entry->first});
+    return trace_.tracks[entry->second];
+}
+
+std::uint32_t TraceBuilder::inputsOf(const RawEvent& event, TextId name) {
+    const TextId shapes = trace_.texts.idOf(event.shapes);
+    const bool counted = countsFlops(event.name);
+    // A convolution's arithmetic also depends on its stride and padding.
+    const TextId kind = event.name == "aten::conv2d" ? trace_.texts.idOf(event.values) : name;
+    const std::uint64_t key = (std::uint64_t{counted ? kind : 0} << 32U) | shapes;
+    const auto [entry, isNew] = inputsByKey_.try_emplace(key, static_cast<std::uint32_t>(trace_.inputs.size()));
+    if (isNew) trace_.inputs.push_back({shapes, counted ? flopsOf(event.name, event.shapes, event.values) : 0});
+    return entry->second;
+}
+
+Span TraceBuilder::spanOf(const RawEvent& event, Kind kind, std::int64_t startNs) {
+    std::string_view name = event.name;
+    if (kind == Kind::Frame || kind == Kind::Module) {
+        for (const std::string_view prefix : {kOwnFrame, kOwnModule, kPythonModule}) {
+            if (name.starts_with(prefix)) name.remove_prefix(prefix.size());
+        }
+        // An object's address would make each call of a built-in method a name of its own.
+        if (name.starts_with("<built-in")) name = name.substr(0, name.find(" at 0x"));
+    }
+    Span span{.startNs = startNs, .name = trace_.texts.idOf(name), .externalId = idIn(event.externalId), .kind = kind};
+    if (!event.shapes.empty() && event.shapes != "[]") span.inputs = inputsOf(event, span.name);
+    if (!event.stack.empty()) span.stack = trace_.texts.idOf(event.stack);
+    if (!event.module.empty()) span.module = trace_.texts.idOf(event.module);
+    span.link = kind == Kind::Runtime || kind == Kind::Kernel ? idIn(event.correlation) : idIn(event.sequence, 1);
+    span.backward = idIn(event.forwardThread) > 0;
+    return span;
+}
+
+void TraceBuilder::addAllocation(const RawEvent& event, std::int64_t timeNs) {
+    constexpr std::int64_t most = 100'000'000'000'000;
+    const auto bytes = integerOf(event.bytes);
+    if (!bytes || *bytes > most || *bytes < -most) {
+        repairs().add(Damage::Incomplete);
+        return;
+    }
+    // c10's device types for the CPU, MKL-DNN and IDEEP.
+    const std::int64_t type = integerOf(event.deviceType).value_or(0);
+    const bool onCpu = type == 0 || type == 2 || type == 5;
+    const auto device = static_cast<std::int32_t>(std::clamp<std::int64_t>(idIn(event.deviceId), 0, 1023));
+    trackOf(placeOf(event), Kind::Operator)
+        .allocations.push_back({timeNs, *bytes, integerOf(event.totalBytes).value_or(-1), -1, onCpu ? -1 : device});
+}
+
+void TraceBuilder::add(const RawEvent& event) {
+    const char phase = event.phase.size() == 1 ? event.phase.front() : '\0';
+    if (phase == 'M' && event.name == "thread_name") placeOf(event).name = event.label;
+    if (phase == '\0' && !event.duration.empty()) repairs().add(Damage::Incomplete);
+    const bool isAllocation = (phase == 'i' || phase == 'I') && event.name == "[memory]";
+    if (phase != 'X' && phase != 'B' && phase != 'E' && !isAllocation) return;
+
+    const auto startNs = nanosecondsOf(event.start);
+    const std::int64_t durationNs = phase == 'X' ? nanosecondsOf(event.duration).value_or(-1) : 0;
+    if (!startNs || durationNs < 0 || durationNs > kMaxDurationNs || (event.name.empty() && phase != 'E')) {
+        repairs().add(Damage::Incomplete);
+    } else if (isAllocation) {
+        addAllocation(event, *startNs);
+    } else if (phase != 'X') {
+        // One that is to be left out still needs its partner, and goes by having no name.
+        const auto kind = kindOf(event);
+        placeOf(event).edges.emplace_back(kind ? spanOf(event, *kind, *startNs) : Span{*startNs}, phase == 'B');
+    } else if (const auto kind = kindOf(event)) {
+        trackOf(placeOf(event), *kind).spans.emplace_back(spanOf(event, *kind, *startNs)).durationNs = durationNs;
+    }
+}
+
+void TraceBuilder::pairEdges(Place& place) {
+    std::stable_sort(place.edges.begin(), place.edges.end(),
+                     [](const auto& a, const auto& b) { return a.first.startNs < b.first.startNs; });
+    std::vector<std::size_t> open;
+    for (std::size_t index = 0; index < place.edges.size(); ++index) {
+        auto& [edge, begins] = place.edges[index];
+        edge.durationNs = -1;
+        if (begins) {
+            open.push_back(index);
+        } else if (open.empty()) {
+            repairs().add(Damage::Unmatched);
+        } else {
+            Span& begun = place.edges[open.back()].first;
+            begun.durationNs = edge.startNs - begun.startNs;
+            open.pop_back();
+        }
+    }
+    repairs().add(Damage::Unmatched, std::ssize(open));
+    for (const auto& [span, begins] : place.edges) {
+        if (span.durationNs > kMaxDurationNs) repairs().add(Damage::Incomplete);
+        if (span.durationNs >= 0 && span.durationNs <= kMaxDurationNs && span.name != 0)
+            trackOf(place, span.kind).spans.push_back(span);
+    }
+}
+
+void TraceBuilder::nameTracks(const Place& place) {
+    const std::string stream = place.tid.starts_with("stream") ? place.tid : "stream " + place.tid;
+    const std::string thread = place.name.empty() ? "thread " + place.tid : place.name;
+    for (const auto& [type, index] : place.tracks) {
+        Track& track = trace_.tracks[index];
+        track.owner = place.tracks.begin()->second;
+        const bool onDevice = type == Track::Type::Stream || type == Track::Type::Notes;
+        track.name = onDevice ? "GPU " + place.pid + ", " + stream : thread;
+        if (type == Track::Type::Frames) track.name += ", source";
+        if (type == Track::Type::Notes) track.name += ", annotations";
+    }
+}
+
+Trace TraceBuilder::finish() && {
+    for (Place& place : places_) {
+        pairEdges(place);
+        nameTracks(place);
+    }
+    link(trace_);
+    if (trace_.tracks.empty()) throw TraceError("it holds no operator or kernel; the profiler recorded nothing");
+    return std::move(trace_);
+}
+
+}  // namespace gfnprof::trace

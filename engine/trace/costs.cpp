@@ -1,0 +1,29 @@
+#include "trace/costs.h"
+
+namespace gfnprof::trace {
+
+Costs::Costs(const Track& thread, Range range) : selfNs(thread.spans.size()) {
+    const std::vector<Span>& spans = thread.spans;
+    const auto add = [&](Amounts& amounts, std::size_t index, std::int64_t amount) {
+        amounts.self.resize(spans.size());
+        amounts.self[index] += static_cast<double>(amount);
+    };
+    for (std::size_t index = 0; index < spans.size(); ++index) {
+        selfNs[index] = range.overlapNs(spans[index]);
+        if (spans[index].parent >= 0) selfNs[spans[index].parent] -= selfNs[index];
+        if (!thread.deviceNs.empty() && range.contains(spans[index].startNs))
+            add(deviceNs, index, thread.deviceNs[index]);
+    }
+    for (const Allocation& allocation : thread.allocations) {
+        if (allocation.owner >= 0 && range.contains(allocation.timeNs))
+            add(allocation.device < 0 ? cpuBytes : deviceBytes, allocation.owner, allocation.bytes);
+    }
+    for (Amounts* amounts : {&deviceNs, &cpuBytes, &deviceBytes}) {
+        amounts->total = amounts->self;
+        for (std::size_t index = amounts->total.size(); index-- > 0;) {
+            if (spans[index].parent >= 0) amounts->total[spans[index].parent] += amounts->total[index];
+        }
+    }
+}
+
+}  // namespace gfnprof::trace

@@ -1,0 +1,270 @@
+#include "trace/events.h"
+
+#include <algorithm>
+#include <array>
+#include <string>
+#include <vector>
+
+#include "trace/scanner.h"
+
+namespace gfnprof::trace {
+namespace {
+
+std::string_view* fieldOf(RawEvent& event, std::string_view key) {
+    if (key == "ph") return &event.phase;
+    if (key == "cat") return &event.category;
+    if (key == "name") return &event.name;
+    if (key == "pid") return &event.pid;
+    if (key == "tid") return &event.tid;
+    if (key == "ts") return &event.start;
+    return key == "dur" ? &event.duration : nullptr;
+}
+
+std::string_view* argumentOf(RawEvent& event, std::string_view key) {
+    if (key == "External id" || key == "external id") return &event.externalId;
+    if (key == "correlation") return &event.correlation;
+    if (key == "Sequence number") return &event.sequence;
+    if (key == "Fwd thread id") return &event.forwardThread;
+    if (key == "Input Dims" || key == "Input dims") return &event.shapes;
+    if (key == "Concrete Inputs") return &event.values;
+    if (key == "Call stack") return &event.stack;
+    if (key == "Module Hierarchy") return &event.module;
+    if (key == "Bytes") return &event.bytes;
+    if (key == "Total Allocated") return &event.totalBytes;
+    if (key == "Device Type") return &event.deviceType;
+    if (key == "Device Id") return &event.deviceId;
+    return key == "name" ? &event.label : nullptr;
+}
+
+bool scanEvent(Scanner& scanner, RawEvent& event) {
+    event = {};
+    std::string_view ignored;
+    const auto into = [&](std::string_view* field) { return scanner.value(field != nullptr ? *field : ignored, 4); };
+    return scanner.object([&](std::string_view key) {
+        if (key != "args" || scanner.peek() != '{') return into(fieldOf(event, key));
+        return scanner.object([&](std::string_view argument) { return into(argumentOf(event, argument)); });
+    });
+}
+
+/// Whether the brace at `at` follows another event and opens one.
+bool opensEvent(std::string_view text, std::size_t at) {
+    const std::size_t before = text.find_last_not_of(" \t\r", at - 1);
+    if (before == std::string_view::npos || (text[before] != ',' && text[before] != '\n' && text[before] != '}'))
+        return false;
+    const std::string_view start = text.substr(at + 1, 64);
+    const std::string_view key = start.substr(std::min(start.size(), start.find_first_not_of(" \t\r\n\"")));
+    constexpr std::array<std::string_view, 9> keys{"ph", "name", "cat", "pid", "tid", "ts", "dur", "args", "id"};
+    return std::ranges::any_of(keys, [&](std::string_view known) {
+        return key.starts_with(known) &&
+               (key.substr(known.size()).starts_with("\":") || key.substr(known.size()).starts_with(':'));
+    });
+}
+
+class EventReader {
+public:
+    EventReader(const ByteSource& source, const Limits& limits, Repairs& repairs,
+                const std::function<void(const RawEvent&)>& take)
+        : source_(&source), limits_(limits), repairs_(&repairs), take_(&take) {}
+
+    void read() {
+        while (text().size() < 4 && fill()) {
+        }
+        if (text().starts_with("\xFF\xFE") || text().starts_with("\xFE\xFF"))
+            throw TraceError("it is UTF-16; save it as UTF-8");
+        if (text().starts_with("PK\x03\x04")) throw TraceError("it is a zip archive; unpack the trace first");
+        if (text().starts_with("\xEF\xBB\xBF")) begin_ += 3;
+        const int first = next();
+        if (first == kEnd) throw TraceError("it is empty");
+        if (first != '[' && first != '{') throw TraceError("it is not JSON, and so no Chrome trace");
+        if (first == '{') findEvents();
+        if (next() != '[') throw TraceError("its traceEvents are not an array");
+        ++begin_;
+        readArray();
+        // The rest holds nothing of use, but gzip's checksum is at its end.
+        for (std::size_t rest = 0; fill(); begin_ = end_) requireShort(rest += text().size());
+    }
+
+private:
+    static constexpr int kEnd = -1;
+    static constexpr std::size_t kPadding = 8;
+
+    std::string_view text() const { return {buffer_.data() + begin_, end_ - begin_}; }
+
+    void requireShort(std::size_t bytes) const {
+        if (bytes <= limits_.eventBytes) return;
+        throw TraceError("it goes on for more than " + std::to_string(limits_.eventBytes / 1'000'000) +
+                         " MB without a new event, which is the limit");
+    }
+
+    /// Keeps what is unread, and adds at least as much again.
+    bool fill() {
+        const std::size_t kept = text().size();
+        requireShort(kept);
+        if (begin_ > 0) std::copy_n(buffer_.data() + begin_, kept, buffer_.data());
+        begin_ = 0;
+        end_ = kept;
+        const std::size_t wanted = kept + std::max(kept, limits_.bufferBytes);
+        if (buffer_.size() < wanted + kPadding) buffer_.resize(wanted + kPadding);
+        for (std::size_t count = 1; end_ < wanted && count > 0; end_ += count)
+            count = (*source_)(buffer_.data() + end_, wanted - end_);
+        if ((bytes_ += static_cast<std::int64_t>(end_ - kept)) > limits_.bytes)
+            throw TraceError("it is larger than " + std::to_string(limits_.bytes / 1'000'000) + " MB, the limit");
+        return end_ > kept;
+    }
+
+    /// The next byte that is not blank, which is left unread.
+    int next() {
+        for (std::size_t skipped = 0; begin_ < end_ || fill(); ++begin_, requireShort(++skipped)) {
+            const char byte = buffer_[begin_];
+            if (byte != ' ' && byte != '\n' && byte != '\t' && byte != '\r') return static_cast<unsigned char>(byte);
+        }
+        return kEnd;
+    }
+
+    /// On the first `length` bytes, or on as many as it takes. If `scan` succeeds, what it read is consumed.
+    template <typename Scan>
+    bool attempt(Leniency leniency, const Scan& scan, std::size_t length = std::string_view::npos) {
+        for (bool mayFill = length == std::string_view::npos;;) {
+            scanner_.reset(text().data(), text().data() + std::min(length, text().size()), leniency);
+            if (scan()) break;
+            if (!mayFill || !scanner_.ranOut() || !fill()) return false;
+        }
+        begin_ = static_cast<std::size_t>(scanner_.position() - buffer_.data());
+        for (const Damage damage : scanner_.damage()) repairs_->add(damage);
+        return true;
+    }
+
+    /// The offset of the first match from `from` on, reading more as needed, or else the length of all that is left.
+    template <typename Matches>
+    std::size_t search(char lead, std::size_t from, const Matches& matches) {
+        for (bool more = true;; more = fill()) {
+            // A match is judged only with some text after it.
+            const std::size_t limit = more ? text().size() - std::min<std::size_t>(text().size(), 80) : text().size();
+            for (std::size_t at = from; (at = text().find(lead, at)) < limit; ++at) {
+                if (matches(at)) return at;
+            }
+            if (!more) return text().size();
+            from = std::max(from, limit);
+        }
+    }
+
+    /// Goes to the value of the key traceEvents.
+    void findEvents() {
+        std::string key;
+        const auto scanKey = [&] {
+            std::string_view name;
+            const bool found = (scanner_.take('{') || scanner_.take(',')) && scanner_.key(name);
+            key = name;
+            return found;
+        };
+        const auto scanValue = [&] {
+            std::string_view ignored;
+            return scanner_.value(ignored, 1) && (scanner_.peek() == ',' || scanner_.peek() == '}');
+        };
+        for (int keys = 0; keys < 10'000 && attempt(Leniency::None, scanKey); ++keys) {
+            if (key == "traceEvents") return;
+            if (key == "nodes") throw TraceError("it is an execution trace, which holds a graph and no times");
+            if (key == "format" || key == "runs") refuseResults();
+            if (!attempt(Leniency::None, scanValue)) break;
+        }
+        constexpr std::string_view wanted = "traceEvents";
+        const std::size_t at =
+            search('t', 0, [&](std::size_t place) { return text().substr(place).starts_with(wanted); });
+        const std::size_t colon = text().find_first_not_of("\" \t\r\n", at + wanted.size());
+        if (colon == std::string_view::npos || text()[colon] != ':')
+            throw TraceError("it has no traceEvents, and so is no Chrome trace");
+        repairs_->add(text().substr(0, colon).ends_with("\"traceEvents\"") ? Damage::Syntax : Damage::KeyQuote);
+        begin_ += colon + 1;
+    }
+
+    void refuseResults() const {
+        if (text().substr(0, 200).find("\"gfnprof") != std::string_view::npos)
+            throw TraceError("it holds gfnprof's results, and is no trace");
+    }
+
+    void readArray() {
+        if (const int first = next(); first != '{' && first != ']' && first > ' ' && first != ',') {
+            throw TraceError(first == '[' ? "it is a memory timeline or another array of arrays, and holds no events"
+                                          : "its array holds no events");
+        }
+        for (int commasDue = 0;;) {
+            const int commas = skipBetweenEvents();
+            if (next() == kEnd) break;
+            if (commas != (next() == ']' ? 0 : commasDue)) repairs_->add(Damage::Syntax);
+            if (next() == ']') return;
+            if (++events_ > limits_.events)
+                throw TraceError("it has more than " + std::to_string(limits_.events) + " events, the limit");
+            commasDue = readEvent() ? 1 : 0;
+            if (commasDue == 0 && !skipEvent()) break;
+        }
+        repairs_->add(Damage::CutOff);
+    }
+
+    /// Returns the number of commas.
+    int skipBetweenEvents() {
+        int commas = 0;
+        int strays = 0;
+        for (int byte = 0; (byte = next()) == ',' || (byte != kEnd && (byte < ' ' || byte >= 0x7F)); ++begin_) {
+            if (byte != ',' && strays == 0) repairs_->add(byte > 0x7F ? Damage::NotUtf8 : Damage::ControlByte);
+            ++(byte == ',' ? commas : strays);
+            requireShort(static_cast<std::size_t>(commas) + static_cast<std::size_t>(strays));
+        }
+        return commas;
+    }
+
+    std::size_t nextEvent() {
+        return search('{', 1, [&](std::size_t at) { return opensEvent(text(), at); });
+    }
+
+    bool readEvent() {
+        // A damaged event could seem to end early, so what follows it must fit too.
+        const auto scan = [&] {
+            if (!scanEvent(scanner_, event_)) return false;
+            const char after = scanner_.peek();
+            return after == ',' || after == ']' || after == '{' || after == '\0';
+        };
+        if (!attempt(Leniency::None, scan)) {
+            const std::size_t length = nextEvent();
+            if (!attempt(Leniency::PairedQuotes, scan, length) && !attempt(Leniency::AnyQuotes, scan, length))
+                return false;
+        }
+        (*take_)(event_);
+        return true;
+    }
+
+    /// Goes to the next event, or to the end of the array. False if the file ends first.
+    bool skipEvent() {
+        std::size_t length = nextEvent();
+        if (length == text().size()) {
+            length = search(']', 1, [&](std::size_t at) {
+                const std::size_t before = text().find_last_not_of(" \t\r\n,", at - 1);
+                return before != std::string_view::npos && text()[before] == '}';
+            });
+            if (length == text().size()) return false;
+        }
+        repairs_->add(Damage::Unreadable);
+        begin_ += length;
+        return true;
+    }
+
+    const ByteSource* source_;
+    Limits limits_;
+    Repairs* repairs_;
+    const std::function<void(const RawEvent&)>* take_;
+    std::vector<char> buffer_ = std::vector<char>(kPadding);
+    std::size_t begin_ = 0;
+    std::size_t end_ = 0;
+    std::int64_t bytes_ = 0;
+    std::int64_t events_ = 0;
+    Scanner scanner_;
+    RawEvent event_;
+};
+
+}  // namespace
+
+void readEvents(const ByteSource& source, const Limits& limits, Repairs& repairs,
+                const std::function<void(const RawEvent&)>& take) {
+    EventReader(source, limits, repairs, take).read();
+}
+
+}  // namespace gfnprof::trace

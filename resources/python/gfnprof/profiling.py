@@ -1,0 +1,89 @@
+"""Runs torch.profiler on a schedule, and reports each of its cycles as a `profile` event with a Chrome trace."""
+
+from __future__ import annotations
+
+import gzip
+import shutil
+import warnings
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch.profiler import ProfilerAction
+
+from gfnprof.journal import Journal
+
+# Ours, and those of torch's FunctionEventAvg.
+COLUMNS = {
+    "calls": "count",
+    "self_cpu_us": "self_cpu_time_total",
+    "cpu_total_us": "cpu_time_total",
+    "self_device_us": "self_device_time_total",
+    "device_total_us": "device_time_total",
+    "self_cpu_bytes": "self_cpu_memory_usage",
+    "cpu_bytes": "cpu_memory_usage",
+    "self_device_bytes": "self_device_memory_usage",
+    "device_bytes": "device_memory_usage",
+    "flops": "flops",
+}
+
+
+def operator_table(profiler: Any) -> list[dict[str, Any]]:
+    rows: dict[str, dict[str, Any]] = {}
+    for average in profiler.key_averages():
+        # A kernel's time is already in the row of the operator that launched it.
+        if average.device_type.name != "CPU":
+            continue
+        row = rows.setdefault(average.key, {"name": average.key, **dict.fromkeys(COLUMNS, 0)})
+        for ours, theirs in COLUMNS.items():
+            row[ours] += getattr(average, theirs) or 0
+    return sorted(rows.values(), key=lambda row: -row["self_cpu_us"])
+
+
+class Capture:
+    def __init__(
+        self, schedule: Callable[[int], Any], options: Mapping[str, Any], folder: Path, journal: Journal
+    ) -> None:
+        # Each cycle is saved as it ends, so the warning that the next one clears it is of no use.
+        warnings.filterwarnings("ignore", message=".*Profiler clears events at the end of each cycle")
+        self._folder = folder
+        self._journal = journal
+        self._profiler = torch.profiler.profile(schedule=schedule, on_trace_ready=self._save, **options)
+        self._recorded: list[int] = []
+        self._started = False
+        self.cycles = 0
+
+    def begin_step(self) -> bool:
+        """Says whether the profiler slows this step."""
+        if not self._started:
+            self._started = True
+            self._profiler.start()
+        return self._profiler.current_action != ProfilerAction.NONE
+
+    def end_step(self) -> None:
+        if self._profiler.current_action in (ProfilerAction.RECORD, ProfilerAction.RECORD_AND_SAVE):
+            self._recorded.append(self._profiler.step_num)
+        self._profiler.step()
+
+    def close(self) -> None:
+        if self._started:
+            self._started = False
+            self._profiler.stop()
+
+    def _save(self, profiler: Any) -> None:
+        steps, self._recorded = self._recorded, []
+        if not steps:
+            return
+        self.cycles += 1
+        plain = self._folder / f"trace-{self.cycles}.tmp"
+        packed = self._folder / f"trace-{self.cycles}.json.gz"
+        try:
+            profiler.export_chrome_trace(str(plain))
+            with plain.open("rb") as source, gzip.open(packed, "wb", compresslevel=3) as target:
+                shutil.copyfileobj(source, target)
+        finally:
+            plain.unlink(missing_ok=True)
+        span = {"first_step": steps[0], "steps": len(steps)}
+        traces = [{"file": packed.name, **span}]
+        self._journal.write("profile", **span, traces=traces, operators=operator_table(profiler))

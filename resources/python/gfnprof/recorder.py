@@ -1,0 +1,183 @@
+"""The clock around iterations and their phases."""
+
+from __future__ import annotations
+
+import json
+import math
+from collections.abc import Callable
+from time import perf_counter_ns
+from typing import Any, SupportsFloat
+
+from gfnprof.compiling import CompileWatch, activity
+from gfnprof.journal import LOG, Journal, strict
+
+
+def to_float(value: Any) -> float:
+    # A tensor that needs a gradient warns of float(), but not of item().
+    return float(value.item() if hasattr(value, "item") else value)
+
+
+class Phase:
+    """Adds the time of its `with` block to the iteration's phase of that name. A phase inside it counts apart."""
+
+    __slots__ = ("_key", "_name", "_recorder", "_scopes")
+
+    def __init__(self, recorder: Recorder, name: str) -> None:
+        self._recorder = recorder
+        self._name = name
+        self._key = json.dumps(strict(name))
+        self._scopes: list[Any] = []
+
+    def __enter__(self) -> None:
+        recorder = self._recorder
+        if recorder._open:
+            recorder._lap()
+        recorder._open.append(self._key)
+        if recorder._scope is not None:
+            self._scopes.append(recorder._scope(self._name))
+            self._scopes[-1].__enter__()
+        if recorder._synchronize is not None:
+            recorder._synchronize()
+        recorder._lap_start = perf_counter_ns()
+
+    def __exit__(self, *_: object) -> None:
+        self._recorder._lap()
+        self._recorder._open.pop()
+        if self._scopes:
+            self._scopes.pop().__exit__(None, None, None)
+
+
+class Iteration:
+    """Times its `with` block. One that ends in an exception is not recorded."""
+
+    __slots__ = ("_recorder", "_start")
+
+    def __init__(self, recorder: Recorder) -> None:
+        self._recorder = recorder
+        self._start = 0
+
+    def __enter__(self) -> None:
+        self._recorder._before_iteration()
+        self._start = perf_counter_ns()
+
+    def __exit__(self, error: object, *_: object) -> None:
+        if error is None:
+            if self._recorder._synchronize is not None:
+                self._recorder._synchronize()
+            self._recorder._after_iteration(perf_counter_ns() - self._start)
+
+
+class Recorder:
+    """Turns a loop into events. All its own work lies between iterations, apart from reading the clock."""
+
+    def __init__(self, journal: Journal, warmup: int, synchronize: Callable[[], None] | None = None) -> None:
+        self._journal = journal
+        self._warmup = warmup
+        self._synchronize = synchronize
+        self._prepared: dict[str, Any] = {}
+        self._watch: CompileWatch | None = CompileWatch()
+        self._watch_is_prepared = False
+        self._scope: Callable[[str], Any] | None = None
+        self._iteration = Iteration(self)
+        self._phases: dict[str, Phase] = {}
+        self._open: list[str] = []
+        self._lap_start = 0
+        self._phase_ns: dict[str, int] = {}
+        self._values: dict[str, Any] = {}
+        self._done = 0
+        self._total_ns = 0
+        self._complaints: set[str] = set()
+
+    def iteration(self) -> Iteration:
+        """Use as `with run.iteration():` around each training step."""
+        return self._iteration
+
+    def phase(self, name: str) -> Phase:
+        """Use as `with run.phase("backward"):` inside an iteration."""
+        phase = self._phases.get(name)
+        if phase is None:
+            phase = self._phases[name] = Phase(self, str(name))
+        return phase
+
+    def log(self, *, loss: SupportsFloat | None = None, transitions: SupportsFloat | None = None) -> None:
+        """Call inside an iteration. A tensor is read only once the clock has stopped."""
+        if loss is not None:
+            self._values["loss"] = loss
+        if transitions is not None:
+            self._values["transitions"] = transitions
+
+    def evaluate(
+        self,
+        *,
+        log_z: SupportsFloat | None = None,
+        log_z_true: SupportsFloat | None = None,
+        l1: SupportsFloat | None = None,
+    ) -> None:
+        """Call between iterations, to say how well the model has learned."""
+        given = {"log_z": log_z, "log_z_true": log_z_true, "l1": l1}
+        numbers = {key: self._number(key, value) for key, value in given.items() if value is not None}
+        self._journal.write("evaluation", iteration=self._done, seconds=self._total_ns / 1e9, **numbers)
+
+    def _complain(self, message: str) -> None:
+        if message not in self._complaints:
+            self._complaints.add(message)
+            LOG.warning("gfnprof: %s", message)
+
+    def _number(self, key: str, value: Any) -> float:
+        try:
+            return to_float(value)
+        except (TypeError, ValueError, OverflowError, RuntimeError):
+            self._complain(f"{key} is not a single number, and is left out")
+            return math.nan
+
+    def _lap(self) -> None:
+        if self._synchronize is not None:
+            self._synchronize()
+        now = perf_counter_ns()
+        key = self._open[-1]
+        self._phase_ns[key] = self._phase_ns.get(key, 0) + now - self._lap_start
+        self._lap_start = now
+
+    def _before_iteration(self) -> None:
+        if self._values:
+            self._complain("log() was called outside an iteration, and its values are left out")
+            self._values.clear()
+        self._phase_ns.clear()
+        if self._watch is not None and not self._watch_is_prepared:
+            self._watch_is_prepared = self._watch.prepare()
+        # What was compiled between iterations is in the totals, but slowed no iteration.
+        self._notice_compilation(inside=False)
+        if self._synchronize is not None:
+            self._synchronize()
+
+    def _after_iteration(self, nanoseconds: int) -> None:
+        line = f'{{"event":"iteration","ms":{nanoseconds}e-6'
+        if self._done < self._warmup:
+            line += ',"warmup":true'
+        for key, value in self._values.items():
+            if math.isfinite(number := self._number(key, value)):
+                line += f',"{key}":{number!r}'
+        self._values.clear()
+        phases = ",".join([f"{key}:{spent}e-6" for key, spent in self._phase_ns.items()])
+        self._journal.write_soon(f'{line},"phases":{{{phases}}}}}\n')
+        self._done += 1
+        self._total_ns += nanoseconds
+        self._notice_compilation(inside=True)
+
+    def _notice_compilation(self, inside: bool) -> None:
+        if self._watch is None or self._watch.seen_activity == activity():
+            return
+        try:
+            news = self._watch.news(timed=inside and self._done > self._warmup)
+            totals = self._watch.totals()
+        except (AttributeError, KeyError, TypeError) as error:
+            self._watch = None
+            self._complain(f"the compilations of this version of torch cannot be counted: {error!r}")
+            return
+        if inside and news["seconds"] > 0:
+            self._journal.write("compilation", iteration=self._done, **news)
+        if totals["seconds"] > 0:
+            self._journal.write("prepared", **self._prepared, compiled=totals | self._compiled_parts())
+
+    def _compiled_parts(self) -> dict[str, bool]:
+        return {}

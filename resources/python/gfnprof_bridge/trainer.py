@@ -1,0 +1,126 @@
+"""One iteration of torchgfn's training, eager or under torch.compile."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
+
+import torch
+
+from gfnprof.compiling import graph_count
+from gfnprof_bridge.workloads import Config, build_gflownet, build_workload
+
+Scope = Callable[[str], AbstractContextManager[Any]]
+
+
+def no_scope(_name: str) -> AbstractContextManager[None]:
+    return nullcontext()
+
+
+class Trainer:
+    def __init__(self, config: Config) -> None:
+        self.config = config
+        torch.manual_seed(config["seed"])
+        self.workload = build_workload(config)
+        self.model = build_gflownet(config, self.workload).to(config["device"])
+        self.parameters = list(self.model.parameters())
+        groups: dict[str, list[torch.Tensor]] = {}
+        for name, parameter in self.model.named_parameters():
+            rate = {"logZ": "lr_logz", "logF": "lr_logf"}.get(name.split(".")[0], "lr")
+            groups.setdefault(rate, []).append(parameter)
+        self.optimizer = torch.optim.Adam([{"params": members, "lr": config[rate]} for rate, members in groups.items()])
+        self._initial = [parameter.detach().clone() for parameter in self.parameters]
+        self.restart()
+
+        self._loss = self.model.loss
+        self._whole: Callable[[], tuple[torch.Tensor, Any]] | None = None
+        self._graphs_in_sampling = 0
+
+    def compile(self) -> None:
+        """Only wraps: torch.compile does its work in the first iterations."""
+        mode = self.config["compile"]
+        if mode == "eager":
+            return
+        options = {"mode": self.config["torch_compile_mode"], "fullgraph": self.config["compile_fullgraph"]}
+        if mode in ("estimators", "both"):
+            for name in ("pf", "pb", "logF"):
+                if (estimator := getattr(self.model, name, None)) is not None:
+                    estimator.module = torch.compile(estimator.module, **options)
+        if mode in ("loss", "both"):
+            self._loss = torch.compile(self._loss, **options)
+        if mode == "step":
+            self._whole = torch.compile(self._update, **options)
+
+    def compiled_parts(self) -> dict[str, bool]:
+        """A part counts only once Dynamo has captured a graph in it."""
+        mode, graphs = self.config["compile"], graph_count()
+        in_networks = self._graphs_in_sampling if mode == "both" else graphs
+        in_loss = graphs - self._graphs_in_sampling if mode == "both" else graphs
+        return {
+            "estimators": mode in ("estimators", "both", "step") and in_networks > 0,
+            "loss": mode in ("loss", "both", "step") and in_loss > 0,
+            "step": mode == "step" and graphs > 0,
+        }
+
+    def restart(self) -> None:
+        """Back to the first weights and draws, keeping what has been compiled."""
+        for parameter, initial in zip(self.parameters, self._initial, strict=True):
+            parameter.data.copy_(initial)
+        for state in self.optimizer.state.values():
+            for moment in state.values():
+                moment.zero_()
+        # Another stream than the one that made the weights.
+        torch.manual_seed(self.config["seed"] + 2**32)
+
+    def iterate(self, phase: Scope = no_scope, scope: Scope = no_scope) -> tuple[float, Any]:
+        """The loss and the trajectories. `scope` names the parts of a phase."""
+        if self.config["device"].startswith("cuda") and self.config["compile"] != "eager":
+            torch.compiler.cudagraph_mark_step_begin()
+        if self._whole is not None:
+            loss, batch = self._whole()
+            return loss.item(), batch
+
+        with phase("sample"):
+            graphs = graph_count()
+            batch, samples = self._sample()
+            self._graphs_in_sampling += graph_count() - graphs
+        with phase("loss"):
+            loss = self._compute_loss(samples)
+        with phase("backward"):
+            with scope("zero gradients"):
+                self.optimizer.zero_grad()
+            loss.backward()
+        with phase("optimizer"):
+            with scope("clip"):
+                torch.nn.utils.clip_grad_norm_(self.parameters, self.config["grad_clip"])
+            self.optimizer.step()
+            with scope("logging"):
+                return loss.item(), batch
+
+    def log_z(self) -> float | None:
+        """The learned estimate, without touching a compiled function."""
+        if self.config["loss"] == "tb":
+            return float(self.model.logZ.item())
+        if self.config["loss"] == "modified_db":
+            return None
+        with torch.no_grad(), torch.compiler.set_stance("force_eager"):
+            return float(self.model.logF(self.workload.env.reset(1)).item())
+
+    def _sample(self) -> tuple[Any, Any]:
+        workload = self.workload
+        batch = self.model.sample_trajectories(
+            workload.env, self.config["batch_size"], save_logprobs=workload.keeps_log_probs, **workload.policy_options
+        )
+        return batch, self.model.to_training_samples(batch)
+
+    def _compute_loss(self, samples: Any) -> Any:
+        return self._loss(self.workload.env, samples, recalculate_all_logprobs=not self.workload.keeps_log_probs)
+
+    def _update(self) -> tuple[torch.Tensor, Any]:
+        """The iteration without clocks or scopes, which would each break the graph."""
+        batch, samples = self._sample()
+        loss = self._compute_loss(samples)
+        self.optimizer.zero_grad()
+        loss.backward()
+        torch.nn.utils.clip_grad_norm_(self.parameters, self.config["grad_clip"])
+        self.optimizer.step()
+        return loss, batch

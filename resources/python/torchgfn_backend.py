@@ -1,0 +1,48 @@
+"""The child process of the torchgfn backend. It reads a case from stdin, and writes events to file descriptor 3."""
+
+import faulthandler
+import json
+import os
+import sys
+import traceback
+from pathlib import Path
+
+from gfnprof.journal import Journal
+
+EVENTS = 3
+
+
+def cause_of(error: BaseException) -> str:
+    if isinstance(error, ModuleNotFoundError):
+        return (
+            f"{sys.executable} has no module {error.name}. Install it there, or leave out --python and use the "
+            "environment that `gfnprof setup-python` makes"
+        )
+    # The rest of a compiler's message is in the stderr that the run keeps.
+    lines = [line.strip() for line in str(error).splitlines() if line.strip()]
+    return f"{type(error).__name__}: {' '.join(lines[:2])}"[:500]
+
+
+def main() -> None:
+    os.set_inheritable(EVENTS, False)
+    journal = Journal(EVENTS)
+    case = json.loads(sys.stdin.readline())
+    sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
+    faulthandler.enable()
+    if case["config"].get("compile_cache") is False:  # The caches then go to this case's own temporary folder.
+        for variable in ("TORCHINDUCTOR_CACHE_DIR", "TRITON_CACHE_DIR"):
+            os.environ.pop(variable, None)
+    if case["config"]["deterministic"]:
+        os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
+    try:
+        from gfnprof_bridge.case import run_case
+
+        run_case(case["config"], case["settings"], Path(sys.argv[1]), journal)
+    except Exception as error:
+        traceback.print_exc()
+        sys.stderr.flush()
+        journal.write("finished", status="failed", reason=cause_of(error))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,29 @@
+#include "charts/call_boxes.h"
+
+#include "models/shown_run.h"
+
+namespace gfnprof::ui {
+
+int boxHeight(const QFont& font) {
+    return QFontMetrics(font).height() + 3;
+}
+
+void drawCallBox(QPainter& painter, const QRect& box, std::string_view name, const Theme& theme) {
+    unsigned hash = 0;
+    for (const char letter : name.substr(0, std::min<std::size_t>(name.find('#'), 60)))
+        hash = (31 * hash) + static_cast<unsigned char>(letter);
+    const QColor hue = theme.seriesColor(static_cast<int>(hash % 6));
+    const auto mixed = [](int ink, int paper) { return ((2 * ink) + (3 * paper)) / 5; };
+    const QColor paper = theme.background;
+    painter.fillRect(
+        box.adjusted(0, 0, box.width() > 2 ? -1 : 0, -1),
+        QColor(mixed(hue.red(), paper.red()), mixed(hue.green(), paper.green()), mixed(hue.blue(), paper.blue())));
+    if (box.width() < 28) return;
+    if (name.starts_with("aten::") && box.width() < 110) name.remove_prefix(6);
+    painter.setPen(theme.text);
+    const QString label = qt(name.substr(0, static_cast<std::size_t>(box.width() / 3)));
+    painter.drawText(box.adjusted(3, 0, -2, -1), Qt::AlignVCenter | Qt::TextSingleLine,
+                     painter.fontMetrics().elidedText(label, Qt::ElideRight, box.width() - 5));
+}
+
+}  // namespace gfnprof::ui

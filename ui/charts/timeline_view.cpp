@@ -1,0 +1,200 @@
+#include "charts/timeline_view.h"
+
+#include <QMouseEvent>
+#include <QScrollBar>
+#include <QToolTip>
+#include <cmath>
+#include <utility>
+
+#include "charts/call_boxes.h"
+#include "config/text.h"
+#include "models/shown_run.h"
+
+namespace gfnprof::ui {
+
+TimelineView::TimelineView(QWidget* parent) : QAbstractScrollArea(parent) {
+    setFrameShape(NoFrame);
+    setFocusPolicy(Qt::WheelFocus);
+    setAccessibleName("Timeline");
+    setMouseTracking(true);
+    viewport()->setAttribute(Qt::WA_OpaquePaintEvent);
+}
+
+void TimelineView::setTrace(std::shared_ptr<const LoadedTrace> loaded) {
+    loaded_ = std::move(loaded);
+    selection_ = {};
+    folded_.clear();
+    for (std::size_t index = 0; loaded_ && index < loaded_->trace.tracks.size(); ++index)
+        folded_.push_back(loaded_->trace.tracks[index].type == trace::Track::Type::Frames);
+    fitted_ = true;
+    verticalScrollBar()->setValue(0);
+    layOut();
+}
+
+void TimelineView::setSelection(trace::Range range) {
+    selection_ = range;
+    viewport()->update();
+}
+
+int TimelineView::rowHeight() const {
+    return boxHeight(font());
+}
+
+void TimelineView::layOut() {
+    rows_.clear();
+    for (std::size_t track = 0; track < folded_.size(); ++track) {
+        if (!loaded_->lanes[track].empty()) rows_.push_back({track});
+        for (std::size_t lane = 0; !folded_[track] && lane < loaded_->lanes[track].size(); ++lane)
+            rows_.push_back({track, lane});
+    }
+    const int visible = (viewport()->height() / rowHeight()) - 1;
+    verticalScrollBar()->setRange(0, std::max(0, static_cast<int>(rows_.size()) - visible));
+    verticalScrollBar()->setPageStep(visible);
+    if (loaded_ && fitted_) bringIntoView(loaded_->trace.extent);
+    viewport()->update();
+}
+
+void TimelineView::bringIntoView(trace::Range range) {
+    const std::int64_t origin = loaded_->trace.extent.beginNs;
+    scale_ = {origin, static_cast<double>(range.beginNs - origin),
+              static_cast<double>(std::max<std::int64_t>(1, range.lengthNs())) / std::max(1, viewport()->width())};
+    moveView(1, 0);
+}
+
+void TimelineView::moveView(double zoom, double aboutPixel, double shiftPixels) {
+    if (!loaded_) return;
+    const double pixels = std::max(1, viewport()->width());
+    const auto whole = static_cast<double>(std::max<std::int64_t>(loaded_->trace.extent.lengthNs(), 1));
+    const double next = std::min(std::max(scale_.nsPerPixel / zoom, 0.1), whole / pixels);
+    const double left = scale_.leftNs + (aboutPixel * (scale_.nsPerPixel - next)) + (shiftPixels * next);
+    scale_.leftNs = std::max(0.0, std::min(left, whole - (next * pixels)));
+    scale_.nsPerPixel = next;
+    fitted_ = next == whole / pixels;
+    viewport()->update();
+}
+
+const TimelineView::Row* TimelineView::rowAt(int y) const {
+    const int index = verticalScrollBar()->value() + (y / rowHeight()) - 1;
+    return y >= rowHeight() && index < std::ssize(rows_) ? &rows_[index] : nullptr;
+}
+
+const trace::Span* TimelineView::spanUnder(QPoint at) const {
+    const Row* row = rowAt(at.y());
+    if (row == nullptr || !row->lane) return nullptr;
+    return spanAt(at.x(), scale_, loaded_->trace.tracks[row->track], loaded_->lanes[row->track][*row->lane]);
+}
+
+QString TimelineView::readOut(QPoint at) const {
+    const trace::Span* span = spanUnder(at);
+    if (span == nullptr) return {};
+    const trace::Trace& trace = loaded_->trace;
+    const std::string& shapes = trace.texts[trace.inputs[span->inputs].shapes];
+    return qt(trace.texts[span->name].substr(0, 400) + "\n" +
+              text::duration(static_cast<double>(span->durationNs) / 1e9) + ", from " +
+              text::fixed(static_cast<double>(span->startNs - scale_.originNs) / 1e6, 3) + " ms" +
+              (shapes.empty() ? "" : "\n" + shapes.substr(0, 300)));
+}
+
+void TimelineView::paintEvent(QPaintEvent* /*event*/) {
+    QPainter painter(viewport());
+    const Theme theme = Theme::of(palette(), font());
+    const QRect all = viewport()->rect();
+    painter.fillRect(all, theme.background);
+    if (!loaded_) return;
+    drawRuler(painter, {0, 0, all.width(), rowHeight()}, scale_, theme);
+    for (QRect area(0, rowHeight(), all.width(), rowHeight()); area.top() < all.height();
+         area.translate(0, rowHeight())) {
+        const Row* row = rowAt(area.top());
+        if (row == nullptr) break;
+        const trace::Track& track = loaded_->trace.tracks[row->track];
+        if (row->lane) {
+            drawLane(painter, area, scale_, loaded_->trace, track, loaded_->lanes[row->track][*row->lane], theme);
+            continue;
+        }
+        painter.setPen(theme.muted);
+        painter.drawText(area, Qt::AlignVCenter | Qt::TextSingleLine,
+                         qt((folded_[row->track] ? "▸ " : "▾ ") + track.name.substr(0, 200)));
+    }
+    if (selection_ == trace::Range()) return;
+    const auto edge = [&](std::int64_t timeNs) {
+        return qRound(std::clamp(scale_.pixelOf(timeNs), -1.0, all.width() + 1.0));
+    };
+    const QColor veil = withAlpha(theme.background, 150);
+    painter.fillRect(QRect(QPoint(-2, 0), QPoint(edge(selection_.beginNs), all.bottom())), veil);
+    painter.fillRect(QRect(QPoint(edge(selection_.endNs), 0), QPoint(all.width() + 2, all.bottom())), veil);
+    for (const std::int64_t timeNs : {selection_.beginNs, selection_.endNs})
+        painter.fillRect(edge(timeNs), 0, 1, all.height(), theme.text);
+}
+
+void TimelineView::resizeEvent(QResizeEvent* /*event*/) {
+    layOut();
+}
+
+void TimelineView::wheelEvent(QWheelEvent* event) {
+    const QPoint turn = event->angleDelta();
+    if (event->modifiers().testFlag(Qt::ShiftModifier)) {
+        verticalScrollBar()->setValue(verticalScrollBar()->value() - ((turn.x() + turn.y()) / 40));
+    } else {
+        moveView(std::pow(1.5, turn.y() / 120.0), event->position().x(), -turn.x());
+    }
+}
+
+void TimelineView::keyPressEvent(QKeyEvent* event) {
+    const int key = event->modifiers().testFlag(Qt::ControlModifier) ? 0 : event->key();
+    const double width = viewport()->width();
+    if (key == Qt::Key_W || key == Qt::Key_S) {
+        moveView(key == Qt::Key_W ? 1.5 : 1 / 1.5, viewport()->underMouse() ? pointer_.x() : width / 2);
+    } else if (key == Qt::Key_A || key == Qt::Key_D) {
+        moveView(1, 0, (key == Qt::Key_A ? -width : width) / 5);
+    } else if (key == Qt::Key_F && loaded_) {
+        // First the selection, and then everything.
+        const bool showsSelection =
+            std::abs(scale_.pixelOf(std::max(selection_.beginNs, scale_.originNs))) < 1 &&
+            std::abs(scale_.pixelOf(std::min(selection_.endNs, loaded_->trace.extent.endNs)) - width) < 1;
+        bringIntoView(selection_ == trace::Range() || showsSelection ? loaded_->trace.extent : selection_);
+    } else {
+        QAbstractScrollArea::keyPressEvent(event);
+    }
+}
+
+void TimelineView::mousePressEvent(QMouseEvent* event) {
+    pressed_ = pointer_ = event->pos();
+}
+
+void TimelineView::mouseMoveEvent(QMouseEvent* event) {
+    const QPoint before = std::exchange(pointer_, event->pos());
+    if (event->buttons().testFlag(Qt::LeftButton)) {
+        selecting_ = loaded_ && (selecting_ || std::abs(pointer_.x() - pressed_.x()) > 3);
+        const int to = std::clamp(pointer_.x(), 0, viewport()->width());
+        if (selecting_)
+            setSelection({scale_.timeAt(std::min(pressed_.x(), to)), scale_.timeAt(std::max(pressed_.x(), to)) + 1});
+    } else if (event->buttons() != Qt::NoButton) {
+        moveView(1, 0, before.x() - pointer_.x());
+    } else {
+        QToolTip::showText(event->globalPosition().toPoint(), plainToolTip(readOut(pointer_)), this);
+    }
+}
+
+void TimelineView::mouseReleaseEvent(QMouseEvent* event) {
+    if (event->button() != Qt::LeftButton) return;
+    const Row* row = rowAt(event->pos().y());
+    if (std::exchange(selecting_, false)) {
+        Q_EMIT rangePicked(selection_);
+    } else if (row != nullptr && !row->lane) {
+        folded_[row->track].flip();
+        layOut();
+    }
+}
+
+void TimelineView::mouseDoubleClickEvent(QMouseEvent* event) {
+    const Row* row = rowAt(event->pos().y());
+    if (!loaded_ || (row != nullptr && !row->lane)) return;
+    const trace::Span* span = spanUnder(event->pos());
+    selection_ = span != nullptr
+                     ? trace::Range{span->startNs, span->startNs + std::max<std::int64_t>(1, span->durationNs)}
+                     : trace::Range();
+    bringIntoView(span != nullptr ? selection_ : loaded_->trace.extent);
+    Q_EMIT rangePicked(selection_);
+}
+
+}  // namespace gfnprof::ui

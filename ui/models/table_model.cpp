@@ -1,0 +1,61 @@
+#include "models/table_model.h"
+
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include "models/shown_run.h"
+
+namespace gfnprof::ui {
+namespace {
+
+QVariant alignmentOf(const report::Column& column) {
+    return ((column.isNumeric() ? Qt::AlignRight : Qt::AlignLeft) | Qt::AlignVCenter).toInt();
+}
+
+}  // namespace
+
+QVariant cellData(const report::Column& column, std::size_t record, int role) {
+    if (role == Qt::TextAlignmentRole) return alignmentOf(column);
+    if (role == Qt::DisplayRole) return qt(column.text(record)).replace('\n', ' ');
+    if (!column.isNumeric()) {
+        if (role == Qt::ToolTipRole) return plainToolTip(qt(column.text(record)).left(2000).replace(" < ", "\n"));
+        return role == SortRole ? qt(column.text(record)) : QVariant();
+    }
+    if (role == SortRole)
+        return std::isnan(column.value(record)) ? std::numeric_limits<double>::lowest() : column.value(record);
+    return role == BarRole && column.isShare ? column.value(record) / 100 : QVariant();
+}
+
+QVariant titleData(const std::vector<report::Column>& columns, int section, Qt::Orientation orientation, int role) {
+    if (orientation != Qt::Horizontal || section < 0 || section >= std::ssize(columns)) return {};
+    const report::Column& column = columns[static_cast<std::size_t>(section)];
+    if (role == Qt::DisplayRole) return qt(column.title);
+    if (role == Qt::ToolTipRole) return plainToolTip(qt(column.help));
+    return role == Qt::TextAlignmentRole ? alignmentOf(column) : QVariant();
+}
+
+void TableModel::setTable(report::Table table) {
+    beginResetModel();
+    table_ = std::move(table);
+    endResetModel();
+}
+
+int TableModel::rowCount(const QModelIndex& parent) const {
+    return parent.isValid() ? 0 : static_cast<int>(table_.rows.size());
+}
+
+int TableModel::columnCount(const QModelIndex& parent) const {
+    return parent.isValid() ? 0 : static_cast<int>(table_.columns.size());
+}
+
+QVariant TableModel::data(const QModelIndex& index, int role) const {
+    if (!index.isValid()) return {};
+    return cellData(table_.columns[index.column()], table_.rows[index.row()], role);
+}
+
+QVariant TableModel::headerData(int section, Qt::Orientation orientation, int role) const {
+    return titleData(table_.columns, section, orientation, role);
+}
+
+}  // namespace gfnprof::ui

@@ -1,0 +1,94 @@
+#include "pages/diff_view.h"
+
+#include <QVBoxLayout>
+#include <algorithm>
+
+#include "config/text.h"
+#include "pages/widgets.h"
+#include "report/profile_tables.h"
+
+namespace gfnprof::ui {
+
+DiffView::DiffView(const ProfileLoader& shown, QWidget* parent)
+    : QWidget(parent),
+      shown_(&shown),
+      picker_(new QComboBox),
+      deviceTime_(new QCheckBox("GPU time")),
+      sentence_(plainLabel()),
+      table_(new ReportView("differences")) {
+    picker_->setObjectName("base profile");
+    picker_->setAccessibleName("The base of the comparison");
+    picker_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    picker_->setMaximumWidth(420);
+    sentence_->setObjectName("diff sentence");
+    sentence_->setWordWrap(true);
+    connect(picker_, &QComboBox::activated, this, &DiffView::loadBase);
+    connect(deviceTime_, &QCheckBox::toggled, this, &DiffView::compare);
+    connect(&base_, &ProfileLoader::traceChanged, this, &DiffView::compare);
+    connect(shown_, &ProfileLoader::traceChanged, this, &DiffView::compare);
+
+    auto* controls = new QHBoxLayout;
+    controls->addWidget(new QLabel("Against the base"));
+    controls->addWidget(picker_);
+    controls->addWidget(deviceTime_);
+    controls->addStretch();
+    controls->addWidget(table_->filterField());
+    table_->filterField()->show();
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins(0, 6, 0, 0);
+    column->addLayout(controls);
+    column->addWidget(sentence_);
+    column->addWidget(table_, 1);
+}
+
+void DiffView::setSources(const std::vector<ProfileSource>& sources) {
+    sources_ = sources;
+    std::erase_if(sources_, [&](const ProfileSource& source) { return source.key == shown_->source().key; });
+    const auto same = std::ranges::find(sources_, base_.source().key, &ProfileSource::key);
+    QStringList labels;
+    for (const ProfileSource& source : sources_) labels << source.label;
+    setChoices(*picker_, labels, same != sources_.end() ? static_cast<int>(same - sources_.begin()) : 0);
+    if (isVisible()) loadBase();
+}
+
+void DiffView::showEvent(QShowEvent* /*event*/) {
+    loadBase();
+}
+
+void DiffView::loadBase() {
+    ProfileSource source = sources_.empty() ? ProfileSource() : sources_[picker_->currentIndex()];
+    if (source.stored) source.files.clear();
+    if (source.key != base_.source().key || !base_.whole()) base_.load(std::move(source));
+}
+
+void DiffView::compare() {
+    const auto& base = base_.whole();
+    const auto& other = shown_->whole();
+    result_.reset();
+    if (sources_.empty() || !base || !other) {
+        table_->setTable({});
+        deviceTime_->hide();
+        const ProfileLoader& missing = base ? *shown_ : base_;
+        const QString why = missing.isLoading() ? "Loading…" : missing.problem();
+        sentence_->setText(sources_.empty() ? "Tick a second profiled run, or open a second trace, to compare with."
+                                            : why);
+        return;
+    }
+    const auto hasDevice = [](const trace::StepTable& table) {
+        return std::ranges::any_of(table.operators, [](const trace::Operator& row) { return row.selfDeviceUs > 0; });
+    };
+    const auto repairsOf = [](const ProfileLoader& loader) {
+        return loader.loaded() ? loader.loaded()->trace.repairs : trace::Repairs();
+    };
+    deviceTime_->setVisible(hasDevice(*base) && hasDevice(*other));
+    const bool onDevice = !deviceTime_->isHidden() && deviceTime_->isChecked();
+    const TraceReport::Diff diff{trace::diffTables(*base, *other, onDevice), onDevice, repairsOf(*shown_)};
+    report::Table table = report::diffTable(diff.rows, onDevice);
+    table.caption = report::describeDiff(diff.rows, onDevice, base->steps, other->steps);
+    const std::string repairs = text::join(report::describeRepairs(repairsOf(base_)), "; ");
+    sentence_->setText(qt(table.caption + (repairs.empty() ? "" : " Repaired in the base: " + repairs + ".")));
+    table_->setTable(std::move(table));
+    result_ = {*base, repairsOf(base_), {}, diff};
+}
+
+}  // namespace gfnprof::ui

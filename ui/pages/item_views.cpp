@@ -1,0 +1,201 @@
+#include "pages/item_views.h"
+
+#include <QApplication>
+#include <QClipboard>
+#include <QHeaderView>
+#include <QKeyEvent>
+#include <QPainter>
+#include <QStyledItemDelegate>
+#include <algorithm>
+#include <utility>
+
+#include "charts/table_figure.h"
+#include "models/shown_run.h"
+#include "report/table_formats.h"
+
+namespace gfnprof::ui {
+
+class CellDelegate : public QStyledItemDelegate {
+public:
+    using QStyledItemDelegate::QStyledItemDelegate;
+
+    void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+        drawCellBar(*painter, option.rect, index.data(BarRole).toDouble(),
+                    Theme::of(option.palette, option.font).seriesColor(barSlot));
+        QStyledItemDelegate::paint(painter, option, index);
+    }
+
+    int barSlot = 0;
+
+protected:
+    void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override {
+        QStyledItemDelegate::initStyleOption(option, index);
+        const QVariant slot = index.data(SlotRole);
+        if (!slot.isValid()) return;
+        QPixmap dot(40, 40);
+        dot.fill(Qt::transparent);
+        if (slot.toInt() >= 0) {
+            QPainter painter(&dot);
+            painter.setRenderHint(QPainter::Antialiasing);
+            painter.setPen(Qt::NoPen);
+            painter.setBrush(Theme::of(option->palette, option->font).seriesColor(slot.toInt()));
+            painter.drawEllipse(dot.rect());
+        }
+        option->features |= QStyleOptionViewItem::HasDecoration;
+        option->icon = QIcon(dot);
+        option->decorationSize = {10, 10};
+    }
+};
+
+namespace {
+
+void copyRows(const QAbstractItemView& view) {
+    const QAbstractItemModel& model = *view.model();
+    QModelIndexList rows = view.selectionModel()->selectedRows();
+    std::ranges::sort(rows, {}, [&](const QModelIndex& row) { return view.visualRect(row).top(); });
+    rows.prepend({});
+    QString text;
+    for (const QModelIndex& row : rows) {
+        QStringList cells;
+        for (int column = 0; column < model.columnCount(); ++column) {
+            const QModelIndex cell = row.siblingAtColumn(column);
+            cells << (row.isValid() ? cell.data() : model.headerData(column, Qt::Horizontal)).toString().simplified();
+            if (cell.data(SortRole).typeId() == QMetaType::QString)
+                cells.back() = qt(report::spreadsheetText(cells.back().toStdString()));
+        }
+        text += cells.join('\t') + '\n';
+    }
+    QApplication::clipboard()->setText(text);
+}
+
+void setUpView(QAbstractItemView& view, const QString& name, CellDelegate* delegate) {
+    view.setObjectName(name);
+    view.setAccessibleName("Table of " + name);
+    view.setItemDelegate(delegate);
+    view.setSelectionBehavior(QAbstractItemView::SelectRows);
+    view.setSelectionMode(QAbstractItemView::ExtendedSelection);
+    view.setHorizontalScrollMode(QAbstractItemView::ScrollPerPixel);
+    view.setTabKeyNavigation(false);
+    view.setFrameShape(QFrame::NoFrame);
+}
+
+}  // namespace
+
+TableView::TableView(QAbstractItemModel& source, const QString& name, QWidget* parent)
+    : QTableView(parent),
+      proxy_(new QSortFilterProxyModel(this)),
+      filter_(new QLineEdit(this)),
+      delegate_(new CellDelegate(this)) {
+    proxy_->setSourceModel(&source);
+    proxy_->setSortRole(SortRole);
+    proxy_->setSortCaseSensitivity(Qt::CaseInsensitive);
+    proxy_->setFilterCaseSensitivity(Qt::CaseInsensitive);
+    setModel(proxy_);
+    setUpView(*this, name, delegate_);
+    horizontalHeader()->setSortIndicator(-1, Qt::DescendingOrder);
+    setSortingEnabled(true);
+    setShowGrid(false);
+    setWordWrap(false);
+    verticalHeader()->hide();
+    verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 7);
+    horizontalHeader()->setHighlightSections(false);
+    horizontalHeader()->setResizeContentsPrecision(50);
+
+    filter_->setObjectName(name + " filter");
+    filter_->setAccessibleName("Filter " + name);
+    filter_->setPlaceholderText("Filter " + name);
+    filter_->setClearButtonEnabled(true);
+    filter_->setFixedWidth(200);
+    connect(filter_, &QLineEdit::textChanged, proxy_, &QSortFilterProxyModel::setFilterFixedString);
+}
+
+void TableView::setBarSlot(int slot) {
+    delegate_->barSlot = slot;
+    viewport()->update();
+}
+
+void TableView::keyPressEvent(QKeyEvent* event) {
+    if (event->matches(QKeySequence::Copy)) {
+        copyRows(*this);
+    } else {
+        QTableView::keyPressEvent(event);
+    }
+}
+
+ReportView::ReportView(const QString& name, QWidget* parent) : ReportView(new TableModel, name, parent) {}
+
+ReportView::ReportView(TableModel* model, const QString& name, QWidget* parent)
+    : TableView(*model, name, parent), model_(model) {
+    model_->setParent(this);
+    setTextElideMode(Qt::ElideMiddle);
+    filterField()->hide();
+}
+
+void ReportView::setTable(report::Table table) {
+    const std::string sortedBy =
+        model_->headerData(proxy()->sortColumn(), Qt::Horizontal, Qt::DisplayRole).toString().toStdString();
+    const auto same = std::ranges::find(table.columns, sortedBy, &report::Column::title);
+    const int column = same == table.columns.end() ? -1 : static_cast<int>(same - table.columns.begin());
+    const bool twoTexts = table.columns.size() > 1 && !table.columns[1].isNumeric();
+    proxy()->setFilterKeyColumn(twoTexts ? -1 : 0);
+    model_->setTable(std::move(table));
+    sortByColumn(column, proxy()->sortOrder());
+    fitColumns();
+}
+
+report::Table ReportView::shownTable() const {
+    report::Table table = model_->table();
+    table.rows.clear();
+    for (int row = 0; row < proxy()->rowCount(); ++row)
+        table.rows.push_back(model_->table().rows[proxy()->mapToSource(proxy()->index(row, 0)).row()]);
+    return table;
+}
+
+void ReportView::fitColumns() {
+    const std::vector<report::Column>& columns = model_->table().columns;
+    const auto firstNumber = std::ranges::find_if(columns, &report::Column::isNumeric) - columns.begin();
+    int left = viewport()->width();
+    for (auto column = static_cast<int>(firstNumber); column < std::ssize(columns); ++column) {
+        const int least = std::max(sizeHintForColumn(column), columns[column].isShare ? 80 : 0);
+        setColumnWidth(column, std::max(least, fontMetrics().horizontalAdvance(qt(columns[column].title))) + 22);
+        left -= columnWidth(column);
+    }
+    for (int column = 0; column < firstNumber; ++column)
+        setColumnWidth(column, std::max(left / static_cast<int>(firstNumber),
+                                        fontMetrics().averageCharWidth() * (30 + (20 * column))));
+}
+
+void ReportView::resizeEvent(QResizeEvent* event) {
+    TableView::resizeEvent(event);
+    if (event->size().width() != event->oldSize().width()) fitColumns();
+}
+
+TreeView::TreeView(QAbstractItemModel& model, const QString& name, QWidget* parent)
+    : QTreeView(parent), delegate_(new CellDelegate(this)) {
+    setModel(&model);
+    setUpView(*this, name, delegate_);
+    setUniformRowHeights(true);
+    setTextElideMode(Qt::ElideMiddle);
+    setIndentation(14);
+    header()->setStretchLastSection(false);
+    header()->setDefaultSectionSize(fontMetrics().horizontalAdvance("Total ms/step") + 22);
+    connect(&model, &QAbstractItemModel::modelReset, this, [this] {
+        if (header()->count() > 0) header()->setSectionResizeMode(0, QHeaderView::Stretch);
+        expandToDepth(0);
+    });
+}
+
+void TreeView::setBarSlot(int slot) {
+    delegate_->barSlot = slot;
+    viewport()->update();
+}
+
+void TreeView::keyPressEvent(QKeyEvent* event) {
+    if (event->matches(QKeySequence::Copy)) {
+        copyRows(*this);
+    } else {
+        QTreeView::keyPressEvent(event);
+    }
+}
+
+}  // namespace gfnprof::ui

@@ -1,0 +1,67 @@
+#pragma once
+
+// Tables and trees that draw bars and colour dots, and copy rows with Ctrl+C.
+
+#include <QLineEdit>
+#include <QSortFilterProxyModel>
+#include <QTableView>
+#include <QTreeView>
+
+#include "models/table_model.h"
+
+namespace gfnprof::ui {
+
+class CellDelegate;
+
+/// Sorts and filters its model.
+class TableView : public QTableView {
+public:
+    TableView(QAbstractItemModel& source, const QString& name, QWidget* parent = nullptr);
+
+    /// Made here, and placed by the caller.
+    QLineEdit* filterField() const { return filter_; }
+    QSortFilterProxyModel* proxy() const { return proxy_; }
+    void setBarSlot(int slot);
+
+protected:
+    void keyPressEvent(QKeyEvent* event) override;
+
+private:
+    QSortFilterProxyModel* proxy_;
+    QLineEdit* filter_;
+    CellDelegate* delegate_;
+};
+
+/// A report's table, whose columns of text share the room that the numbers leave.
+class ReportView : public TableView {
+public:
+    explicit ReportView(const QString& name, QWidget* parent = nullptr);
+
+    /// It stays sorted by the column of the same title, or else is in the table's order.
+    void setTable(report::Table table);
+    /// As it is sorted and filtered.
+    report::Table shownTable() const;
+
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+
+private:
+    ReportView(TableModel* model, const QString& name, QWidget* parent);
+    void fitColumns();
+
+    TableModel* model_;
+};
+
+class TreeView : public QTreeView {
+public:
+    TreeView(QAbstractItemModel& model, const QString& name, QWidget* parent = nullptr);
+    void setBarSlot(int slot);
+
+protected:
+    void keyPressEvent(QKeyEvent* event) override;
+
+private:
+    CellDelegate* delegate_;
+};
+
+}  // namespace gfnprof::ui
