@@ -1,4 +1,5 @@
 include_directories(.)
+add_compile_definitions(GFNPROF_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}")
 
 # Programs that the Python tests and the benchmark drive.
 add_executable(probe tools/probe.cpp)
@@ -17,6 +18,7 @@ add_pytest(command_line tests/app/test_commands.py tests/app/test_faults.py)
 add_pytest(children tests/app/test_children.py)
 add_pytest(torchgfn_backend tests/app/test_torchgfn_backend.py)
 add_pytest(python_client tests/app/test_client.py)
+add_pytest(traces tests/app/test_traces.py)
 add_pytest(learning tests/app/test_learning.py)
 add_pytest(cuda tests/app/test_cuda.py)
 set_tests_properties(cuda PROPERTIES SKIP_REGULAR_EXPRESSION "needs a CUDA device")
@@ -39,10 +41,10 @@ add_library(test_main STATIC support/main.cpp)
 target_link_libraries(test_main PUBLIC Qt6::Test Qt6::Widgets)
 
 add_executable(core_tests
-  config/options_test.cpp record/library_test.cpp record/result_file_test.cpp stats/summary_test.cpp
-  sweep/sweep_test.cpp trace/operator_table_test.cpp)
+  config/options_test.cpp record/library_test.cpp record/result_file_test.cpp report/report_test.cpp
+  stats/summary_test.cpp sweep/sweep_test.cpp trace/operator_table_test.cpp trace/reader_test.cpp)
 target_link_libraries(core_tests PRIVATE test_main gfnprof::sweep)
-add_suites(core_tests Options Library ResultFile Summary Sweep OperatorTable)
+add_suites(core_tests Options Library ResultFile Summary Sweep OperatorTable TraceReader Report)
 
 add_library(engine_suites OBJECT
   fused/capture_test.cpp fused/kernels_test.cpp fused/modes_test.cpp gfn/debug_test.cpp gfn/workloads_test.cpp
@@ -65,11 +67,18 @@ target_link_options(sanitized_tests PRIVATE -fsanitize=address,undefined)
 target_link_libraries(sanitized_tests PRIVATE engine_suites hwy::hwy)
 add_suites(sanitized_tests Kernels Modes)
 
-add_executable(ui_tests ui/models_test.cpp ui/window_test.cpp)
+add_executable(ui_tests ui/models_test.cpp ui/profile_test.cpp ui/window_test.cpp)
 target_link_libraries(ui_tests PRIVATE test_main gfnprof::pages)
 target_compile_definitions(ui_tests PRIVATE GFNPROF_TEST_PYTHON="${GFNPROF_PYTHON}")
 add_dependencies(ui_tests native_module)
-add_suites(ui_tests Models Window)
+add_suites(ui_tests Models ProfilePage Window)
+
+add_executable(timeline_bench EXCLUDE_FROM_ALL tools/timeline_bench.cpp)
+target_link_libraries(timeline_bench PRIVATE gfnprof::charts Qt6::Test)
+
+# `./dev fuzz` builds the fuzzer with clang. This has it compiled and linted with the rest.
+add_library(trace_fuzzer OBJECT tools/trace_fuzzer.cpp)
+target_link_libraries(trace_fuzzer PRIVATE gfnprof::trace)
 
 add_executable(window_bench EXCLUDE_FROM_ALL tools/window_bench.cpp)
 add_dependencies(window_bench native_module)

@@ -81,8 +81,8 @@ private:
 
     std::string step() const {
         if (steps_ <= 0) return "The recording takes " + timePerStep(wallUs_) + " and marks no steps.";
-        return "A step takes " + timePerStep(wallUs_) + " under the profiler, on average over " +
-               text::meanCount(steps_) + ".";
+        return "A step takes " + timePerStep(wallUs_) + " under the profiler" +
+               (steps_ == 1 ? "." : ", as the mean of " + text::meanCount(steps_) + ".");
     }
 
     std::string phases() const {
@@ -133,14 +133,14 @@ private:
             sentence += " " + top->name + " has the most of its work, " + percent(top->selfDeviceUs / allUs) + ".";
         }
         if (waitUs_ > 0.02 * wallUs_) {
-            sentence += " The CPU waits for it " + text::meanCount(perStep(waits_)) + " times" + each_ + ", for " +
-                        timePerStep(waitUs_) + ".";
+            sentence += " The CPU waits for it " + timePerStep(waitUs_) + each_ + ", in " +
+                        text::counted(waits_, "synchronisation") + " in all.";
         }
         return sentence;
     }
 
     std::string dispatch() const {
-        if (callsUs_.empty()) return {};
+        if (perStep(static_cast<double>(callsUs_.size())) < 2) return {};
         const double median = stats::quantile(callsUs_, 0.5);
         double shortUs = 0;
         for (const double call : callsUs_) shortUs += call < kShortCallUs ? call : 0;
@@ -160,7 +160,7 @@ private:
 
     std::string largest(const std::vector<trace::Operator>& table) const {
         const auto top = std::ranges::max_element(ownUs_, {}, [](const auto& entry) { return entry.second; });
-        if (top == ownUs_.end() || cpuUs_ <= 0) return {};
+        if (top == ownUs_.end() || top->second <= 0.03 * cpuUs_) return {};
         const std::string& name = trace_->texts[top->first];
         const auto row = std::ranges::find(table, name, &trace::Operator::name);
         const bool rated = row != table.end() && row->flops > 0 && row->deviceTotalUs == 0 && row->cpuTotalUs > 0;
@@ -196,7 +196,7 @@ private:
     double cpuUs_ = 0;
     double outsideUs_ = 0;
     double waitUs_ = 0;
-    double waits_ = 0;
+    std::int64_t waits_ = 0;
     std::vector<double> callsUs_;  ///< Of the ATen operators that no other one calls.
     std::unordered_map<trace::TextId, double> ownUs_;
 };

@@ -44,7 +44,12 @@ public:
         }
         addMemory("CPU", &Operator::selfCpuBytes, &Operator::cpuBytes);
         addMemory("GPU", &Operator::selfDeviceBytes, &Operator::deviceBytes);
-        if (anyHas(*rows_, &Operator::flops)) addArithmetic(!splits && grouping != trace::Grouping::Name);
+        const bool merges = !splits && grouping != trace::Grouping::Name;
+        if (anyHas(*rows_, &Operator::flops)) addArithmetic();
+        std::erase_if(columns_, [&](const Column& column) {
+            return merges && (text::lower(column.title).find("total") != std::string::npos ||
+                              column.title.ends_with("/call") || column.title == "GFLOP/s");
+        });
         return Table::of(rows_->size(), std::move(columns_));
     }
 
@@ -89,13 +94,11 @@ private:
         addScaled(Column::ofNumbers, whose + " total MB", what + " the operators that it calls", total, 1e6);
     }
 
-    void addArithmetic(bool merged) {
+    void addArithmetic() {
         const auto counted = [](const Operator& row) { return row.flops > 0 ? row.flops : kNaN; };
         add(Column::ofNumbers, "MFLOPs", "Of matrix products, conv2d, add and mul, by their shapes",
             [counted](const Operator& row) { return counted(row) / 1e6; });
-        add(Column::ofNumbers, "GFLOP/s",
-            std::string("FLOPs over total time, on the GPU where there is any") +
-                (merged ? ", other operators' included" : ""),
+        add(Column::ofNumbers, "GFLOP/s", "FLOPs over total time, on the GPU where there is any",
             [counted](const Operator& row) {
                 return counted(row) / 1000 / (row.deviceTotalUs > 0 ? row.deviceTotalUs : row.cpuTotalUs);
             });
@@ -127,10 +130,11 @@ std::string groupingAdvice(const std::vector<Operator>& operators, trace::Groupi
 
 Table mainColumns(const Table& operators) {
     Table table = operators;
-    const bool hasDevice = std::ranges::count(table.columns, "Self GPU ms", &Column::title) > 0;
+    const bool hasDevice = std::ranges::count(table.columns, "GPU total ms", &Column::title) > 0;
     std::erase_if(table.columns, [&](const Column& column) {
         const std::string& title = column.title;
-        return title.ends_with("total MB") || title == "MFLOPs" || title == "Calls/step" ||
+        return title.ends_with("total MB") || title == "MFLOPs" ||
+               (title == "Calls/step" && operators.columns.size() > 9) ||
                (hasDevice && (title.ends_with("total %") || title.ends_with("/call") || title.ends_with("/step")));
     });
     return table;
@@ -148,8 +152,8 @@ Table diffTable(std::vector<trace::Difference> differences, bool deviceTime) {
         {Column::ofText("Operator", "", [rows](std::size_t index) { return (*rows)[index].name; }),
          Column::ofShares("Share %", "Of the whole difference; negative where the operator goes against it",
                           scaled(&Difference::share, 0.01)),
-         Column::ofText("Change", "Of the other profile against the base",
-                        [rows](std::size_t index) { return std::string((*rows)[index].change); }),
+         Column::ofWords("Change", "Of the other profile against the base",
+                         [rows](std::size_t index) { return std::string((*rows)[index].change); }),
          Column::ofNumbers("Difference ms", what + ", less the base's",
                            [rows](std::size_t index) { return (*rows)[index].deltaUs() / 1000; }),
          Column::ofNumbers("Base ms", what, scaled(&Difference::baseUs, 1000)),

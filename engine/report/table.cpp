@@ -12,6 +12,10 @@ Column Column::ofText(std::string title, std::string help, std::function<std::st
     return {std::move(title), std::move(help), std::move(text)};
 }
 
+Column Column::ofWords(std::string title, std::string help, std::function<std::string(std::size_t)> text) {
+    return {.title = std::move(title), .help = std::move(help), .text = std::move(text), .isWord = true};
+}
+
 Column Column::ofNumbers(std::string title, std::string help, std::function<double(std::size_t)> value) {
     auto shown = [value](std::size_t record) { return text::significant(value(record)); };
     return {std::move(title), std::move(help), std::move(shown), std::move(value)};

@@ -18,9 +18,13 @@ struct Column {
     std::function<double(std::size_t)> value;  ///< Empty for a column of text. NaN for a number that is not known.
     bool isShare = false;                      ///< A percentage, which is drawn with a bar.
 
+    bool isWord = false;  ///< Text so short that it is laid out as a number is.
+
     bool isNumeric() const { return static_cast<bool>(value); }
+    bool alignsRight() const { return isNumeric() || isWord; }
 
     static Column ofText(std::string title, std::string help, std::function<std::string(std::size_t)> text);
+    static Column ofWords(std::string title, std::string help, std::function<std::string(std::size_t)> text);
     /// With three significant digits.
     static Column ofNumbers(std::string title, std::string help, std::function<double(std::size_t)> value);
     static Column ofCounts(std::string title, std::string help, std::function<double(std::size_t)> value);

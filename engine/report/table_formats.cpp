@@ -144,7 +144,7 @@ std::string toPlainText(const Table& table) {
         std::string line;
         for (std::size_t column = 0; column < cells.size(); ++column) {
             const std::string gap(widths[column] - charactersOf(cells[column]).size(), ' ');
-            line += (table.columns[column].isNumeric() ? gap + cells[column] : cells[column] + gap) + "  ";
+            line += (table.columns[column].alignsRight() ? gap + cells[column] : cells[column] + gap) + "  ";
         }
         result += line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
     }
@@ -167,7 +167,7 @@ std::string toMarkdown(const Table& table) {
     auto lines =
         cellsOf(table, [](const Column&, const std::string& text, auto /*record*/) { return markdownText(text); });
     Cells& rule = *lines.emplace(lines.begin() + 1);
-    for (const Column& column : table.columns) rule.emplace_back(column.isNumeric() ? "---:" : "---");
+    for (const Column& column : table.columns) rule.emplace_back(column.alignsRight() ? "---:" : "---");
     std::string result;
     for (const Cells& cells : lines) result += "| " + text::join(cells, " | ") + " |\n";
     return table.caption.empty() ? result : result + "\n" + markdownText(table.caption) + "\n";
@@ -181,7 +181,7 @@ std::string toLatex(const Table& table) {
     std::string result = "% Needs \\usepackage{booktabs,graphicx}\n\\begin{table}\n\\centering\n";
     if (!table.caption.empty()) result += "\\caption{" + latexText(table.caption) + "}\n";
     result += "\\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{%\n\\begin{tabular}{";
-    for (const Column& column : table.columns) result += column.isNumeric() ? 'r' : 'l';
+    for (const Column& column : table.columns) result += column.alignsRight() ? 'r' : 'l';
     result += "}\n\\toprule\n";
     for (const Cells& cells : lines)
         result += text::join(cells, " & ") + (&cells == lines.data() ? " \\\\\n\\midrule\n" : " \\\\\n");

@@ -33,7 +33,9 @@ std::vector<Difference> diffTables(const StepTable& base, const StepTable& other
     double total = 0;
     for (auto& [key, row] : rows) {
         total += row.deltaUs();
-        if (!deviceTime || row.baseUs > 0 || row.otherUs > 0) differences.push_back(std::move(row));
+        // Rows in brackets are no calls, and have no CPU time.
+        const bool timeless = row.baseUs == 0 && row.otherUs == 0 && (deviceTime || row.name.starts_with('['));
+        if (!timeless) differences.push_back(std::move(row));
     }
     for (Difference& row : differences) {
         row.change = changeOf(row);

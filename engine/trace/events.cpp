@@ -150,36 +150,30 @@ private:
 
     /// Goes to the value of the key traceEvents.
     void findEvents() {
-        std::string key;
-        const auto scanKey = [&] {
-            std::string_view name;
-            const bool found = (scanner_.take('{') || scanner_.take(',')) && scanner_.key(name);
-            key = name;
-            return found;
-        };
-        const auto scanValue = [&] {
-            std::string_view ignored;
-            return scanner_.value(ignored, 1) && (scanner_.peek() == ',' || scanner_.peek() == '}');
-        };
-        for (int keys = 0; keys < 10'000 && attempt(Leniency::None, scanKey); ++keys) {
-            if (key == "traceEvents") return;
-            if (key == "nodes") throw TraceError("it is an execution trace, which holds a graph and no times");
-            if (key == "format" || key == "runs") refuseResults();
-            if (!attempt(Leniency::None, scanValue)) break;
-        }
         constexpr std::string_view wanted = "traceEvents";
+        const auto scanHeader = [&] {
+            std::string_view key;
+            std::string_view value;
+            for (char lead = '{'; scanner_.take(lead) && scanner_.key(key); lead = ',') {
+                if (key == wanted) return true;
+                if (key == "nodes") throw TraceError("it is an execution trace, which holds a graph and no times");
+                if (!scanner_.value(value, 1)) break;
+                if (key == "format" && value.starts_with("gfnprof"))
+                    throw TraceError("it holds gfnprof's results, and is no trace");
+            }
+            return false;
+        };
+        if (attempt(Leniency::None, scanHeader)) return;
         const std::size_t at =
             search('t', 0, [&](std::size_t place) { return text().substr(place).starts_with(wanted); });
         const std::size_t colon = text().find_first_not_of("\" \t\r\n", at + wanted.size());
         if (colon == std::string_view::npos || text()[colon] != ':')
             throw TraceError("it has no traceEvents, and so is no Chrome trace");
-        repairs_->add(text().substr(0, colon).ends_with("\"traceEvents\"") ? Damage::Syntax : Damage::KeyQuote);
+        const std::size_t length = colon + 2;
+        if (attempt(Leniency::PairedQuotes, scanHeader, length) || attempt(Leniency::AnyQuotes, scanHeader, length))
+            return;
+        repairs_->add(Damage::Syntax);
         begin_ += colon + 1;
-    }
-
-    void refuseResults() const {
-        if (text().substr(0, 200).find("\"gfnprof") != std::string_view::npos)
-            throw TraceError("it holds gfnprof's results, and is no trace");
     }
 
     void readArray() {

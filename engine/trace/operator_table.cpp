@@ -44,7 +44,7 @@ public:
             const auto inRange = static_cast<double>(range_.overlapNs(span));
             row.flops += trace_->inputs[span.inputs].flops *
                          (span.durationNs > 0 ? inRange / static_cast<double>(span.durationNs) : 1);
-            if (merges_ && span.parent >= 0 && rowOf[span.parent] == rowOf[index]) continue;
+
             row.cpuTotalUs += inRange;
             row.deviceTotalUs += costs.deviceNs.totalOf(index);
             row.cpuBytes += costs.cpuBytes.totalOf(index);
@@ -65,6 +65,13 @@ public:
             if (!range_.touches(kernel)) continue;
             ++orphans.calls;
             orphans.deviceTotalUs = orphans.selfDeviceUs += static_cast<double>(range_.overlapNs(kernel));
+        }
+        for (Operator& row : rows_) {
+            if (!merges_) break;
+            row.cpuTotalUs = row.selfCpuUs;
+            row.deviceTotalUs = row.selfDeviceUs;
+            row.cpuBytes = row.selfCpuBytes;
+            row.deviceBytes = row.selfDeviceBytes;
         }
         for (const Operator* extra : {&orphans, &loose_}) {
             if (extra->calls > 0) rows_.push_back(*extra);

@@ -43,7 +43,8 @@ inline constexpr std::array<std::pair<const char*, double Operator::*>, 9> kOper
 }};
 
 /// By the rules of torch.profiler's `key_averages()`, with the greatest self CPU time first. Grouping by shape or stack
-/// splits an operator's row. Grouping by module or phase gives one row to each of those, which is then its name.
+/// splits an operator's row. Grouping by module or phase gives one row to each of those, which is then its name, and
+/// whose totals are its self amounts.
 std::vector<Operator> operatorTable(const Trace& trace, Grouping grouping = Grouping::Name, Range range = {});
 
 /// Adds the rows of `other` to those of the same name and group, and sorts again.

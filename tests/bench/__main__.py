@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import engine, peers, python, window
+from bench import engine, peers, python, traces, window
 from bench.harness import Bench
 
 PARTS = {
@@ -19,6 +19,7 @@ PARTS = {
     "window": window.window,
     "python": python.overhead,
     "torch-compile": python.torch_compile,
+    "traces": traces.traces,
 }
 
 

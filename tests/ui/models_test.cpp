@@ -2,11 +2,14 @@
 #include <QSignalSpy>
 #include <algorithm>
 
+#include "models/call_tree_model.h"
 #include "models/curve.h"
-#include "models/operator_model.h"
 #include "models/run_list_model.h"
+#include "models/table_model.h"
+#include "report/profile_tables.h"
 #include "support/cases.h"
 #include "support/suite.h"
+#include "support/traces.h"
 
 namespace gfnprof::test {
 
@@ -21,15 +24,25 @@ class ModelsTest : public QObject {
 
 private Q_SLOTS:
     void operatorSharesAreOfAllSelfTime() {
-        ui::OperatorModel model;
+        ui::TableModel model;
         const QAbstractItemModelTester tester(&model);
-        model.setOperators({{"<b>a</b>", 2, 1000, 4000}, {"b", 1200, 3000, 3000}});
+        model.setTable(report::operatorTable({{{"<b>a</b>", 2, 1000, 4000}, {"b", 1200, 3000, 3000}}}));
         QCOMPARE(model.columnCount(), 7);
-        QCOMPARE(rowText(model, 0, 6), "<b>a</b>|25.0|1.00|100|4.00|2|2,000");
+        QCOMPARE(rowText(model, 0, 6), "<b>a</b>|25.0|1.00|100.0|4.00|2|2,000");
         QCOMPARE(rowText(model, 1, 6), "b|75.0|3.00|75.0|3.00|1,200|2.50");
         GFNPROF_VERIFY_CONTAINS(model.index(0, 0).data(Qt::ToolTipRole).toString(), "&lt;b&gt;a");
-        model.setOperators({{"a", 1, 1, 1, 5, 5}});
-        QCOMPARE(model.columnCount(), 9);
+        model.setTable(report::operatorTable({{{"a", 4, 1000, 1000, 2000, 8000, 0, 0, 0, 0, 16e6}}, 2}));
+        QCOMPARE(rowText(model, 0, 16),
+                 "a|100.0|1.00|100.0|1.00|4|250|0.500|2|100.0|2.00|400.0|8.00|2,000|1.00|16.0|2.00");
+    }
+
+    void theCallTreeIsASoundModel() {
+        ui::CallTreeModel model;
+        const QAbstractItemModelTester tester(&model);
+        const trace::Trace trace = traceOf({{"a", 1, 0, 4000}, {"b", 1, 0, 1000}, {"c", 1, 1000, 2000}});
+        model.setTree(std::make_shared<const std::vector<trace::CallNode>>(trace::callTree(trace)), 2);
+        QCOMPARE(rowText(model, 0, 5), "a|100.0|2.00|25.0|0.500|0.500");
+        QCOMPARE(model.index(1, 0, model.index(0, 0)).data(), "b");
     }
 
     void aRunKeepsItsColourAndShowsItsSpeedup() {

@@ -64,7 +64,7 @@ private Q_SLOTS:
         driver_->find<QTabWidget>("pages").setCurrentIndex(1);
         const auto& table = driver_->find<QTableView>("operators");
         const QAbstractItemModel& rows = *table.model();
-        QTRY_VERIFY(rows.rowCount() > 10);
+        QTRY_VERIFY(rows.rowCount() > 10 && text("findings").contains("A step takes"));
         const QHeaderView& header = *table.horizontalHeader();
         const auto calls = [&](int row) { return rows.index(row, 5).data().toString().remove(',').toInt(); };
         QTest::mouseClick(header.viewport(), Qt::LeftButton, {}, {header.sectionViewportPosition(5) + 20, 5});
@@ -77,7 +77,7 @@ private Q_SLOTS:
         for (const QString kind : {"chart", "table"}) {
             const QString path = folder_->filePath(kind + ".png");
             driver_->chooseFile("export " + kind, path);
-            QTRY_COMPARE(text("status"), "Wrote the figure to " + path);
+            QTRY_COMPARE(text("status"), (kind == "chart" ? "Wrote the figure to " : "Wrote the table to ") + path);
             const QImage image(path);
             QCOMPARE(image.width(), 2025);
             QCOMPARE(qRound(image.dotsPerMeterX() * 0.0254), 300);

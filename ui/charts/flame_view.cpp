@@ -14,6 +14,7 @@ namespace gfnprof::ui {
 FlameView::FlameView(QWidget* parent) : QWidget(parent) {
     setMouseTracking(true);
     setFocusPolicy(Qt::StrongFocus);
+    setObjectName("flame graph");
     setAccessibleName("Flame graph");
 }
 

@@ -10,7 +10,7 @@ namespace {
 
 std::vector<int> columnWidths(const report::Table& table, const QFontMetrics& metrics, int width) {
     const auto texts =
-        static_cast<int>(std::ranges::find_if(table.columns, &report::Column::isNumeric) - table.columns.begin());
+        static_cast<int>(std::ranges::find_if(table.columns, &report::Column::alignsRight) - table.columns.begin());
     std::vector<int> widths(texts);
     int left = width;
     for (const report::Column& column : std::span(table.columns).subspan(texts)) {
@@ -51,9 +51,9 @@ int drawTable(QPainter* painter, const report::Table& table, const Theme& theme,
     int left = 0;
     for (auto column = table.columns.begin(); const int columnWidth : columnWidths(table, metrics, width)) {
         const int alignment =
-            (column->isNumeric() ? Qt::AlignRight : Qt::AlignLeft) | Qt::AlignVCenter | Qt::TextSingleLine;
+            (column->alignsRight() ? Qt::AlignRight : Qt::AlignLeft) | Qt::AlignVCenter | Qt::TextSingleLine;
         // Text after numbers needs a gap before it.
-        const int indent = column->isNumeric() || left == 0 ? 0 : 8;
+        const int indent = column->alignsRight() || left == 0 ? 0 : 8;
         QRect cell(left + indent, 1, columnWidth - 2 - indent, rowHeight);
         painter->drawText(cell, alignment, qt(column->title));
         cell.moveTop(top);

@@ -10,7 +10,7 @@ namespace gfnprof::ui {
 namespace {
 
 QVariant alignmentOf(const report::Column& column) {
-    return ((column.isNumeric() ? Qt::AlignRight : Qt::AlignLeft) | Qt::AlignVCenter).toInt();
+    return ((column.alignsRight() ? Qt::AlignRight : Qt::AlignLeft) | Qt::AlignVCenter).toInt();
 }
 
 }  // namespace

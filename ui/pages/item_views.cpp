@@ -11,6 +11,7 @@
 
 #include "charts/table_figure.h"
 #include "models/shown_run.h"
+#include "report/profile_tables.h"
 #include "report/table_formats.h"
 
 namespace gfnprof::ui {
@@ -151,18 +152,27 @@ report::Table ReportView::shownTable() const {
     return table;
 }
 
+void ReportView::showAllColumns(bool all) {
+    allColumns_ = all;
+    fitColumns();
+}
+
 void ReportView::fitColumns() {
+    const std::vector<report::Column> main = report::mainColumns({model_->table().columns}).columns;
     const std::vector<report::Column>& columns = model_->table().columns;
     const auto firstNumber = std::ranges::find_if(columns, &report::Column::isNumeric) - columns.begin();
     int left = viewport()->width();
     for (auto column = static_cast<int>(firstNumber); column < std::ssize(columns); ++column) {
-        const int least = std::max(sizeHintForColumn(column), columns[column].isShare ? 80 : 0);
-        setColumnWidth(column, std::max(least, fontMetrics().horizontalAdvance(qt(columns[column].title))) + 22);
+        setColumnHidden(column,
+                        !allColumns_ && std::ranges::count(main, columns[column].title, &report::Column::title) == 0);
+        const int least = std::max(sizeHintForColumn(column), columns[column].isShare ? 64 : 0);
+        setColumnWidth(column, std::max(least, fontMetrics().horizontalAdvance(qt(columns[column].title))) + 20);
         left -= columnWidth(column);
     }
+    for (int column = 0; column < firstNumber; ++column) showColumn(column);
     for (int column = 0; column < firstNumber; ++column)
         setColumnWidth(column, std::max(left / static_cast<int>(firstNumber),
-                                        fontMetrics().averageCharWidth() * (30 + (20 * column))));
+                                        fontMetrics().averageCharWidth() * (34 + (16 * column))));
 }
 
 void ReportView::resizeEvent(QResizeEvent* event) {

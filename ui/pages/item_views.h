@@ -39,6 +39,8 @@ public:
 
     /// It stays sorted by the column of the same title, or else is in the table's order.
     void setTable(report::Table table);
+    /// Otherwise only those of `report::mainColumns`.
+    void showAllColumns(bool all);
     /// As it is sorted and filtered.
     report::Table shownTable() const;
 
@@ -50,6 +52,7 @@ private:
     void fitColumns();
 
     TableModel* model_;
+    bool allColumns_ = false;
 };
 
 class TreeView : public QTreeView {

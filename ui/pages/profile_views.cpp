@@ -79,6 +79,9 @@ QWidget* ProfileViews::buildTable() {
     row->setContentsMargins({});
     row->addWidget(grouping_);
     row->addWidget(caption_, 1);
+    auto* allColumns = new QCheckBox("All columns");
+    connect(allColumns, &QCheckBox::toggled, operators_, &ReportView::showAllColumns);
+    row->addWidget(allColumns);
     row->addWidget(operators_->filterField());
     operators_->filterField()->show();
     return stacked({controls, operators_}, 1);
@@ -138,7 +141,7 @@ void ProfileViews::showAnalysis() {
     caption_->setText(loader_->whole() ? qt(advice.empty() ? table.caption : advice) : "");
     inRange_->setTable(table);
     operators_->setTable(std::move(table));
-    phases_->setTable(report::mainColumns(report::operatorTable({analysis.phases, steps}, trace::Grouping::Phase)));
+    phases_->setTable(report::operatorTable({analysis.phases, steps}, trace::Grouping::Phase));
     findings_->setText(analysis.findings.empty() ? "" : qt("•  " + text::join(analysis.findings, "\n•  ")));
     calls_.setTree(analysis.tree, steps);
     flame_->setTree(analysis.tree, steps);

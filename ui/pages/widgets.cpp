@@ -13,6 +13,24 @@
 namespace gfnprof::ui {
 namespace {
 
+class ElidingLabel : public QLabel {
+public:
+    using QLabel::QLabel;
+
+protected:
+    void paintEvent(QPaintEvent* event) override {
+        if (wordWrap() || sizeHint().width() <= width()) {
+            QLabel::paintEvent(event);
+            return;
+        }
+        QStringList lines = text().split('\n');
+        for (QString& line : lines) line = fontMetrics().elidedText(line, Qt::ElideRight, contentsRect().width());
+        QPainter painter(this);
+        painter.setPen(palette().color(foregroundRole()));
+        painter.drawText(contentsRect(), static_cast<int>(alignment()), lines.join('\n'));
+    }
+};
+
 class OutlinedFusion : public QProxyStyle {
 public:
     OutlinedFusion() : QProxyStyle("Fusion") {}
@@ -36,7 +54,7 @@ QStyle* makeStyle() {
 }
 
 QLabel* plainLabel(const QString& text, bool muted) {
-    auto* label = new QLabel(text);
+    auto* label = new ElidingLabel(text);
     label->setTextFormat(Qt::PlainText);
     label->setMinimumWidth(1);
     if (muted) label->setForegroundRole(QPalette::PlaceholderText);

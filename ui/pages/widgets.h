@@ -13,7 +13,7 @@ namespace gfnprof::ui {
 /// Fusion, with tick boxes that can be seen on a dark background. The caller owns it.
 QStyle* makeStyle();
 
-/// Never takes its text for HTML, and never makes the window wider.
+/// Never takes its text for HTML, and is cut short rather than make the window wider.
 QLabel* plainLabel(const QString& text = {}, bool muted = false);
 
 /// A message with a button to dismiss it. Hidden while there is none.

@@ -1,0 +1,66 @@
+#include "config/schedule.h"
+#include "report/findings.h"
+#include "report/profile_tables.h"
+#include "report/table_formats.h"
+#include "support/suite.h"
+#include "support/traces.h"
+
+namespace gfnprof::test {
+
+class ReportTest : public QObject {
+    Q_OBJECT
+
+    static QString findingsOf(const trace::Trace& trace) {
+        return QString::fromStdString(text::join(report::findings(trace), "\n"));
+    }
+    static report::Table tableNamed(const std::string& name) {
+        return report::operatorTable({{{name, 1200, 1234.5, 2000}}, 2}).only({"Operator", "Self ms", "Calls/step"});
+    }
+
+private Q_SLOTS:
+    void theGpuIsIdleWhereNoStreamWorks() {
+        // Kernels cover 20–50 and 45–59 of a step of 100 µs. The annotation on the GPU is no work.
+        const QString text = findingsOf(trace::parseTrace(cudaTraceText()));
+        GFNPROF_VERIFY_CONTAINS(text, "A step takes 100 µs");
+        GFNPROF_VERIFY_CONTAINS(text, "GPU idle for 61%");
+        GFNPROF_VERIFY_CONTAINS(text, "GPU 0 tensor memory peaks at 1.51 kB, in aten::mm");
+    }
+
+    void dispatchDominatesOnlyIfShortCallsTakeTheTime() {
+        std::vector<Call> calls{{"ProfilerStep#0", 1, 0, 20'000}};
+        for (std::int64_t index = 0; index < 4100; ++index) {
+            calls.push_back({"aten::add", 1, 4 * index, 3});
+            calls.push_back({"aten::empty", 1, (4 * index) + 1, 1});
+        }
+        GFNPROF_VERIFY_CONTAINS(findingsOf(traceOf(calls)),
+                                "4,100 operators a step, median 3.00 µs: dispatch dominates");
+        calls[0].durationUs = 100'000;
+        calls.push_back({"aten::mm", 1, 20'000, 70'000});
+        GFNPROF_VERIFY_CONTAINS(findingsOf(traceOf(calls)),
+                                "4,101 operators a step, median 3.00 µs.\naten::mm is the largest operator, with 70%");
+    }
+
+    void namesStayTextInEveryFormat() {
+        QCOMPARE(report::toCsv(tableNamed("=1+1, \"x\"")),
+                 "Operator,Self ms,Calls/step\n\"'=1+1, \"\"x\"\"\",1.2345,600\n");
+        QCOMPARE(report::toMarkdown(tableNamed("<b>a_b|c")),
+                 "| Operator | Self ms | Calls/step |\n| --- | ---: | ---: |\n| \\<b\\>a\\_b\\|c | 1.23 | 600 |\n");
+        GFNPROF_VERIFY_CONTAINS(QString::fromStdString(report::toLatex(tableNamed("[a_b] \\input{x} 5% é字"))),
+                                R"({[}a\_b{]} \textbackslash{}input\{x\} 5\% é{[}U+5B57{]} & 1.23 & 600 \\)");
+        QCOMPARE(report::toPlainText(tableNamed("a\x1b[2J\xFF")),
+                 "Operator  Self ms  Calls/step\na [2J\uFFFD       1.23         600\n");
+    }
+
+    void theScheduleNamesItsSteps() {
+        QCOMPARE((config::Schedule{10, 10, 10, 10, 1}.describe()),
+                 "Records steps 30–39 of a separate pass, counting from 0.");
+        QCOMPARE((config::Schedule{1, 0, 1, 2, 5}.describe()),
+                 "Records steps 2–3, 5–6, …, 14–15 of a separate pass, counting from 0.");
+    }
+};
+
+GFNPROF_SUITE(Report);
+
+}  // namespace gfnprof::test
+
+#include "report_test.moc"
