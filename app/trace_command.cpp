@@ -70,9 +70,9 @@ TraceReport examine(const std::string& name, const TraceQuery& query, const Libr
     if (query.deviceTime && !trace.has(trace::Track::Type::Stream))
         throw std::runtime_error(name + " has no GPU time.");
     const trace::Range range = rangeOf(trace, name, query.step);
-    TraceReport result{{trace::operatorTable(trace, query.grouping, range), trace.stepsIn(range)},
-                       trace.repairs,
-                       report::findings(trace, range)};
+    TraceReport result{{trace::operatorTable(trace, query.grouping, range), trace.stepsIn(range)}, trace.repairs};
+    result.findings =
+        report::findings(trace, range, query.grouping == trace::Grouping::Name ? &result.table.operators : nullptr);
     if (query.deviceTime)
         std::ranges::stable_sort(result.table.operators, std::greater{}, &trace::Operator::selfDeviceUs);
     if (const std::string advice = report::groupingAdvice(result.table.operators, query.grouping); !advice.empty())

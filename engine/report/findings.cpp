@@ -34,8 +34,7 @@ public:
         }
     }
 
-    std::vector<std::string> all() const {
-        const std::vector<trace::Operator> table = trace::operatorTable(*trace_, trace::Grouping::Name, range_);
+    std::vector<std::string> all(const std::vector<trace::Operator>& table) const {
         std::vector<std::string> sentences{step(),    phases(),       device(table), dispatch(),
                                            outside(), largest(table), unevenSteps()};
         if (range_ == trace::Range()) {
@@ -159,12 +158,12 @@ private:
     }
 
     std::string largest(const std::vector<trace::Operator>& table) const {
-        const auto top = std::ranges::max_element(ownUs_, {}, [](const auto& entry) { return entry.second; });
-        if (top == ownUs_.end() || top->second <= 0.03 * cpuUs_) return {};
-        const std::string& name = trace_->texts[top->first];
+        const auto top = std::ranges::max_element(ownUs_);
+        if (*top <= 0.03 * cpuUs_) return {};
+        const std::string& name = trace_->texts[static_cast<trace::TextId>(top - ownUs_.begin())];
         const auto row = std::ranges::find(table, name, &trace::Operator::name);
         const bool rated = row != table.end() && row->flops > 0 && row->deviceTotalUs == 0 && row->cpuTotalUs > 0;
-        return name + " is the largest operator, with " + percent(top->second / cpuUs_) + " of the CPU time" +
+        return name + " is the largest operator, with " + percent(*top / cpuUs_) + " of the CPU time" +
                (rated ? ", at " + text::significant(row->flops / row->cpuTotalUs / 1000) + " GFLOP/s." : ".");
     }
 
@@ -198,13 +197,16 @@ private:
     double waitUs_ = 0;
     std::int64_t waits_ = 0;
     std::vector<double> callsUs_;  ///< Of the ATen operators that no other one calls.
-    std::unordered_map<trace::TextId, double> ownUs_;
+    std::vector<double> ownUs_ = std::vector<double>(trace_->texts.size());  ///< By name.
 };
 
 }  // namespace
 
-std::vector<std::string> findings(const trace::Trace& trace, trace::Range range) {
-    return Examiner(trace, range).all();
+std::vector<std::string> findings(const trace::Trace& trace, trace::Range range,
+                                  const std::vector<trace::Operator>* byName) {
+    const Examiner examiner(trace, range);
+    return byName != nullptr ? examiner.all(*byName)
+                             : examiner.all(trace::operatorTable(trace, trace::Grouping::Name, range));
 }
 
 }  // namespace gfnprof::report

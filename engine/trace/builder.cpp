@@ -115,7 +115,7 @@ void TraceBuilder::addAllocation(const RawEvent& event, std::int64_t timeNs) {
         .allocations.push_back({timeNs, *bytes, integerOf(event.totalBytes).value_or(-1), -1, onCpu ? -1 : device});
 }
 
-void TraceBuilder::add(const RawEvent& event) {
+[[gnu::flatten]] void TraceBuilder::add(const RawEvent& event) {
     const char phase = event.phase.size() == 1 ? event.phase.front() : '\0';
     if (phase == 'M' && event.name == "thread_name") placeOf(event).name = event.label;
     if (phase == '\0' && !event.duration.empty()) repairs().add(Damage::Incomplete);

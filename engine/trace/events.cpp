@@ -10,6 +10,8 @@
 namespace gfnprof::trace {
 namespace {
 
+constinit const RawEvent kNoEvent;
+
 std::string_view* fieldOf(RawEvent& event, std::string_view key) {
     if (key == "ph") return &event.phase;
     if (key == "cat") return &event.category;
@@ -36,8 +38,9 @@ std::string_view* argumentOf(RawEvent& event, std::string_view key) {
     return key == "name" ? &event.label : nullptr;
 }
 
-bool scanEvent(Scanner& scanner, RawEvent& event) {
-    event = {};
+/// Nearly all of the time of reading a trace is spent in here.
+[[gnu::flatten]] bool scanEvent(Scanner& scanner, RawEvent& event) {
+    event = kNoEvent;
     std::string_view ignored;
     const auto into = [&](std::string_view* field) { return scanner.value(field != nullptr ? *field : ignored, 4); };
     return scanner.object([&](std::string_view key) {

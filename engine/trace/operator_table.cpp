@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <unordered_map>
+#include <utility>
 
 #include "trace/costs.h"
 
@@ -86,10 +87,13 @@ public:
 private:
     std::uint32_t rowFor(const Span& span, TextId group) {
         const TextId name = merges_ || span.kind == Kind::Step ? 0 : span.name;
+        // Mostly a name has the group that it had before.
+        auto& [lastGroup, lastRow] = lastRows_[name];
+        if (std::exchange(lastGroup, group) == group) return lastRow;
         const auto [entry, isNew] = rowByKey_.try_emplace((std::uint64_t{group} << 32U) | name, rows_.size());
         if (isNew && merges_) rows_.push_back({group == 0 ? std::string(kUngrouped) : groups_.names[group]});
         if (isNew && !merges_) rows_.push_back({.name = rowName(*trace_, span), .group = groups_.names[group]});
-        return entry->second;
+        return lastRow = entry->second;
     }
 
     const Trace* trace_;
@@ -98,6 +102,7 @@ private:
     Range range_;
     std::vector<Operator> rows_;
     std::unordered_map<std::uint64_t, std::uint32_t> rowByKey_;
+    std::vector<std::pair<TextId, std::uint32_t>> lastRows_{trace_->texts.size(), {~TextId{0}, 0}};
     Operator loose_{"[memory]"};
 };
 

@@ -6,25 +6,47 @@
 #include <charconv>
 #include <cmath>
 #include <cstring>
+#include <utility>
 
 #include "trace/unescape.h"
+#include "trace/utf8.h"
 
 namespace gfnprof::trace {
 namespace {
 
 constexpr std::ptrdiff_t kMaxKeyBytes = 100;
 
+static_assert(std::endian::native == std::endian::little);
+constexpr std::uint64_t kOnes = 0x0101010101010101;
+
+std::uint64_t eightAt(const char* from) {
+    std::uint64_t bytes = 0;
+    std::memcpy(&bytes, from, sizeof bytes);
+    return bytes;
+}
+
+/// How many of eight bytes are digits, from the first on.
+int leadingDigits(std::uint64_t bytes) {
+    const std::uint64_t values = bytes ^ (kOnes * '0');
+    return std::countr_zero(((values + (kOnes * 0x76)) | values) & (kOnes << 7U)) / 8;
+}
+
+/// The number that eight digits write, joined in pairs, fours and eights.
+std::int64_t valueOfEight(std::uint64_t digits) {
+    digits ^= kOnes * '0';
+    digits = ((digits * 10) + (digits >> 8U)) & 0x00FF00FF00FF00FF;
+    digits = ((digits * 100) + (digits >> 16U)) & 0x0000FFFF0000FFFF;
+    return static_cast<std::int64_t>(((digits * 10000) + (digits >> 32U)) & 0xFFFFFFFF);
+}
+
 /// The first quote, backslash, control byte or byte beyond ASCII, looking at eight at a time.
 const char* nextSpecial(const char* from, const char* end) {
-    static_assert(std::endian::native == std::endian::little);
-    constexpr std::uint64_t ones = 0x0101010101010101;
     for (; from < end; from += 8) {
-        std::uint64_t bytes = 0;
-        std::memcpy(&bytes, from, 8);
+        const std::uint64_t bytes = eightAt(from);
         // A borrow can set a false mark, but only above a true one.
         const std::uint64_t marks =
-            (((bytes ^ (ones * '"')) - ones) | ((bytes ^ (ones * '\\')) - ones) | (bytes - (ones * ' ')) | bytes) &
-            (ones << 7U);
+            (((bytes ^ (kOnes * '"')) - kOnes) | ((bytes ^ (kOnes * '\\')) - kOnes) | (bytes - (kOnes * ' ')) | bytes) &
+            (kOnes << 7U);
         if (marks != 0) return std::min(end, from + (std::countr_zero(marks) / 8));
     }
     return end;
@@ -99,7 +121,10 @@ const char* Scanner::colonOfKey(const char* from) const {
 }
 
 bool Scanner::key(std::string_view& name) {
-    if (leniency_ == Leniency::None) return peek() == '"' && strictString(name) && take(':');
+    return leniency_ == Leniency::None ? peek() == '"' && strictString(name) && take(':') : lenientKey(name);
+}
+
+bool Scanner::lenientKey(std::string_view& name) {
     peek();
     const char* colon = colonOfKey(at_);
     if (colon == nullptr) return false;
@@ -147,9 +172,16 @@ bool Scanner::lenientString(std::string_view& text, char closer) {
 /// A number, true, false or null; or if lenient, such as NaN or nothing at all.
 bool Scanner::word(std::string_view& text) {
     const char* begin = at_;
-    while (at_ < end_ && (isDigit(*at_) || *at_ == '.' || *at_ == '-' || *at_ == '+' || (*at_ | ' ') == 'e')) ++at_;
+    for (int digits = 8; digits == 8 && end_ - at_ >= 8; at_ += digits) digits = leadingDigits(eightAt(at_));
+    if (at_ > begin && at_ < end_ && *at_ == ',') {
+        text = {begin, at_};
+        return true;
+    }
+    at_ = skipping(at_, [](char byte) {
+        return isDigit(byte) || byte == '.' || byte == '-' || byte == '+' || (byte | ' ') == 'e';
+    });
     const bool numeric = at_ > begin && isDigit(at_[-1]);
-    while (at_ < end_ && (*at_ | ' ') >= 'a' && (*at_ | ' ') <= 'z') ++at_;
+    at_ = skipping(at_, [](char byte) { return (byte | ' ') >= 'a' && (byte | ' ') <= 'z'; });
     text = {begin, at_};
     if (at_ >= end_) return false;
     if ((numeric && isDigit(at_[-1])) || text == "true" || text == "false" || text == "null") return true;
@@ -161,11 +193,15 @@ bool Scanner::word(std::string_view& text) {
 bool Scanner::value(std::string_view& text, int depth, char closer) {  // NOLINT(misc-no-recursion)
     const char first = peek();
     if (first == '"') return leniency_ == Leniency::None ? strictString(text) : lenientString(text, closer);
-    if (first != '{' && first != '[') return word(text);
+    return first == '{' || first == '[' ? compound(text, depth) : word(text);
+}
+
+bool Scanner::compound(std::string_view& text, int depth) {  // NOLINT(misc-no-recursion)
     if (depth >= kMaxNesting)
         throw TraceError("it is nested more than " + std::to_string(kMaxNesting) + " levels deep");
     const char* begin = at_;
-    if (first == '{') {
+    const std::size_t earlierDamage = damage_.size();
+    if (*at_ == '{') {
         // NOLINTNEXTLINE(misc-no-recursion)
         if (!object([&](std::string_view /*key*/) { return value(text, depth + 1); })) return false;
     } else {
@@ -175,6 +211,10 @@ bool Scanner::value(std::string_view& text, int depth, char closer) {  // NOLINT
         }
     }
     text = {begin, at_};
+    if (damage_.size() > earlierDamage) {
+        mendUtf8(decoded_.emplace_back(text));
+        text = decoded_.back();
+    }
     return true;
 }
 
@@ -187,14 +227,18 @@ std::optional<std::int64_t> integerOf(std::string_view text) {
 std::optional<std::int64_t> nanosecondsOf(std::string_view microseconds) {
     constexpr std::int64_t most = 4'000'000'000'000'000;
     const char* end = microseconds.data() + microseconds.size();
+    const bool negative = microseconds.starts_with('-');
+    const char* at = microseconds.data() + (negative ? 1 : 0);
+    if (at == end || !isDigit(*at)) return std::nullopt;
     std::int64_t whole = 0;
-    auto [at, error] = std::from_chars(microseconds.data(), end, whole);
-    if (error != std::errc() || whole > most || whole < -most) return std::nullopt;
+    if (end - at >= 8 && leadingDigits(eightAt(at)) == 8) whole = valueOfEight(eightAt(std::exchange(at, at + 8)));
+    for (; at < end && isDigit(*at) && whole <= most; ++at) whole = (10 * whole) + (*at - '0');
+    if (whole > most) return std::nullopt;
     std::int64_t tenths = 0;  // Of a nanosecond, for rounding.
     if (at < end && *at == '.') {
         for (std::int64_t unit = 1000; ++at < end && isDigit(*at); unit /= 10) tenths += unit * (*at - '0');
     }
-    if (at == end) return (1000 * whole) + ((microseconds.front() == '-' ? -1 : 1) * ((tenths + 5) / 10));
+    if (at == end) return (negative ? -1 : 1) * ((1000 * whole) + ((tenths + 5) / 10));
 
     double number = 0;
     const auto parsed = std::from_chars(microseconds.data(), end, number);

@@ -37,7 +37,7 @@ public:
 
     /// The next byte that is not blank, or 0 at the end.
     char peek() {
-        while (at_ < end_ && isBlank(*at_)) ++at_;
+        at_ = skipping(at_, isBlank);
         if (leniency_ != Leniency::None) skipStrayBytes();
         return at_ < end_ ? *at_ : '\0';
     }
@@ -66,21 +66,35 @@ public:
 private:
     enum class Next : std::uint8_t { Entry, End, Fault };
 
-    static bool isBlank(char byte) { return byte == ' ' || byte == '\n' || byte == '\t' || byte == '\r'; }
-    void skipStrayBytes();
+    static bool isBlank(char byte) {
+        return byte <= ' ' && (byte == ' ' || byte == '\n' || byte == '\t' || byte == '\r');
+    }
+    /// Loops run on a copy of the position. A char may alias anything, so the member would be stored at every byte.
+    template <typename Test>
+    const char* skipping(const char* from, const Test& test) const {
+        const char* end = end_;
+        while (from < end && test(*from)) ++from;
+        return from;
+    }
+    // These are rare, and stay out of the path that sound JSON takes.
+    [[gnu::noinline]] void skipStrayBytes();
+    [[gnu::noinline]] Next mendSeparator(char closer, bool first);
+    [[gnu::noinline]] bool lenientKey(std::string_view& name);
+    [[gnu::noinline]] bool lenientString(std::string_view& text, char closer);
+    [[gnu::noinline]] bool compound(std::string_view& text, int depth);
+    [[gnu::noinline]] std::string_view decode(std::string_view written);
     Next separator(char closer, bool first) {
         if (take(closer)) return Next::End;
         if (leniency_ != Leniency::None) return mendSeparator(closer, first);
         return first || take(',') ? Next::Entry : Next::Fault;
     }
-    Next mendSeparator(char closer, bool first);
+
     bool strictString(std::string_view& text);
-    bool lenientString(std::string_view& text, char closer);
+
     bool endsString(const char* after, char closer) const;
     const char* afterBlanks(const char* from) const;
     const char* colonOfKey(const char* from) const;
     bool word(std::string_view& text);
-    std::string_view decode(std::string_view written);
 
     const char* at_ = nullptr;
     const char* end_ = nullptr;

@@ -99,6 +99,7 @@ void TraceReaderTest::damageIsMendedInEveryText() {
         QCOMPARE(trace::operatorTable(named).size(), 3);
         QCOMPARE(trace::operatorTable(named).at(0).name, sample.meant);
     }
+    QCOMPARE(brokenProperty(read(replaced(sound, "[3, 4]", "[3,\xFF 4]"))), "");
 }
 
 void TraceReaderTest::anyKeyMayLackEitherQuote() {
