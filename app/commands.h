@@ -21,6 +21,10 @@ struct Command {
 
 Command addRunCommand(CLI::App& program);
 Command addListCommand(CLI::App& program);
+Command addEditCommand(CLI::App& program);
+Command addDeleteCommand(CLI::App& program);
+Command addImportCommand(CLI::App& program);
+Command addCompareCommand(CLI::App& program);
 Command addExportCommand(CLI::App& program);
 Command addTraceCommand(CLI::App& program);
 Command addSetUpPythonCommand(CLI::App& program);

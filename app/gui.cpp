@@ -9,8 +9,8 @@
 #include "app/terminal.h"
 #include "backends/backend.h"
 #include "backends/machine.h"
-#include "charts/figures.h"
-#include "config/option.h"
+#include "charts/figure_files.h"
+#include "config/text.h"
 #include "pages/main_window.h"
 
 namespace gfnprof::app {
@@ -30,13 +30,6 @@ private:
     static inline std::array<char, 8> name{"gfnprof"};
     static inline std::array<char*, 2> arguments{name.data(), nullptr};
 };
-
-Application offscreenApplication() {
-    qputenv("QT_QPA_PLATFORM", "offscreen");
-    // Qt warns of a missing runtime folder, which a figure does not need.
-    QLoggingCategory::setFilterRules("default.warning=false");
-    return {};
-}
 
 }  // namespace
 
@@ -62,18 +55,14 @@ int openWindow(const Library& library, const std::vector<std::string>& files) {
     return interrupted ? kInterrupted : status;
 }
 
-void writeTableFigure(const std::string& title, const report::Table& table, std::size_t rows,
-                      const std::filesystem::path& path) {
-    const Application application = offscreenApplication();
-    ui::savePng(ui::drawTableFigure(title, table, rows, ui::kFullWidthInches), path);
-}
+void requireFigures() {}
 
-void writeFigure(const FigureRequest& request, std::span<const Run* const> runs, const std::filesystem::path& path) {
-    const Application application = offscreenApplication();
-    const auto kind = request.kind == "operators" ? ui::FigureKind::Operators : ui::FigureKind::Iterations;
-    ui::savePng(
-        ui::drawFigure({kind, request.widthInches, {request.logAxis, request.perTransition}}, ui::showInOrder(runs)),
-        path);
+void writeFigure(const figure::Figure& figure, const std::filesystem::path& path) {
+    qputenv("QT_QPA_PLATFORM", "offscreen");
+    // Qt warns of a missing runtime folder, which a figure does not need.
+    QLoggingCategory::setFilterRules("default.warning=false");
+    const Application application;
+    writeFileAtomically(path, ui::encodeFigure(figure, text::lower(path.extension().string())));
 }
 
 }  // namespace gfnprof::app

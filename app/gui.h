@@ -7,24 +7,17 @@
 #include <string>
 #include <vector>
 
+#include "figure/figure.h"
 #include "record/library.h"
-#include "report/table.h"
 
 namespace gfnprof::app {
 
 /// Returns the exit status.
 int openWindow(const Library& library, const std::vector<std::string>& files);
 
-struct FigureRequest {
-    std::string kind;
-    double widthInches = 0;
-    bool logAxis = false;
-    bool perTransition = false;
-};
-
-/// These need no display.
-void writeTableFigure(const std::string& title, const report::Table& table, std::size_t rows,
-                      const std::filesystem::path& path);
-void writeFigure(const FigureRequest& request, std::span<const Run* const> runs, const std::filesystem::path& path);
+/// In the format of the path's extension. Needs no display.
+void writeFigure(const figure::Figure& figure, const std::filesystem::path& path);
+/// Throws UsageError if this build draws no figures.
+void requireFigures();
 
 }  // namespace gfnprof::app

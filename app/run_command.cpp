@@ -6,10 +6,12 @@
 #include <memory>
 
 #include "app/commands.h"
+#include "app/gui.h"
 #include "app/terminal.h"
 #include "config/options.h"
 #include "config/text.h"
 #include "record/files.h"
+#include "record/sweep_file.h"
 #include "sweep/progress.h"
 #include "sweep/sweep.h"
 
@@ -69,8 +71,7 @@ void addFlag(CLI::App& command, const config::Option& option, std::vector<std::s
 /// train_with_compile.py has these flags. Here each has one value, and lets its command lines be pasted.
 const std::vector<config::Option>& fixedOptions() {
     using config::Option;
-    static const std::vector<Option> all{Option::toggle("skip_plot", "", true, "run draws no figure; export does"),
-                                         Option::toggle("ring_directed", "", true, "Graphs are always directed"),
+    static const std::vector<Option> all{Option::toggle("ring_directed", "", true, "Graphs are always directed"),
                                          Option::toggle("ring_use_gnn", "", true, "The policy is always a GNN"),
                                          Option::integer("ring_num_edge_classes", "", 1, 1, 1, "There is always one")};
     return all;
@@ -80,23 +81,48 @@ struct RunFlags {
     config::Words fixed;
     config::Words words;
     std::string jsonFile;
+    std::string configFile;
+    std::string fromRun;
+    std::string saveConfig;
+    std::string figureFile;
+    bool skipPlot = false;
 };
 
-int runCases(const RunFlags& flags, const Library& library) {
+config::Request requestFrom(const RunFlags& flags, const Library& library) {
     for (const config::Option& option : fixedOptions()) {
         for (const std::string& word : flags.fixed.at(option.key)) {
             if (option.parse(word) != option.initial)
                 throw config::UsageError(option.flag() + ": '" + word + "' is not allowed. " + option.help + ".");
         }
     }
-    config::Request request;
+    config::Request request = flags.fromRun.empty() ? config::Request() : requestFor(library.load(flags.fromRun));
+    if (!flags.configFile.empty()) {
+        for (const auto& [key, words] : readSweepFile(flags.configFile).words()) request.set(key, words);
+    }
     for (const auto& [key, words] : flags.words) {
         if (!words.empty()) request.set(key, words);
     }
+    return request;
+}
+
+int runCases(const RunFlags& flags, const Library& library) {
+    const config::Request request = requestFrom(flags, library);
     std::vector<config::Case> cases = request.cases();
     for (config::Case& each : cases) each.settings.set("interface", "command line");
-    for (const std::string& flag : request.unusedFlags(cases))
-        std::cerr << "gfnprof: " << flag << " has no effect on these cases\n";
+    for (const std::string& flag : request.unusedFlags(cases)) {
+        if (flags.fromRun.empty()) std::cerr << "gfnprof: " << flag << " has no effect on these cases\n";
+    }
+    if (!flags.saveConfig.empty()) {
+        writeSweepFile(flags.saveConfig, request);
+        std::cerr << "Saved a sweep of " << text::counted(std::ssize(cases), "run") << '\n';
+        return kDone;
+    }
+    const bool draws = !flags.figureFile.empty() && !flags.skipPlot;
+    if (draws) {
+        requireExtension("--benchmark-output", flags.figureFile, {".png", ".pdf", ".svg"});
+        requireFigures();
+        requireWritable(flags.figureFile);
+    }
     if (!flags.jsonFile.empty() && flags.jsonFile != "-") requireWritable(flags.jsonFile);
 
     const std::atomic<bool>& interrupted = catchInterrupts();
@@ -109,6 +135,7 @@ int runCases(const RunFlags& flags, const Library& library) {
     });
     showRuns(pointersTo(runs), flags.jsonFile, Detail::Full);
     if (interrupted) return kInterrupted;
+    if (draws) writeFigure(figure::makeFigure({.kind = figure::Kind::Overview}, pointersTo(runs)), flags.figureFile);
     return std::ranges::count(runs, Status::Failed, &Run::status) > 0 ? kFailed : kDone;
 }
 
@@ -119,6 +146,16 @@ Command addRunCommand(CLI::App& program) {
     const auto flags = std::make_shared<RunFlags>();
     command->add_option("--json", flags->jsonFile, "Write the result there; - puts it alone on stdout")
         ->type_name("FILE");
+    command->add_option("--config", flags->configFile, "Take options from a sweep's file; other flags override them")
+        ->type_name("FILE");
+    command->add_option("--from-run", flags->fromRun, "Take options from an earlier run; other flags override them")
+        ->type_name("ID");
+    command->add_option("--save-config", flags->saveConfig, "Write the options there, and run nothing")
+        ->type_name("FILE");
+    command
+        ->add_option("--benchmark-output", flags->figureFile, "Draw the overview figure there, as .png, .pdf or .svg")
+        ->type_name("FILE");
+    command->add_flag("--skip-plot", flags->skipPlot, "Draw no figure, even if one is named");
     for (const config::Option& option : config::options()) addFlag(*command, option, flags->words[option.key]);
     for (const config::Option& option : fixedOptions()) addFlag(*command, option, flags->fixed[option.key]);
     command->footer(

@@ -31,27 +31,26 @@ report::Table runTable(std::span<const Run* const> runs) {
     const auto figure = [runs](double Summary::* field) {
         return [runs, field](std::size_t index) { return runs[index]->summary.*field; };
     };
-    const auto versus = [runs](const char* title, double VersusEager::* field, auto show) {
-        const auto of = [runs](std::size_t index) { return versusEager(*runs[index], runs); };
-        return Column{title, "",
-                      [of, show](std::size_t index) {
-                          const auto found = of(index);
-                          return found ? show(*found) : std::string(text::kMissing);
-                      },
-                      [of, field](std::size_t index) { return of(index).value_or(VersusEager{}).*field; }};
+    const EagerRuns eager(runs);
+    const auto found = std::make_shared<std::vector<VersusEager>>();
+    for (const Run* run : runs) found->push_back(eager.versus(*run).value_or(VersusEager{}));
+    const auto versus = [found](const char* title, double VersusEager::* field, std::string (*show)(double)) {
+        return Column::ofWords(title, "",
+                               [found, field, show](std::size_t index) { return show((*found)[index].*field); });
     };
     return report::Table::of(
         runs.size(),
         {words("id", [](const Run& run) { return run.id; }), option("backend"),
          words("env", [](const Run& run) { return run.config.textOr(run.isScript() ? "name" : "env"); }),
          option("loss"), option("compile"), option("device"),
-         words("status", [](const Run& run) { return toText(run.status); }),
+         words("status", [](const Run& run) { return run.stateText(); }),
          Column::ofNumbers("median ms", "", figure(&Summary::medianMs)),
          Column::ofNumbers("p95 ms", "", figure(&Summary::p95Ms)),
          Column::ofCounts("transitions", "", figure(&Summary::meanTransitions)),
-         versus("vs eager", &VersusEager::speedup,
-                [](const VersusEager& found) { return text::significant(found.speedup) + "×"; }),
-         versus("pays off at", &VersusEager::payoffIterations, payoffText), words("options", unusualOptions)});
+         versus("vs eager", &VersusEager::speedup, text::ratio),
+         versus("pays off at", &VersusEager::payoffIterations, payoffText), words("options", [](const Run& run) {
+             return text::sentences({run.notes.name.empty() ? "" : "“" + run.notes.name + "”", tagsAndOptions(run)});
+         })});
 }
 
 }  // namespace
@@ -70,11 +69,16 @@ const std::atomic<bool>& catchInterrupts() {
     return flag;
 }
 
-std::string requireExtension(const std::string& file, const std::vector<std::string>& allowed) {
+std::string requireExtension(const std::string& flag, const std::string& file,
+                             const std::vector<std::string>& allowed) {
     std::string extension = text::lower(std::filesystem::path(file).extension().string());
     if (file.empty() || std::ranges::count(allowed, extension) > 0) return extension;
-    throw config::UsageError("--out: '" + file + "' is not allowed. Allowed: a file name ending in " +
+    throw config::UsageError(flag + ": '" + file + "' is not allowed. Allowed: a file name ending in " +
                              text::join({allowed.begin(), allowed.end() - 1}, ", ") + " or " + allowed.back() + ".");
+}
+
+bool isFigureExtension(std::string_view extension) {
+    return extension == ".png" || extension == ".pdf" || extension == ".svg";
 }
 
 void writeOutput(const std::string& file, std::string_view bytes) {
@@ -88,14 +92,16 @@ void writeOutput(const std::string& file, std::string_view bytes) {
 std::string summaryTable(std::span<const Run* const> runs) {
     std::string reasons;
     for (const Run* run : runs) {
-        if (!run->reason.empty()) reasons += printable(run->id + " " + toText(run->status) + ": " + run->reason) + "\n";
+        if (!run->reason.empty()) reasons += printable(run->id + " " + run->stateText() + ": " + run->reason) + "\n";
         if (const std::string note = compileNote(*run); !note.empty()) reasons += run->id + " " + note + "\n";
     }
     return report::toPlainText(runTable(runs)) + (reasons.empty() ? "" : "\n" + reasons);
 }
 
 void showRuns(std::span<const Run* const> runs, const std::string& jsonFile, Detail detail) {
-    if (!runs.empty()) (jsonFile == "-" ? std::cerr : std::cout) << summaryTable(runs) << std::flush;
+    // A program that reads a long list has no use for the table.
+    if (!runs.empty() && (jsonFile != "-" || runs.size() <= 1000))
+        (jsonFile == "-" ? std::cerr : std::cout) << summaryTable(runs) << std::flush;
     if (!jsonFile.empty()) writeOutput(jsonFile, encodeResults(runs, detail));
 }
 

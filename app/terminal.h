@@ -16,8 +16,10 @@ const std::atomic<bool>& catchInterrupts();
 
 using report::printable;
 
-/// The extension of `--out`'s file, in lower case, or nothing if none is named. Throws UsageError for another one.
-std::string requireExtension(const std::string& file, const std::vector<std::string>& allowed);
+/// The extension of a flag's file, in lower case, or nothing if none is named. Throws UsageError for another one.
+std::string requireExtension(const std::string& flag, const std::string& file, const std::vector<std::string>& allowed);
+
+bool isFigureExtension(std::string_view extension);
 
 /// To a file, or with "-" to stdout.
 void writeOutput(const std::string& file, std::string_view bytes);

@@ -31,7 +31,7 @@ struct TraceQuery {
     explicit TraceQuery(const TraceFlags& flags)
         : deviceTime(toText(config::Option::choice("time", "", {{"cpu"}, {"gpu"}}, "").parse(flags.time)) == "gpu"),
           top(std::get<std::int64_t>(config::Option::integer("top", "", {}, 0, 1e9, "").parse(flags.top))),
-          extension(requireExtension(flags.out, {".png", ".json", ".csv", ".md", ".tex"})) {
+          extension(requireExtension("--out", flags.out, {".png", ".pdf", ".svg", ".json", ".csv", ".md", ".tex"})) {
         std::vector<config::Choice> names;
         names.reserve(report::kGroupings.size());
         for (const report::GroupingName& each : report::kGroupings) names.push_back({each.name});
@@ -102,7 +102,7 @@ int showTrace(const TraceFlags& flags, const Library& library) {
            << table.rows.size() << " rows. " << table.caption << '\n';
     if (!flags.jsonFile.empty()) writeOutput(flags.jsonFile, encodeTraceReport(result));
     if (query.extension == ".json") writeOutput(flags.out, encodeTraceReport(result));
-    if (query.extension == ".png") writeTableFigure(title, table, top.rows.size(), flags.out);
+    if (isFigureExtension(query.extension)) writeFigure(figure::tableFigure(title, table, top.rows.size()), flags.out);
     // A spreadsheet has room for all rows, and a page has not.
     if (const auto text = report::toFormat(query.extension == ".csv" ? table : top, query.extension))
         writeOutput(flags.out, *text);
@@ -125,7 +125,8 @@ Command addTraceCommand(CLI::App& program) {
     command->add_option("--step", flags->step, "Only the step of this number")->type_name("N");
     command->add_option("--top", flags->top, "Rows to show; 0 is all. JSON and CSV always have all [20]")
         ->type_name("N");
-    command->add_option("--out", flags->out, "Write the table as .png, .json, .csv, .md or .tex")->type_name("FILE");
+    command->add_option("--out", flags->out, "Write the table as .png, .pdf, .svg, .json, .csv, .md or .tex")
+        ->type_name("FILE");
     command->add_option("--json", flags->jsonFile, "Write the result there; - puts it alone on stdout")
         ->type_name("FILE");
     return {command, [flags](const Library& library) { return showTrace(*flags, library); }};

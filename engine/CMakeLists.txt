@@ -1,4 +1,4 @@
-foreach(folder log config process stats trace record report gfn fused backends sweep)
+foreach(folder log config process stats trace record report compare figure gfn fused backends sweep)
   add_subdirectory(${folder})
 endforeach()
 if(GFNPROF_GUI)

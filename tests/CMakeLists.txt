@@ -19,6 +19,8 @@ add_pytest(children tests/app/test_children.py)
 add_pytest(torchgfn_backend tests/app/test_torchgfn_backend.py)
 add_pytest(python_client tests/app/test_client.py)
 add_pytest(traces tests/app/test_traces.py)
+add_pytest(compare tests/app/test_compare.py)
+add_pytest(library tests/app/test_library.py)
 add_pytest(learning tests/app/test_learning.py)
 add_pytest(cuda tests/app/test_cuda.py)
 set_tests_properties(cuda PROPERTIES SKIP_REGULAR_EXPRESSION "needs a CUDA device")
@@ -42,9 +44,9 @@ target_link_libraries(test_main PUBLIC Qt6::Test Qt6::Widgets)
 
 add_executable(core_tests
   config/options_test.cpp record/library_test.cpp record/result_file_test.cpp report/report_test.cpp
-  stats/summary_test.cpp sweep/sweep_test.cpp trace/operator_table_test.cpp trace/reader_test.cpp)
+  stats/interval_test.cpp stats/summary_test.cpp sweep/sweep_test.cpp trace/operator_table_test.cpp trace/reader_test.cpp)
 target_link_libraries(core_tests PRIVATE test_main gfnprof::sweep)
-add_suites(core_tests Options Library ResultFile Summary Sweep OperatorTable TraceReader Report)
+add_suites(core_tests Options Library ResultFile Interval Summary Sweep OperatorTable TraceReader Report)
 
 add_library(engine_suites OBJECT
   fused/capture_test.cpp fused/kernels_test.cpp fused/modes_test.cpp gfn/debug_test.cpp gfn/workloads_test.cpp
@@ -67,11 +69,11 @@ target_link_options(sanitized_tests PRIVATE -fsanitize=address,undefined)
 target_link_libraries(sanitized_tests PRIVATE engine_suites hwy::hwy)
 add_suites(sanitized_tests Kernels Modes)
 
-add_executable(ui_tests ui/models_test.cpp ui/profile_test.cpp ui/window_test.cpp)
+add_executable(ui_tests ui/compare_test.cpp ui/models_test.cpp ui/profile_test.cpp ui/window_test.cpp)
 target_link_libraries(ui_tests PRIVATE test_main gfnprof::pages)
 target_compile_definitions(ui_tests PRIVATE GFNPROF_TEST_PYTHON="${GFNPROF_PYTHON}")
 add_dependencies(ui_tests native_module)
-add_suites(ui_tests Models ProfilePage Window)
+add_suites(ui_tests Compare Models ProfilePage Window)
 
 add_executable(timeline_bench EXCLUDE_FROM_ALL tools/timeline_bench.cpp)
 target_link_libraries(timeline_bench PRIVATE gfnprof::charts Qt6::Test)

@@ -1,6 +1,7 @@
 #include "config/options.h"
 
 #include <algorithm>
+#include <unordered_map>
 #include <utility>
 
 #include "config/environments.h"
@@ -209,8 +210,13 @@ const std::vector<Option>& options() {
 }
 
 const Option* findOption(std::string_view key) {
-    const auto found = std::ranges::find(options(), key, &Option::key);
-    return found == options().end() ? nullptr : &*found;
+    static const auto byKey = [] {
+        std::unordered_map<std::string_view, const Option*> all;
+        for (const Option& each : options()) all[each.key] = &each;
+        return all;
+    }();
+    const auto found = byKey.find(key);
+    return found == byKey.end() ? nullptr : found->second;
 }
 
 const Option& option(std::string_view key) {
@@ -219,13 +225,15 @@ const Option& option(std::string_view key) {
 }
 
 std::vector<std::string> orderedKeys(const Values& values) {
-    std::vector<std::string> keys;
-    for (const Option& known : options()) {
-        if (values.has(known.key)) keys.push_back(known.key);
-    }
+    std::vector<std::pair<std::ptrdiff_t, const std::string*>> ranked;
     for (const auto& entry : values) {
-        if (findOption(entry.first) == nullptr) keys.push_back(entry.first);
+        const Option* known = findOption(entry.first);
+        ranked.emplace_back(known != nullptr ? known - options().data() : std::ssize(options()) + std::ssize(ranked),
+                            &entry.first);
     }
+    std::ranges::sort(ranked);
+    std::vector<std::string> keys(ranked.size());
+    std::ranges::transform(ranked, keys.begin(), [](const auto& entry) { return *entry.second; });
     return keys;
 }
 

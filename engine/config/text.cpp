@@ -78,6 +78,10 @@ std::string significant(double value) {
     return grouped(std::llround(parseReal(scientific).value_or(value)));
 }
 
+std::string ratio(double value) {
+    return significant(value) + (std::isfinite(value) ? "×" : "");
+}
+
 std::string grouped(std::int64_t value) {
     std::string digits = std::to_string(value);
     const std::size_t first = value < 0 ? 1 : 0;
@@ -133,6 +137,11 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
         result += part;
     }
     return result;
+}
+
+std::string sentences(std::vector<std::string> parts) {
+    std::erase(parts, "");
+    return join(parts, " ");
 }
 
 std::vector<std::string> split(std::string_view text, char separator) {

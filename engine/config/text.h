@@ -22,6 +22,8 @@ std::string exact(double value);
 std::string fixed(double value, int decimals);
 /// Three significant digits: 0.0123, 1.20, 123, 12,300.
 std::string significant(double value);
+/// "13.4×".
+std::string ratio(double value);
 /// With thousands separators: 149,510.
 std::string grouped(std::int64_t value);
 /// "1 run", "1,200 runs".
@@ -41,6 +43,8 @@ std::string duration(double seconds);
 std::string shellWord(std::string_view word);
 std::string lower(std::string_view text);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
+/// Those that are not empty, with spaces between them.
+std::string sentences(std::vector<std::string> parts);
 std::vector<std::string> split(std::string_view text, char separator);
 /// The candidate that `word` is most likely a misspelling of, if one is close.
 std::optional<std::string> closest(std::string_view word, const std::vector<std::string>& candidates);

@@ -13,6 +13,12 @@ std::string toText(const Value& value) {
     return std::get<std::string>(value);
 }
 
+std::string Values::key() const {
+    std::string all;
+    for (const auto& [name, value] : map_) all.append(name).append(1, '\0').append(toText(value)).append(1, '\0');
+    return all;
+}
+
 const Value* Values::find(std::string_view key) const {
     const auto entry = map_.find(key);
     return entry == map_.end() ? nullptr : &entry->second;

@@ -38,6 +38,9 @@ public:
     std::string textOr(std::string_view key, std::string_view fallback = "") const;
     std::int64_t integerOr(std::string_view key, std::int64_t fallback) const;
 
+    /// A text that is equal for equal values, and only for them.
+    std::string key() const;
+
     Map::const_iterator begin() const { return map_.begin(); }
     Map::const_iterator end() const { return map_.end(); }
     bool operator==(const Values&) const = default;

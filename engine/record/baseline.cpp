@@ -1,46 +1,56 @@
 #include "record/baseline.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
-#include <tuple>
 
 #include "config/options.h"
 #include "config/text.h"
+#include "record/labels.h"
 
 namespace gfnprof {
 namespace {
 
-bool agree(const Values& a, const Values& b, std::initializer_list<const char*> keys) {
-    return std::ranges::all_of(keys, [&](const char* key) { return a.textOr(key) == b.textOr(key); });
+/// From the closest match to the loosest.
+std::array<std::string, 3> baselineKeys(const Values& config, const Run& run) {
+    const std::string work = config.key() + machineKey(run);
+    const std::string sweep = work + "\n" + run.settings.textOr("sweep");
+    return {sweep + "\n" + run.settings.textOr("repeat"), sweep, work};
 }
 
 }  // namespace
 
-std::optional<VersusEager> versusEager(const Run& run, std::span<const Run* const> others) {
+Values eagerConfig(const Run& run) {
+    Values config = run.config;
+    config.set("compile", "eager");
+    for (const auto& entry : run.config) {
+        const config::Option* option = config::findOption(entry.first);
+        if (option != nullptr && !run.isScript() && !option->appliesTo(config)) config.erase(entry.first);
+    }
+    return config;
+}
+
+EagerRuns::EagerRuns(std::span<const Run* const> runs) {
+    for (const Run* run : runs) {
+        if (run->config.textOr("compile") != "eager" || !run->isFullyTimed()) continue;
+        for (const std::string& key : baselineKeys(run->config, *run)) {
+            const Run*& latest = latest_[key];
+            if (latest == nullptr || run->started > latest->started) latest = run;
+        }
+    }
+}
+
+std::optional<VersusEager> EagerRuns::versus(const Run& run) const {
     if (run.config.textOr("compile", "eager") == "eager" || !run.isFullyTimed()) return std::nullopt;
-    Values wanted = run.config;
-    wanted.set("compile", "eager");
-    for (const config::Option& option : config::options()) {
-        if (!run.isScript() && !option.appliesTo(wanted)) wanted.erase(option.key);
+    for (const std::string& key : baselineKeys(eagerConfig(run), run)) {
+        const auto found = latest_.find(key);
+        if (found == latest_.end()) continue;
+        const double eagerMs = found->second->summary.medianMs;
+        const double cost = run.prepared ? run.prepared->compiled.seconds : kNaN;
+        return VersusEager{found->second, stats::speedup(eagerMs, run.summary.medianMs),
+                           stats::payoffIterations(cost, eagerMs, run.summary.medianMs)};
     }
-
-    const auto rank = [&](const Run& other) {
-        return std::tuple(agree(run.settings, other.settings, {"sweep", "repeat"}),
-                          agree(run.settings, other.settings, {"sweep"}), other.started);
-    };
-    const Run* best = nullptr;
-    for (const Run* other : others) {
-        if (other->config != wanted || !other->isFullyTimed()) continue;
-        if (!agree(run.machine, other->machine,
-                   {"host", "cpu", "gpu", "torch", "gfnprof", "build_type", "torchgfn", "python"}))
-            continue;
-        if (best == nullptr || rank(*other) > rank(*best)) best = other;
-    }
-    if (best == nullptr) return std::nullopt;
-
-    const double cost = run.prepared ? run.prepared->compiled.seconds : kNaN;
-    return VersusEager{best, stats::speedup(best->summary.medianMs, run.summary.medianMs),
-                       stats::payoffIterations(cost, best->summary.medianMs, run.summary.medianMs)};
+    return std::nullopt;
 }
 
 std::string compileNote(const Run& run) {
@@ -56,10 +66,10 @@ std::string compileNote(const Run& run) {
     return note;
 }
 
-std::string payoffText(const VersusEager& versus) {
-    if (std::isnan(versus.payoffIterations)) return std::string(text::kMissing);
-    if (std::isinf(versus.payoffIterations)) return "never";
-    return "iteration " + text::grouped(std::max<std::int64_t>(1, std::llround(versus.payoffIterations)));
+std::string payoffText(double iterations) {
+    if (std::isnan(iterations)) return std::string(text::kMissing);
+    if (std::isinf(iterations)) return "never";
+    return "iteration " + text::grouped(std::max<std::int64_t>(1, std::llround(iterations)));
 }
 
 }  // namespace gfnprof

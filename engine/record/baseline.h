@@ -2,6 +2,8 @@
 
 #include <optional>
 #include <span>
+#include <string>
+#include <unordered_map>
 
 #include "record/run.h"
 
@@ -13,14 +15,26 @@ struct VersusEager {
     double payoffIterations = kNaN;  ///< Infinite if compiling never pays off.
 };
 
-/// Compares a compiled run with an eager one among `others` that did the same work on the same machine: the one from
-/// its own sweep and repeat, or else the latest. Both must be fully timed.
-std::optional<VersusEager> versusEager(const Run& run, std::span<const Run* const> others);
+/// The options of the run, had it been eager.
+Values eagerConfig(const Run& run);
+
+/// The eager runs among some, which must outlive this.
+class EagerRuns {
+public:
+    explicit EagerRuns(std::span<const Run* const> runs);
+
+    /// Compares a compiled run with an eager one that did the same work on the same machine: the one from its own sweep
+    /// and repeat, or else the latest. Both must be fully timed.
+    std::optional<VersusEager> versus(const Run& run) const;
+
+private:
+    std::unordered_map<std::string, const Run*> latest_;
+};
 
 /// What torch.compile did: "compiled 12 graphs in 31.0 s, with 4 graph breaks; ...". Empty if it did nothing.
 std::string compileNote(const Run& run);
 
 /// "iteration 3" or "never".
-std::string payoffText(const VersusEager& versus);
+std::string payoffText(double iterations);
 
 }  // namespace gfnprof

@@ -3,31 +3,50 @@
 #include <chrono>
 #include <utility>
 
+#include "record/curation.h"
+
 namespace gfnprof {
 
-void LibraryFollower::scan() {
+void LibraryFollower::scan(LibraryNews& news) {
     std::error_code ignored;
     const auto changed = std::filesystem::last_write_time(library_.folder(), ignored);
     if (changed == settledAt_) return;
-    for (std::string& name : library_.names()) {
-        if (seen_.insert(name).second && !library_.wasBegunHere(name)) awaited_.insert(std::move(name));
+    const std::vector<std::string> names = library_.names();
+    std::set<std::string> gone = std::exchange(seen_, {names.begin(), names.end()});
+    for (const std::string& name : names) {
+        const bool isNew = gone.erase(name) == 0;
+        if (isNew && Library::isValidId(name) && (returning_.contains(name) || !library_.wasBegunHere(name)))
+            awaited_.insert(name);
+    }
+    for (const std::string& name : gone) {
+        if (!Library::isValidId(name)) continue;
+        returning_.insert(name);
+        awaited_.erase(name);
+        news.removed.push_back(name);
     }
     // A second change within the file system's resolution of time would go unnoticed.
     if (changed < std::filesystem::file_time_type::clock::now() - std::chrono::seconds(3)) settledAt_ = changed;
 }
 
-bool LibraryFollower::add(const std::string& id, LibraryNews& news) {
-    if (!library_.contains(id)) return false;
-    if (auto cached = library_.cachedSummary(id)) {
-        news.runs.push_back(std::move(*cached));
-        return true;
+bool LibraryFollower::add(const std::string& id, LibraryNews& news, Index* index) {
+    const std::string stamp = Index::stampOf(library_.journalOf(id));
+    if (stamp.empty()) return false;
+    std::optional<Run> run = index != nullptr ? index->find(id, stamp) : std::nullopt;
+    if (!run) {
+        JournalReader reader(library_.journalOf(id));
+        run = reader.replay();
+        if (!run) return false;
+        run->id = id;
+        if (reader.mayGrow()) followed_.insert_or_assign(id, Followed{reader, run->status == Status::Interrupted});
+        if (run->status != Status::Running) run->makeBrief();
+        // Another machine may not see the lock of a writer that lives, but then the stamp changes.
+        if (index != nullptr && !reader.mayGrow()) index->add(*run, stamp);
     }
-    JournalReader reader(library_.journalOf(id));
-    std::optional<Run> run = reader.replay();
-    if (!run) return false;
-    run->id = id;
-    if (reader.mayGrow()) followed_.insert_or_assign(id, Followed{reader, run->status == Status::Interrupted});
-    if (reader.hasFinished()) library_.cacheSummary(*run);
+    try {
+        run->notes = readNotes(library_, id);
+    } catch (const FileError& error) {
+        news.problems.emplace_back(error.what());
+    }
     news.runs.push_back(std::move(*run));
     return true;
 }
@@ -59,18 +78,21 @@ LibraryNews LibraryFollower::poll() {
         entry = goesOn ? std::next(entry) : followed_.erase(entry);
     }
     try {
-        scan();
+        scan(news);
     } catch (const FileError& error) {
         if (!std::exchange(complained_, true)) news.problems.emplace_back(error.what());
     }
+    const auto index = std::exchange(listed_, true) ? nullptr : std::make_unique<Index>(library_.folder());
+    news.runs.reserve(news.runs.size() + awaited_.size());
     std::erase_if(awaited_, [&](const std::string& id) {
         try {
-            return add(id, news);
+            return add(id, news, index.get());
         } catch (const FileError& error) {
-            news.problems.emplace_back(error.what());
+            news.runs.push_back(damagedRun(id, error.what()));
             return true;
         }
     });
+    if (index) index->save();
     sortByStart(news.runs);
     return news;
 }

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "record/index.h"
 #include "record/library.h"
 
 namespace gfnprof {
@@ -20,9 +21,10 @@ struct LibraryNews {
 
     std::vector<Run> runs;  ///< New ones, oldest first, and those that must be replaced. Finished ones may be brief.
     std::vector<Growth> growth;
+    std::vector<std::string> removed;
     std::vector<std::string> problems;
 
-    bool empty() const { return runs.empty() && growth.empty() && problems.empty(); }
+    bool empty() const { return runs.empty() && growth.empty() && removed.empty() && problems.empty(); }
 };
 
 /// Follows the runs that other programs write. It polls, since a shared file system announces no changes.
@@ -39,18 +41,20 @@ private:
         bool seemsDead = false;
     };
 
-    void scan();
+    void scan(LibraryNews& news);
     /// False if the run has no event yet.
-    bool add(const std::string& id, LibraryNews& news);
+    bool add(const std::string& id, LibraryNews& news, Index* index);
     /// False once no more can come.
     bool follow(const std::string& id, Followed& followed, LibraryNews& news) const;
 
     Library library_;
     std::optional<std::filesystem::file_time_type> settledAt_;
     std::set<std::string> seen_;
+    std::set<std::string> returning_;  ///< Those that have been here before.
     std::set<std::string> awaited_;
     std::map<std::string, Followed> followed_;
     bool complained_ = false;
+    bool listed_ = false;
 };
 
 }  // namespace gfnprof

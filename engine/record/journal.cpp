@@ -43,6 +43,10 @@ void JournalWriter::append(const Event& event) const {
     if (std::holds_alternative<Finished>(event)) file_.sync();
 }
 
+bool isLocked(const std::filesystem::path& path) {
+    return isBeingWritten(File(path, O_RDONLY));
+}
+
 void JournalReader::take(std::string_view line, const EventSink& sink) {
     ++lines_;
     if (finished_ || line.find_first_not_of(" \t\r") == std::string_view::npos) return;

@@ -28,6 +28,9 @@ private:
     bool locked_ = false;
 };
 
+/// Whether a writer holds the journal's lock. Throws FileError.
+bool isLocked(const std::filesystem::path& path);
+
 /// Reads a journal as it grows. Its functions throw FileError.
 class JournalReader {
 public:

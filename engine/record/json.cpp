@@ -184,10 +184,22 @@ Json textOrNull(const std::string& text) {
     return text.empty() ? Json() : Json(text);
 }
 
+Json write(const Value& value) {
+    return std::visit([](const auto& held) { return Json(held); }, value);
+}
+
+Json write(const Notes& notes) {
+    return {{"name", textOrNull(notes.name)}, {"tags", notes.tags}, {"note", textOrNull(notes.note)}};
+}
+
+Notes readNotes(const Reader& reader) {
+    return {reader.text("name"), reader.texts("tags"), reader.text("note")};
+}
+
 Json write(const Values& values) {
     Json object = Json::object();
     for (const std::string& key : config::orderedKeys(values)) {
-        object[key] = std::visit([](const auto& value) { return Json(value); }, *values.find(key));
+        object[key] = write(*values.find(key));
     }
     return object;
 }

@@ -1,13 +1,13 @@
 #pragma once
 
-// Private to this folder: the JSON form of the parts that journals and result files share.
+// The JSON form of the parts that gfnprof's files share. Only sources include this, never headers.
 
 #include <nlohmann/json.hpp>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
-#include "record/events.h"
+#include "record/run.h"
 
 namespace gfnprof::json {
 
@@ -60,13 +60,16 @@ std::string dump(const Json& value);
 /// As an integer where it is one.
 Json count(double value);
 Json textOrNull(const std::string& text);
+Json write(const Value& value);
 Json write(const Values& values);
+Json write(const Notes& notes);
 Json write(const Prepared& prepared);
 Json write(const Compilation& compilation);
 Json write(const std::vector<trace::Operator>& operators);
 Json write(const Samples& samples);
 Json write(const Profile& profile);
 
+Notes readNotes(const Reader& reader);
 Prepared readPrepared(const Reader& reader);
 Compilation readCompilation(const Reader& reader);
 Samples readSamples(const Reader& reader);

@@ -29,12 +29,17 @@ std::string describe(const std::string& key, const Value& value) {
 }
 
 /// The defaults for the environment and loss of `config`, with those that follow from them. Empty if either is unknown.
-Values defaultsFor(const Values& config) {
-    static const std::vector<config::Case> all = config::Request({{"env", {"all"}}, {"loss", {"all"}}}).cases();
-    const auto found = std::ranges::find_if(all, [&](const config::Case& each) {
-        return each.config.text("env") == config.textOr("env") && each.config.text("loss") == config.textOr("loss");
-    });
-    return found != all.end() ? found->config : Values();
+const Values& defaultsFor(const Values& config) {
+    const auto pairOf = [](const Values& values) { return std::pair(values.textOr("env"), values.textOr("loss")); };
+    static const auto all = [&] {
+        std::map<std::pair<std::string, std::string>, Values> byPair;
+        for (const config::Case& each : config::Request({{"env", {"all"}}, {"loss", {"all"}}}).cases())
+            byPair[pairOf(each.config)] = each.config;
+        return byPair;
+    }();
+    static const Values none;
+    const auto found = all.find(pairOf(config));
+    return found != all.end() ? found->second : none;
 }
 
 /// A script's name first.
@@ -45,13 +50,14 @@ std::vector<std::string> labelKeys(const Values& config) {
 }
 
 std::vector<std::string> unusualKeys(const Run& run) {
-    const Values defaults = defaultsFor(run.config);
+    const Values& defaults = defaultsFor(run.config);
     std::vector<std::string> keys = labelKeys(run.config);
     std::erase_if(keys, [&](const std::string& key) {
         if (run.isScript()) return key == "name" || key == "backend" || key == "source" || key == "warmup_iters";
         const config::Option* option = config::findOption(key);
-        const std::string initial = option != nullptr && option->initial ? toText(*option->initial) : "";
-        return explainsItself(key) || defaults.textOr(key, initial) == run.config.textOr(key);
+        const Value* usual = defaults.find(key);
+        if (usual == nullptr && option != nullptr && option->initial) usual = &*option->initial;
+        return explainsItself(key) || (usual != nullptr && *usual == *run.config.find(key));
     });
     return keys;
 }
@@ -61,12 +67,13 @@ bool differs(const std::string& key, const Run& run, const Run& other) {
     if (run.isScript() != other.isScript())
         return run.isScript() ? key == "name" : key == "backend" || key == "env" || key == "loss" || key == "compile";
     if (key == "source" && run.config.textOr("name") != other.config.textOr("name")) return false;
-    if (other.config.has(key)) return other.config.textOr(key) != run.config.textOr(key);
+    if (const Value* theirs = other.config.find(key)) return *theirs != *run.config.find(key);
     const config::Option* option = config::findOption(key);
     return run.isScript() || option == nullptr || option->appliesTo(other.config);
 }
 
 std::string optionLabel(const Run& run, std::span<const Run* const> runs) {
+    if (!run.notes.name.empty()) return run.notes.name;
     std::vector<std::string> parts;
     for (const std::string& key : labelKeys(run.config)) {
         if (std::ranges::any_of(runs, [&](const Run* other) { return differs(key, run, *other); })) {
@@ -74,33 +81,30 @@ std::string optionLabel(const Run& run, std::span<const Run* const> runs) {
         }
     }
     if (parts.empty()) parts.push_back(run.config.textOr(run.isScript() ? "name" : "compile", run.id));
-    for (const char* fact : {"cpu", "gpu", "host", "torch"}) {
+    for (const char* fact : {"cpu", "gpu", "host", "torch", "torchgfn", "gfnprof"}) {
         const auto elsewhere = [&](const Run* other) {
             return run.machine.has(fact) && other->machine.has(fact) &&
                    other->machine.textOr(fact) != run.machine.textOr(fact);
         };
         if (std::ranges::any_of(runs, elsewhere)) {
-            parts.push_back((std::string_view(fact) == "torch" ? "torch " : "") + run.machine.textOr(fact));
+            parts.push_back((std::string_view(fact).size() > 4 ? fact + std::string(" ") : "") +
+                            run.machine.textOr(fact));
             break;
         }
     }
     return text::join(parts, kSeparator);
 }
 
-}  // namespace
-
-std::vector<std::string> distinguishingLabels(std::span<const Run* const> runs) {
-    std::vector<std::string> labels;
+void numberDuplicates(std::vector<std::string>& labels) {
     std::map<std::string, int> uses;
-    for (const Run* run : runs) ++uses[labels.emplace_back(optionLabel(*run, runs))];
+    for (const std::string& label : labels) ++uses[label];
     std::map<std::string, int> seen;
     for (std::string& label : labels) {
         if (uses[label] > 1) label += " #" + std::to_string(++seen[label]);
     }
-    return labels;
 }
 
-std::string sharedLabel(std::span<const Run* const> runs) {
+std::vector<std::string> sharedParts(std::span<const Run* const> runs) {
     if (runs.empty()) return {};
     const Values& first = runs.front()->config;
     std::vector<std::string> keys{"name", "env", "loss", "compile", "device", "batch_size", "threads"};
@@ -114,7 +118,54 @@ std::string sharedLabel(std::span<const Run* const> runs) {
         const auto shares = [&](const Run* run) { return run->config.textOr(key) == first.textOr(key); };
         if (first.has(key) && std::ranges::all_of(runs, shares)) parts.push_back(describe(key, *first.find(key)));
     }
-    return text::join(parts, kSeparator);
+    return parts;
+}
+
+}  // namespace
+
+std::vector<std::string> distinguishingLabels(std::span<const Run* const> runs) {
+    std::vector<std::string> labels(runs.size());
+    std::ranges::transform(runs, labels.begin(), [&](const Run* run) { return optionLabel(*run, runs); });
+    numberDuplicates(labels);
+    return labels;
+}
+
+std::string sharedLabel(std::span<const Run* const> runs) {
+    return text::join(sharedParts(runs), kSeparator);
+}
+
+std::vector<std::string> groupLabels(const std::vector<std::vector<const Run*>>& groups) {
+    std::vector<const Run*> all;
+    for (const auto& group : groups) all.insert(all.end(), group.begin(), group.end());
+    const std::vector<std::string> common = sharedParts(all);
+    std::vector<std::string> labels;
+    for (const auto& group : groups) {
+        std::vector<std::string> parts = sharedParts(group);
+        std::erase_if(parts, [&](const std::string& part) { return std::ranges::count(common, part) > 0; });
+        labels.push_back(parts.empty() && groups.size() > 1 ? "defaults" : text::join(parts, kSeparator));
+    }
+    numberDuplicates(labels);
+    return labels;
+}
+
+std::string machineKey(const Run& run) {
+    std::string key;
+    for (const char* fact : {"host", "cpu", "gpu", "torch", "torchgfn", "python", "gfnprof", "build_type"})
+        key += run.machine.textOr(fact) + "\n";
+    return key;
+}
+
+std::string searchText(const Run& run) {
+    std::vector<std::string> parts{run.id,     run.notes.name, run.notes.note,     run.stateText(),
+                                   run.reason, fullLabel(run), tagsAndOptions(run)};
+    for (const auto& [key, value] : run.config)
+        parts.push_back(std::holds_alternative<std::string>(value) ? toText(value) : "");
+    return text::lower(text::join(parts, " "));
+}
+
+bool matchesSearch(const std::string& searchText, const std::string& query) {
+    return std::ranges::all_of(text::split(text::lower(query), ' '),
+                               [&](const std::string& word) { return searchText.find(word) != std::string::npos; });
 }
 
 std::string fullLabel(const Run& run) {
@@ -122,6 +173,7 @@ std::string fullLabel(const Run& run) {
 }
 
 std::string shortLabel(const Run& run) {
+    if (!run.notes.name.empty()) return run.notes.name;
     if (run.isScript()) return run.config.textOr("name", run.id);
     std::vector<std::string> parts;
     for (const char* key : {"backend", "env", "loss", "compile"}) {
@@ -129,6 +181,13 @@ std::string shortLabel(const Run& run) {
         if (value != nullptr && toText(*value) != "native") parts.push_back(describe(key, *value));
     }
     return text::join(parts, kSeparator);
+}
+
+std::string tagsAndOptions(const Run& run) {
+    std::vector<std::string> parts;
+    for (const std::string& tag : run.notes.tags) parts.push_back("#" + tag);
+    parts.push_back(unusualOptions(run));
+    return text::sentences(parts);
 }
 
 std::string unusualOptions(const Run& run) {

@@ -10,6 +10,8 @@
 #include <tuple>
 #include <utility>
 
+#include "record/bundle.h"
+#include "record/curation.h"
 #include "record/follower.h"
 #include "record/result_file.h"
 
@@ -19,7 +21,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kJournalName = "events.jsonl";
-constexpr const char* kSummaryName = "summary.json";
 
 std::string formatUtc(std::chrono::system_clock::time_point time, const char* format) {
     const std::time_t seconds = std::chrono::system_clock::to_time_t(time);
@@ -70,29 +71,30 @@ std::unique_ptr<JournalWriter> Library::begin(Started started) const {
     return writer;
 }
 
-void Library::cacheSummary(const Run& run) const {
-    try {
-        writeResults(folder_ / run.id / kSummaryName, std::array{&run}, Detail::Brief);
-    } catch (const FileError&) {  // NOLINT(bugprone-empty-catch): listing then replays the journal
-    }
+bool Library::isValidId(const std::string& id) {
+    return !id.empty() && !id.starts_with('.') && id.find_first_of(std::string_view("/\0", 2)) == std::string::npos;
 }
 
 bool Library::contains(const std::string& id) const {
     std::error_code ignored;
-    return !id.empty() && !id.starts_with('.') && id.find('/') == std::string::npos &&
-           fs::exists(journalOf(id), ignored);
+    return isValidId(id) && fs::exists(journalOf(id), ignored);
+}
+
+void Library::require(const std::string& id) const {
+    if (!contains(id)) throw FileError("There is no run '" + id + "' in the library " + folder_.string());
 }
 
 Run Library::load(const std::string& id) const {
-    if (!contains(id)) throw FileError("There is no run '" + id + "' in the library " + folder_.string());
+    require(id);
     std::optional<Run> run = JournalReader(journalOf(id)).replay();
     if (!run) throw FileError("Cannot open " + journalOf(id).string() + ": it has no events yet");
     run->id = id;  // A run is known by its folder, which its owner may rename.
+    run->notes = readNotes(*this, id);
     return std::move(*run);
 }
 
 std::vector<Run> Library::open(const fs::path& file) const {
-    std::vector<Run> runs = readResults(file);
+    std::vector<Run> runs = isBundle(file) ? readBundle(file) : readResults(file);
     for (Run& run : runs) {
         if (run.brief && contains(run.id)) run = load(run.id);
     }
@@ -101,8 +103,9 @@ std::vector<Run> Library::open(const fs::path& file) const {
 
 std::vector<Run> Library::gather(const std::vector<std::string>& names) const {
     std::vector<Run> runs;
+    std::set<std::string> seen;
     const auto add = [&](Run run) {
-        if (std::ranges::count(runs, run.id, &Run::id) == 0) runs.push_back(std::move(run));
+        if (seen.insert(run.id).second) runs.push_back(std::move(run));
     };
     for (const std::string& name : names) {
         if (contains(name)) {
@@ -114,15 +117,6 @@ std::vector<Run> Library::gather(const std::vector<std::string>& names) const {
         }
     }
     return runs;
-}
-
-std::optional<Run> Library::cachedSummary(const std::string& id) const {
-    try {
-        std::vector<Run> cached = readResults(folder_ / id / kSummaryName);
-        if (cached.size() == 1 && cached[0].id == id) return std::move(cached[0]);
-    } catch (const FileError&) {  // NOLINT(bugprone-empty-catch): the cache is absent or damaged
-    }
-    return std::nullopt;
 }
 
 std::vector<std::string> Library::names() const {
@@ -147,8 +141,19 @@ Listing Library::list() const {
     return {std::move(news.runs), std::move(news.problems)};
 }
 
+Run damagedRun(const std::string& id, const std::string& cause) {
+    return {.id = id, .status = Status::Failed, .reason = cause, .damaged = true};
+}
+
 void sortByStart(std::vector<Run>& runs) {
-    std::ranges::sort(runs, {}, [](const Run& run) { return std::tie(run.started, run.id); });
+    // Runs are large, so each is moved only once.
+    std::vector<Run*> order(runs.size());
+    std::ranges::transform(runs, order.begin(), [](Run& run) { return &run; });
+    std::ranges::sort(order, {}, [](const Run* run) { return std::tie(run->started, run->id); });
+    std::vector<Run> sorted;
+    sorted.reserve(runs.size());
+    for (Run* run : order) sorted.push_back(std::move(*run));
+    runs = std::move(sorted);
 }
 
 std::string newRunId() {

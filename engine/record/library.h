@@ -1,7 +1,6 @@
 #pragma once
 
-// The run library: a folder with one subfolder per run. A run's journal is its record; `summary.json` beside it is a
-// cache that makes listing fast.
+// The run library: a folder with one subfolder per run, whose journal is its record.
 
 #include <filesystem>
 #include <memory>
@@ -15,8 +14,8 @@
 namespace gfnprof {
 
 struct Listing {
-    std::vector<Run> runs;              ///< Oldest first. They may be brief.
-    std::vector<std::string> problems;  ///< One message per run that cannot be read.
+    std::vector<Run> runs;              ///< Oldest first. Those that have ended are brief.
+    std::vector<std::string> problems;  ///< What else cannot be read.
 };
 
 /// Its functions throw FileError.
@@ -32,10 +31,6 @@ public:
     std::unique_ptr<JournalWriter> begin(Started started) const;
     /// Through this object or a copy of it.
     bool wasBegunHere(const std::string& id) const;
-    /// Saves the summary of a finished run. Failure is ignored, since the journal has it all.
-    void cacheSummary(const Run& run) const;
-
-    std::optional<Run> cachedSummary(const std::string& id) const;
 
     /// Of all that is in the folder, runs or not.
     std::vector<std::string> names() const;
@@ -43,9 +38,12 @@ public:
     /// The files of a run's profile, which are absent if the run came from elsewhere.
     std::vector<std::filesystem::path> tracesOf(const Run& run) const;
     Listing list() const;
+    static bool isValidId(const std::string& id);
     bool contains(const std::string& id) const;
+    void require(const std::string& id) const;
     Run load(const std::string& id) const;
-    /// The runs of a result file. Those that it only lists are taken whole from this library, where it has them.
+    /// The runs of a result file or a bundle. Those that it only lists are taken whole from this library, where it has
+    /// them.
     std::vector<Run> open(const std::filesystem::path& file) const;
     /// The runs named by ids and result files, each once.
     std::vector<Run> gather(const std::vector<std::string>& names) const;
@@ -56,6 +54,8 @@ private:
     std::filesystem::path folder_;
     std::shared_ptr<Begun> begun_;
 };
+
+Run damagedRun(const std::string& id, const std::string& cause);
 
 /// Oldest first.
 void sortByStart(std::vector<Run>& runs);

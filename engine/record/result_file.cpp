@@ -47,7 +47,8 @@ std::vector<double> readColumn(const Reader& reader, const std::string& key, std
 
 Series readSeries(const Reader& reader) {
     Series series{reader.numbers("ms")};
-    if (std::ranges::any_of(series.ms, [](double ms) { return ms < 0; })) reader.fail("ms", "holds a negative time");
+    if (std::ranges::any_of(series.ms, [](double ms) { return !(ms >= 0); }))
+        reader.fail("ms", "holds a negative time or none");
     series.loss = readColumn(reader, "loss", series.size());
     series.transitions = readColumn(reader, "transitions", series.size());
     series.rows = readColumn(reader, "rows", series.size());
@@ -95,14 +96,9 @@ Evaluation readEvaluation(const Reader& reader) {
 }
 
 Json writeQuality(const Run& run, bool full) {
-    if (run.evaluations.empty()) return {{"log_z", nullptr}, {"log_z_true", nullptr}, {"l1", nullptr}};
-    // A run that failed or was interrupted has trained on since its last evaluation, which then says nothing of its
-    // end.
-    const Evaluation& last = run.evaluations.back();
-    const auto made = std::ssize(run.warmup.ms) + std::ssize(run.timed.ms);
-    const bool current = run.brief || run.status == Status::Completed || last.iteration == made;
-    Json quality =
-        writeEvaluation(current ? last : Evaluation{.iteration = made, .seconds = kNaN, .logZTrue = last.logZTrue});
+    const auto last = run.finalEvaluation();
+    if (!last) return {{"log_z", nullptr}, {"log_z_true", nullptr}, {"l1", nullptr}};
+    Json quality = writeEvaluation(*last);
     if (!full) return quality;
     Json& history = quality["history"];
     for (const Evaluation& evaluation : run.evaluations) history.push_back(writeEvaluation(evaluation));
@@ -117,15 +113,15 @@ std::vector<Evaluation> readQuality(const Reader& quality) {
     return evaluations;
 }
 
-Json writeVersusEager(const Run& run, std::span<const Run* const> runs) {
-    const auto versus = versusEager(run, runs);
+Json writeVersusEager(const Run& run, const EagerRuns& eager) {
+    const auto versus = eager.versus(run);
     if (!versus) return nullptr;
     return {{"baseline", versus->baseline->id},
             {"speedup", versus->speedup},
             {"payoff_iterations", json::count(versus->payoffIterations)}};
 }
 
-Json writeRun(const Run& run, std::span<const Run* const> runs, Detail detail) {
+Json writeRun(const Run& run, const EagerRuns& eager, Detail detail) {
     const bool full = detail == Detail::Full && !run.brief;
     Json object{{"id", run.id},
                 {"status", toText(run.status)},
@@ -137,8 +133,10 @@ Json writeRun(const Run& run, std::span<const Run* const> runs, Detail detail) {
                 {"machine", json::write(run.machine)}};
     object.update(json::write(run.prepared.value_or(Prepared{.compiled = {.seconds = kNaN}})));
 
+    object.update(json::write(run.notes));
+    object["damaged"] = run.damaged;
     object["summary"] = writeSummary(run.summary);
-    object["versus_eager"] = writeVersusEager(run, runs);
+    object["versus_eager"] = writeVersusEager(run, eager);
     object["quality"] = writeQuality(run, full);
     if (!full) return object;
 
@@ -164,6 +162,8 @@ Run readRun(const Reader& reader) {
     run.settings = reader.object("settings").values();
     run.machine = reader.object("machine").values();
     run.output = reader.text("stderr");
+    run.notes = json::readNotes(reader);
+    run.damaged = reader.flag("damaged");
     if (reader.has("parameters") || reader.object("compiled").has("seconds")) run.prepared = json::readPrepared(reader);
     for (const Reader& each : reader.objects("compilations")) run.compilations.push_back(json::readCompilation(each));
     run.brief = !reader.has("timed");
@@ -183,8 +183,9 @@ std::string encodeResults(std::span<const Run* const> runs, Detail detail) {
     // One run a line keeps a file small and still lets line tools work on it.
     std::string text = R"({"format":")" + std::string(kResultFormat) + R"(","version":)" +
                        std::to_string(kResultVersion) + R"(,"runs":[)";
+    const EagerRuns eager(runs);
     for (const Run* const& run : runs)
-        text += (&run == runs.data() ? "\n" : ",\n") + json::dump(writeRun(*run, runs, detail));
+        text += (&run == runs.data() ? "\n" : ",\n") + json::dump(writeRun(*run, eager, detail));
     return text + "\n]}\n";
 }
 

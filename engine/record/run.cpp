@@ -4,6 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "config/text.h"
+
 namespace gfnprof {
 namespace {
 
@@ -59,6 +61,17 @@ struct Applier {
 
 }  // namespace
 
+void Notes::retag(const std::vector<std::string>& removed, const std::vector<std::string>& added) {
+    for (const auto* entries : {&removed, &added}) {
+        std::string all = text::join(*entries, " ");
+        std::ranges::replace_if(all, [](char letter) { return letter == ',' || letter == '#'; }, ' ');
+        for (const std::string& tag : text::split(all, ' ')) {
+            std::erase(tags, tag);
+            if (entries == &added && !tag.empty()) tags.push_back(tag);
+        }
+    }
+}
+
 double PhaseSeries::meanMs() const {
     double total = 0;
     for (const double each : ms) total += std::isnan(each) ? 0 : each;
@@ -83,6 +96,43 @@ void Series::append(const Iteration& iteration) {
 
 void Run::apply(Event event) {
     std::visit(Applier{this}, std::move(event));
+}
+
+void Run::replay(const EventSink& sink) const {
+    sink(Started{id, started, config, settings, machine});
+    if (prepared) sink(*prepared);
+    for (const Series* series : {&warmup, &timed}) {
+        for (std::size_t index = 0; index < series->size(); ++index) {
+            Iteration iteration{series == &warmup, series->ms[index], series->loss[index], series->transitions[index],
+                                series->rows[index]};
+            for (const PhaseSeries& phase : series->phases) iteration.phases.push_back({phase.name, phase.ms[index]});
+            sink(std::move(iteration));
+        }
+    }
+    for (const Compilation& each : compilations) sink(each);
+    for (const Evaluation& each : evaluations) sink(each);
+    for (const Samples& each : samples) sink(each);
+    if (profile) sink(*profile);
+    sink(status == Status::Running ? Finished{Status::Interrupted, "it was exported while it ran"}
+                                   : Finished{status, reason, summary.peakRssMb, output});
+}
+
+std::optional<Evaluation> Run::finalEvaluation() const {
+    if (evaluations.empty()) return std::nullopt;
+    const Evaluation& last = evaluations.back();
+    const auto made = std::ssize(warmup.ms) + std::ssize(timed.ms);
+    if (brief || status == Status::Completed || last.iteration == made) return last;
+    return Evaluation{.iteration = made, .seconds = kNaN, .logZTrue = last.logZTrue};
+}
+
+void Run::makeBrief() {
+    if (const auto last = finalEvaluation()) evaluations = {*last};
+    warmup = {};
+    timed = {};
+    compilations.clear();
+    samples.clear();
+    profile.reset();
+    brief = true;
 }
 
 void Run::summarize() {

@@ -44,6 +44,17 @@ struct Summary {
     double peakRssMb = kNaN;
 };
 
+/// What its owner has said of a run.
+struct Notes {
+    std::string name;  ///< Takes the place of its label.
+    std::vector<std::string> tags;
+    std::string note;
+
+    /// An entry may hold several tags, with spaces or commas between them and a # before each.
+    void retag(const std::vector<std::string>& removed, const std::vector<std::string>& added);
+    bool operator==(const Notes&) const = default;
+};
+
 struct Run {
     std::string id;
     std::string started;
@@ -53,6 +64,7 @@ struct Run {
     Values config;
     Values settings;
     Values machine;
+    Notes notes;
     std::optional<Prepared> prepared;
     Series warmup;
     Series timed;
@@ -63,10 +75,19 @@ struct Run {
     std::optional<Profile> profile;
     /// Read without its series, samples and profile, and with only its last evaluation.
     bool brief = false;
+    /// Its journal cannot be read, so it has only its id, and the cause as its reason. Its status is `Failed`.
+    bool damaged = false;
 
     /// The summary is renewed by `Finished`, and otherwise only by `summarize`.
     void apply(Event event);
+    /// The events that would make it. One that is still running ends as interrupted.
+    void replay(const EventSink& sink) const;
     void summarize();
+    void makeBrief();
+    /// Of its end. The numbers are NaN if it has trained on since its last evaluation.
+    std::optional<Evaluation> finalEvaluation() const;
+    /// Its status, or "damaged".
+    std::string stateText() const { return damaged ? "damaged" : toText(status); }
     /// Whether every timed iteration that was asked for was made, so that the summary stands for the case.
     bool isFullyTimed() const;
     /// Whether another program recorded it, with options of its own.

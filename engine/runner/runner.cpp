@@ -17,17 +17,50 @@ Runner::~Runner() {
 
 void Runner::start(std::vector<config::Case> cases) {
     if (isRunning()) return;
-    stop_ = false;
+    stopAll_ = paused_ = false;
     thread_.reset(QThread::create([this, queue = std::move(cases)] {
-        runSweep(queue, *backend_, library_, stop_, [this](const Event& event) {
-            const std::scoped_lock lock(mutex_);
+        bool isHere = false;
+        const auto listen = [&](const Event& event) {
+            std::unique_lock lock(mutex_);
             pending_.push_back(event);
+            if (const auto* started = std::get_if<Started>(&event))
+                isHere = started->config.textOr("backend") == "native" && started->settings.textOr("isolate") != "on";
+            if (isHere && std::holds_alternative<Iteration>(event)) waitWhilePaused(lock);
+        };
+        runSweep(queue, *backend_, library_, stopCase_, listen, [this] {
+            std::unique_lock lock(mutex_);
+            stopCase_ = stopAll_;
+            waitWhilePaused(lock);
+            stopCase_ = stopAll_;
         });
     }));
     thread_->setObjectName("engine");
     connect(thread_.get(), &QThread::finished, this, &Runner::finish);
     thread_->start();
     timer_.start();
+}
+
+void Runner::waitWhilePaused(std::unique_lock<std::mutex>& lock) {
+    resumed_.wait(lock, [this] { return !paused_ || stopCase_; });
+}
+
+void Runner::stop() {
+    const std::scoped_lock lock(mutex_);
+    stopCase_ = stopAll_ = true;
+    resumed_.notify_all();
+}
+
+void Runner::skip() {
+    const std::scoped_lock lock(mutex_);
+    stopCase_ = true;
+    paused_ = false;
+    resumed_.notify_all();
+}
+
+void Runner::setPaused(bool paused) {
+    const std::scoped_lock lock(mutex_);
+    paused_ = paused;
+    resumed_.notify_all();
 }
 
 void Runner::deliver() {

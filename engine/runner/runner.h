@@ -4,6 +4,7 @@
 #include <QThread>
 #include <QTimer>
 #include <atomic>
+#include <condition_variable>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -24,7 +25,11 @@ public:
 
     /// Does nothing while a sweep is running.
     void start(std::vector<config::Case> cases);
-    void stop() { stop_ = true; }
+    void stop();
+    /// Stops the current case, and goes on with the next.
+    void skip();
+    /// A case in this process pauses after its iteration, and one in a child after its end.
+    void setPaused(bool paused);
     bool isRunning() const { return thread_ != nullptr; }
     const Backend& backend() const { return *backend_; }
 
@@ -34,6 +39,7 @@ Q_SIGNALS:
     void finished();
 
 private:
+    void waitWhilePaused(std::unique_lock<std::mutex>& lock);
     void deliver();
     void finish();
 
@@ -41,8 +47,11 @@ private:
     Library library_;
     std::unique_ptr<QThread> thread_;
     QTimer timer_;
-    std::atomic<bool> stop_ = false;
+    std::atomic<bool> stopCase_ = false;
     std::mutex mutex_;
+    std::condition_variable resumed_;
+    bool stopAll_ = false;
+    bool paused_ = false;
     std::vector<Event> pending_;
 };
 

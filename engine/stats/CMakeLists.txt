@@ -1,1 +1,1 @@
-gfnprof_library(stats SOURCES summary.cpp)
+gfnprof_library(stats SOURCES interval.cpp summary.cpp PRIVATE Boost::headers)

@@ -44,7 +44,7 @@ public:
             journal_.reset();
         }
         run_.apply(finished);
-        if (journal_) library_->cacheSummary(run_);
+
         logOutcome();
         (*listener_)(finished);
     }
@@ -83,9 +83,10 @@ private:
 }  // namespace
 
 void runSweep(const std::vector<config::Case>& cases, Backend& backend, const Library& library,
-              const std::atomic<bool>& stop, const SweepListener& listener) {
+              const std::atomic<bool>& stop, const SweepListener& listener, const std::function<void()>& beforeCase) {
     const std::string sweepId = newRunId();
     for (config::Case next : cases) {
+        if (beforeCase) beforeCase();
         if (stop) break;
         next.config = backend.resolve(next.config);
         next.settings.set("sweep", sweepId);

@@ -195,7 +195,7 @@ def test_a_terminal_gets_a_progress_bar(gfnprof):
         ("run --ring-num-edge-classes 2", "--ring-num-edge-classes: '2' is not allowed"),
         ("rnu", "Did you mean 'run'?"),
         ("export x --out x.bmp", "--out: 'x.bmp' is not allowed"),
-        ("export x --out x.png --figure pie", "Allowed: iterations, operators"),
+        ("export x --out x.png --figure pie", "Allowed: iterations, speedup"),
     ],
 )
 def test_bad_usage_is_explained_and_runs_nothing(gfnprof, arguments, message):

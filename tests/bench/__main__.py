@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import engine, peers, python, traces, window
+from bench import engine, library, peers, python, traces, window
 from bench.harness import Bench
 
 PARTS = {
@@ -20,6 +20,8 @@ PARTS = {
     "python": python.overhead,
     "torch-compile": python.torch_compile,
     "traces": traces.traces,
+    "library": library.library,
+    "verdicts": library.verdicts,
 }
 
 

@@ -1,6 +1,6 @@
 """How the fused step uses the machine: threads, arithmetic, batch size and memory."""
 
-from bench.harness import Bench, Timed, heading, mean_transitions, median_ms, number, one_core, row
+from bench.harness import Bench, Timed, heading, mean_transitions, median_ms, number, one_core, quiet_ms, row
 from bench.peers import STUDY, WORKLOADS
 
 
@@ -27,7 +27,7 @@ def threads(bench: Bench) -> None:
             case = f"{STUDY} --env {env} --compile step --batch-size {batch} --threads"
             pairs = [[bench.run(f"{case} {count}")["timed"] for count in (1, 2)] for _ in range(bench.repeats)]
             one, two = zip(*pairs, strict=True)
-            cells.append(bench.against(f"{env} threads at {batch}", median_ms(one) / median_ms(two), "×", least=least))
+            cells.append(bench.against(f"{env} threads at {batch}", quiet_ms(one) / quiet_ms(two), "×", least=least))
         row(env, *cells)
 
 
@@ -49,8 +49,11 @@ def scaling(bench: Bench) -> None:
         before = None
         for batch in (32, 320, 3200):
             with one_core():
-                run = bench.run(f"{STUDY} --env {env} --compile step --batch-size {batch}")
-            now = (mean_transitions([run["timed"]]), run["summary"]["median_ms"], run["summary"]["peak_rss_mb"])
+                runs = [
+                    bench.run(f"{STUDY} --env {env} --compile step --batch-size {batch}") for _ in range(bench.repeats)
+                ]
+            timed = [run["timed"] for run in runs]
+            now = (mean_transitions(timed), quiet_ms(timed), runs[0]["summary"]["peak_rss_mb"])
             growth = ["", ""]
             if before:
                 work, *costs = (new / old for new, old in zip(now, before, strict=True))

@@ -71,6 +71,11 @@ def median_ms(repeats: Sequence[Timed]) -> float:
     return statistics.median(statistics.median(timed["ms"]) for timed in repeats)
 
 
+def quiet_ms(repeats: Sequence[Timed]) -> float:
+    """For repeats of the very same work: the median over iterations of each one's least time, since noise only adds."""
+    return statistics.median(map(min, zip(*(timed["ms"] for timed in repeats), strict=True)))
+
+
 def mean_transitions(repeats: Sequence[Timed]) -> float:
     return statistics.fmean(statistics.fmean(timed["transitions"]) for timed in repeats)
 

@@ -6,7 +6,7 @@ import sys
 import time
 
 import gfnprof
-from bench.harness import Bench, heading, median_ms, number, one_core, row
+from bench.harness import Bench, heading, number, one_core, quiet_ms, row
 from bench.peers import STUDY, TORCHGFN
 
 PHASES = ("sample", "loss", "backward", "optimizer")
@@ -40,8 +40,8 @@ def overhead(bench: Bench) -> None:
                 alone.append(json.loads(output))
                 if alone[-1]["loss"] != through[-1]["loss"]:
                     raise RuntimeError("the two loops did not do the same work")
-        difference = 100 * abs(median_ms(through) / median_ms(alone) - 1)
-        row(env, median_ms(alone), median_ms(through), bench.against(f"{env} backend", difference, "%", most=5))
+        difference = 100 * abs(quiet_ms(through) / quiet_ms(alone) - 1)
+        row(env, quiet_ms(alone), quiet_ms(through), bench.against(f"{env} backend", difference, "%", most=5))
 
     heading("The Python client", ["Figure", "Value"])
     with one_core():

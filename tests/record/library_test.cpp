@@ -1,3 +1,4 @@
+#include "record/curation.h"
 #include "record/follower.h"
 
 #include <QTemporaryDir>
@@ -45,16 +46,21 @@ private Q_SLOTS:
         begin("b");
         appendBytes("a/events.jsonl", "garbage\n");
         const Listing listing = library().list();
-        QCOMPARE(listing.runs.size(), 1);
-        GFNPROF_VERIFY_CONTAINS(QString::fromStdString(listing.problems.at(0)), "events.jsonl, line 3");
+        QCOMPARE(listing.runs.at(0).stateText() + " " + listing.runs.at(1).stateText(), "damaged interrupted");
+        GFNPROF_VERIFY_CONTAINS(QString::fromStdString(listing.runs[0].reason), "events.jsonl, line 3");
     }
 
-    void theSummaryIsOnlyACache() {
-        begin("a")->append(Finished{});
-        library().cacheSummary(library().load("a"));
-        QVERIFY(library().list().runs.at(0).brief);
-        appendBytes("a/summary.json", "garbage");
+    void theIndexFollowsTheJournal() {
+        begin("a");
         QCOMPARE(library().list().runs.at(0).summary.medianMs, 4.0);
+        QCOMPARE(library().list().runs.at(0).config, configOf(""));
+        appendBytes("a/events.jsonl", "{\"event\": \"iteration\", \"ms\": 6}\n");
+        QCOMPARE(library().list().runs.at(0).summary.medianMs, 5.0);
+    }
+
+    void aRunningRunCannotBeDeleted() {
+        const auto journal = begin("a");
+        GFNPROF_VERIFY_CONTAINS(errorOf([&] { deleteRun(library(), "a"); }), "while it is running");
     }
 
     void aFollowerGetsEachEventOfOtherWritersOnce() {

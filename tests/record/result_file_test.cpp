@@ -83,9 +83,9 @@ private Q_SLOTS:
                          runOf("elsewhere", "", {7, 7}), runOf("short", "", {9, 9})};
         runs[2].machine.set("cpu", "Another");
         runs[3].summary.iterations = 1;
-        QVERIFY(!versusEager(runs[0], pointersTo(runs)));
+        QVERIFY(!EagerRuns(pointersTo(runs)).versus(runs[0]));
         runs.push_back(runOf("eager", "", {12, 12}));
-        const VersusEager versus = versusEager(runs[0], pointersTo(runs)).value_or(VersusEager{});
+        const VersusEager versus = EagerRuns(pointersTo(runs)).versus(runs[0]).value_or(VersusEager{});
         QCOMPARE(versus.speedup, 6.0);
         QCOMPARE(versus.payoffIterations, 10.0);
     }

@@ -41,6 +41,10 @@ public:
     /// Triggers a menu action, and answers the file dialog that it opens.
     void chooseFile(const QString& action, const QString& path) const {
         find<QAction>(action).trigger();
+        answerFileDialog(path);
+    }
+
+    void answerFileDialog(const QString& path) const {
         auto& dialog = find<QFileDialog>();
         dialog.setOption(QFileDialog::DontConfirmOverwrite);
         auto* field = dialog.findChild<QLineEdit*>("fileNameEdit");

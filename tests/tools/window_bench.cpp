@@ -10,6 +10,7 @@
 #include <random>
 #include <thread>
 
+#include "charts/plot.h"
 #include "pages/options_panel.h"
 #include "support/cases.h"
 #include "support/fake_backend.h"
@@ -108,7 +109,7 @@ void measurePauses(const Library& library) {
     });
     std::cout << ' ' << longestPauseMs([&] { workWithChart(*driver); });
 
-    driver = std::make_unique<WindowDriver>(std::make_unique<FakeBackend>(streamPoints), library);
+    driver = std::make_unique<WindowDriver>(std::make_unique<FakeBackend>(streamPoints), Library(library.folder()));
     QAbstractItemModel& runs = *driver->find<QTableView>("runs").model();
     loopUntil([&] { return runs.rowCount() > 0; });
     std::cout << ' ' << longestPauseMs([&] {
@@ -117,17 +118,48 @@ void measurePauses(const Library& library) {
     }) << '\n';
 }
 
+/// The seconds until the library is listed, and the median ms of redrawing the time chart with 50 more runs.
+void measureOverlay(const Library& library) {
+    const auto script = [](const config::Case& each, const std::atomic<bool>& /*stop*/, const EventSink& sink) {
+        std::mt19937 random(each.config.integer("seed"));
+        std::lognormal_distribution<double> noise(0.03 * static_cast<double>(each.config.integer("seed")), 0.1);
+        for (int i = 0; i < 250; ++i) sink(Iteration{i < 50, noise(random), noise(random), 100});
+        return Finished{};
+    };
+    QElapsedTimer clock;
+    clock.start();
+    const WindowDriver driver(std::make_unique<FakeBackend>(script), library);
+    loopUntil([&] { return driver.find<QTableView>("runs").model()->rowCount() > 0; });
+    std::cout << static_cast<double>(clock.elapsed()) / 1000 << ' ';
+
+    std::string seeds = "seed=0";
+    for (int seed = 1; seed < 50; ++seed) seeds += "," + std::to_string(seed);
+    runInWindow(driver, seeds);
+    loopUntil([&] { return driver.lastCharted(49) == 250; });
+    auto& chart = dynamic_cast<ui::Plot&>(driver.find<QCustomPlot>("time chart"));
+    std::vector<double> ms(21);
+    for (double& each : ms) {
+        clock.start();
+        chart.refresh();
+        chart.replot(QCustomPlot::rpImmediateRefresh);
+        each = static_cast<double>(clock.nsecsElapsed()) / 1e6;
+    }
+    std::cout << stats::quantile(ms, 0.5) << '\n';
+}
+
 }  // namespace
 }  // namespace gfnprof::test
 
 int main(int argc, char** argv) try {
     using namespace gfnprof;
-    if (argc < 2) throw std::invalid_argument("usage: window_bench LIBRARY ['KEY=VALUE ...']");
+    if (argc < 2) throw std::invalid_argument("usage: window_bench LIBRARY ['KEY=VALUE ...' | --overlay]");
     const QApplication application(argc, argv);
     const QTemporaryDir settings;
     QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, settings.path());
     const Library library(argv[1]);
-    if (argc > 2) {
+    if (argc > 2 && std::string_view(argv[2]) == "--overlay") {
+        test::measureOverlay(library);
+    } else if (argc > 2) {
         test::runInWindow(test::WindowDriver(makeBackend(), library), argv[2]);
     } else {
         test::measurePauses(library);

@@ -74,24 +74,28 @@ private Q_SLOTS:
         QCOMPARE(rows.rowCount(), 1);
         QCOMPARE(calls(0), 10);
 
-        for (const QString kind : {"chart", "table"}) {
-            const QString path = folder_->filePath(kind + ".png");
-            driver_->chooseFile("export " + kind, path);
-            QTRY_COMPARE(text("status"), (kind == "chart" ? "Wrote the figure to " : "Wrote the table to ") + path);
-            const QImage image(path);
+        driver_->chooseFile("export table", folder_->filePath("table.png"));
+        QTRY_COMPARE(text("status"), "Wrote the table to " + folder_->filePath("table.png"));
+        driver_->find<QAction>("export figure").trigger();
+        driver_->find<QComboBox>("figure kind").setCurrentText("iterations");
+        driver_->click("save figure");
+        driver_->answerFileDialog(folder_->filePath("figure.png"));
+        QTRY_COMPARE(text("status"), "Wrote the figure to " + folder_->filePath("figure.png"));
+        for (const char* name : {"table.png", "figure.png"}) {
+            const QImage image(folder_->filePath(name));
             QCOMPARE(image.width(), 2025);
             QCOMPARE(qRound(image.dotsPerMeterX() * 0.0254), 300);
             QVERIFY(!image.allGray());
         }
         const QString json = folder_->filePath("my runs é.json");
         driver_->chooseFile("export runs", json);
-        QTRY_COMPARE(text("status"), "Wrote 2 runs to " + json);
+        QTRY_COMPARE(text("status"), "Wrote the runs to " + json);
 
         openWindow("another library");
         driver_->chooseFile("open", json);
         QTRY_COMPARE(driver_->lastCharted(1), 12);
         QCOMPARE(driver_->find<QCustomPlot>("time chart").graph(1)->dataMainValue(11), step.timed.ms.back());
-        driver_->find<QTabWidget>("pages").setCurrentIndex(2);
+        driver_->find<QTabWidget>("pages").setCurrentIndex(3);
         QTRY_VERIFY(text("training state").startsWith("After 12 iterations"));
     }
 
@@ -214,7 +218,7 @@ private Q_SLOTS:
         driver_->click("compile eager");
         driver_->click("profile");
         chooseShortRuns();
-        driver_->find<QTabWidget>("pages").setCurrentIndex(2);
+        driver_->find<QTabWidget>("pages").setCurrentIndex(3);
         driver_->click("run");
         QVERIFY(driver_->waitUntilIdle());
         auto& picker = *driver_->find<QTabWidget>("pages").currentWidget()->findChild<QComboBox*>();

@@ -13,11 +13,7 @@ void drawCallBox(QPainter& painter, const QRect& box, std::string_view name, con
     for (const char letter : name.substr(0, std::min<std::size_t>(name.find('#'), 60)))
         hash = (31 * hash) + static_cast<unsigned char>(letter);
     const QColor hue = theme.seriesColor(static_cast<int>(hash % 6));
-    const auto mixed = [](int ink, int paper) { return ((2 * ink) + (3 * paper)) / 5; };
-    const QColor paper = theme.background;
-    painter.fillRect(
-        box.adjusted(0, 0, box.width() > 2 ? -1 : 0, -1),
-        QColor(mixed(hue.red(), paper.red()), mixed(hue.green(), paper.green()), mixed(hue.blue(), paper.blue())));
+    painter.fillRect(box.adjusted(0, 0, box.width() > 2 ? -1 : 0, -1), blend(theme.background, hue, 0.4F));
     if (box.width() < 28) return;
     if (name.starts_with("aten::") && box.width() < 110) name.remove_prefix(6);
     painter.setPen(theme.text);

@@ -3,9 +3,11 @@
 #include <QPainter>
 #include <utility>
 
+#include "charts/hatch.h"
+
 namespace gfnprof::ui {
 
-int drawLegend(QPainter* painter, const ShownRuns& runs, const Theme& theme, int width, int maxRows) {
+int drawLegend(QPainter* painter, const ShownRuns& runs, const Theme& theme, int width, int maxRows, bool asBoxes) {
     constexpr int sample = 26;
     constexpr int indent = sample + 6;
     constexpr int gap = 18;
@@ -32,7 +34,11 @@ int drawLegend(QPainter* painter, const ShownRuns& runs, const Theme& theme, int
         if (painter != nullptr) {
             const double middle = at.y() + (metrics.height() / 2.0);
             painter->setPen(theme.seriesPen(runs[index].slot, 2));
-            painter->drawLine(QLineF(at.x(), middle, at.x() + sample, middle));
+            if (asBoxes) {
+                drawHatchedBox(*painter, {at.x() + 0.5, middle - 5, sample, 10}, runs[index].slot, theme);
+            } else {
+                painter->drawLine(QLineF(at.x(), middle, at.x() + sample, middle));
+            }
             painter->setPen(theme.text);
             painter->setFont(theme.font);
             painter->drawText(QRect(at + QPoint(indent, 0), size), Qt::TextWordWrap | Qt::TextDontClip,

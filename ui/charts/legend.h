@@ -9,7 +9,8 @@ namespace gfnprof::ui {
 
 /// Draws the runs' lines and labels in rows of the given width, or only measures them if `painter` is null. Returns the
 /// height. Runs that do not fit in `maxRows` are counted instead.
-int drawLegend(QPainter* painter, const ShownRuns& runs, const Theme& theme, int width, int maxRows);
+int drawLegend(QPainter* painter, const ShownRuns& runs, const Theme& theme, int width, int maxRows,
+               bool asBoxes = false);
 
 /// A legend beside the charts, so that it never covers data.
 class LegendBar : public QWidget {

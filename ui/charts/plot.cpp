@@ -38,15 +38,26 @@ private:
 class LogTicker : public QCPAxisTickerLog {
 protected:
     QVector<double> createTickVector(double step, const QCPRange& range) override {
-        if (range.lower <= 0 || range.upper / range.lower > 300) return QCPAxisTickerLog::createTickVector(step, range);
-        const bool narrow = range.upper / range.lower < 6;
+        if (range.lower <= 0 || !std::isfinite(range.upper / range.lower))
+            return QCPAxisTickerLog::createTickVector(step, range);
+        // The finest of these that leaves room for the labels.
         QVector<double> ticks;
-        for (int exponent = static_cast<int>(std::floor(std::log10(range.lower)));
-             std::pow(10, exponent) <= range.upper; ++exponent) {
-            for (const double digit : narrow ? QVector<double>{1, 1.5, 2, 3, 4, 5, 7} : QVector<double>{1, 2, 5}) {
-                ticks << digit * std::pow(10, exponent);
+        const auto first = static_cast<int>(std::floor(std::log10(range.lower)));
+        const auto last = static_cast<int>(std::floor(std::log10(range.upper)));
+        for (const QVector<double>& digits :
+             QVector<QVector<double>>{{1, 1.5, 2, 3, 4, 5, 7}, {1, 2, 5}, {1, 3}, {1}}) {
+            ticks.clear();
+            const int stride = digits.size() > 1 ? 1 : 1 + ((last - first - 1) / (tickCount() + 1));
+            for (int exponent = first; exponent <= last; ++exponent) {
+                for (const double digit : digits) {
+                    if (exponent % stride == 0 && range.contains(digit * std::pow(10, exponent)))
+                        ticks << digit * std::pow(10, exponent);
+                }
             }
+            if (ticks.size() <= tickCount() + 2) break;
         }
+        if (ticks.size() < 2 && range.upper < 2 * range.lower)
+            return QCPAxisTicker::createTickVector(QCPAxisTicker::getTickStep(range), range);
         return ticks;
     }
     QString getTickLabel(double tick, const QLocale& /*locale*/, QChar /*format*/, int /*precision*/) override {
@@ -98,7 +109,7 @@ void Plot::refresh() {
     clearItems();
     applyTheme();
     build();
-    xAxis->ticker()->setTickCount(std::clamp(width() / 85, 2, 8));
+    xAxis->ticker()->setTickCount(std::clamp(plotWidth_.value_or(width()) / 85, 2, 8));
     yAxis->ticker()->setTickCount(std::clamp(height() / 50, 2, 6));
     replot(rpQueuedReplot);
 }

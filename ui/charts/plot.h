@@ -37,6 +37,9 @@ protected:
     /// Text in the middle of a chart that has nothing to show.
     void showNote(const QString& note);
 
+    /// For the number of ticks, where labels take much of the width.
+    std::optional<int> plotWidth_;
+
     bool event(QEvent* event) override;
     void resizeEvent(QResizeEvent* event) override;
     void wheelEvent(QWheelEvent* event) override;

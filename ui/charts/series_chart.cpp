@@ -25,11 +25,11 @@ void SeriesChart::setMeasure(Measure measure, bool logarithmic) {
     if (measure == Measure::Loss) yAxis->setLabel("loss");
 }
 
-QString SeriesChart::explanation() const {
+QString SeriesChart::explanation(bool withWidth) const {
     const bool warmsUp = std::ranges::any_of(runs_, [](const ShownRun& shown) { return shown.run->warmup.size() > 0; });
-    return QString("Thin: each iteration. Thick: median of %1.%2%3")
-        .arg(qt(text::grouped(window_)), warmsUp ? " Shaded: warm-up." : "",
-             hasCompilations() ? " ▼: compiling, off the scale." : "");
+    return QString("Thin: each iteration. Thick: %1.%2%3")
+        .arg(qt(withWidth ? "median of " + text::grouped(window_) : "rolling median"),
+             warmsUp ? " Shaded: warm-up." : "", hasCompilations() ? " ▼: compiling, off the scale." : "");
 }
 
 bool SeriesChart::hasCompilations() const {
@@ -57,6 +57,10 @@ void SeriesChart::markCompilations() {
     }
     // Compiling takes a thousand times as long as an iteration, and would flatten all the rest.
     if (highest > 0) yAxis->setRangeUpper((yAxis->scaleType() == QCPAxis::stLogarithmic ? 1.8 : 1.15) * highest);
+    // An SVG is not clipped.
+    for (int index = 0; index < graphCount(); ++index) {
+        for (QCPGraphData& point : *graph(index)->data()) point.value = std::min(point.value, yAxis->range().upper);
+    }
 }
 
 double SeriesChart::lastIteration() const {

@@ -14,8 +14,8 @@ public:
     /// Takes effect at the next `refresh`.
     void setRuns(ShownRuns runs) { runs_ = std::move(runs); }
     void setMeasure(Measure measure, bool logarithmic);
-    /// What the lines and the shading mean, as last drawn.
-    QString explanation() const;
+    /// What the lines and the shading mean, with the median's width as it was last drawn.
+    QString explanation(bool withWidth = true) const;
 
 protected:
     void build() override;

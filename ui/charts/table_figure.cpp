@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "models/shown_run.h"
+#include "report/table_formats.h"
 
 namespace gfnprof::ui {
 namespace {
@@ -59,8 +60,9 @@ int drawTable(QPainter* painter, const report::Table& table, const Theme& theme,
         cell.moveTop(top);
         for (const std::size_t row : table.rows) {
             if (column->isShare) drawCellBar(*painter, cell, column->value(row) / 100, theme.seriesColor(0));
-            painter->drawText(cell, alignment,
-                              metrics.elidedText(qt(column->text(row)).simplified(), Qt::ElideMiddle, cell.width()));
+            painter->drawText(
+                cell, alignment,
+                metrics.elidedText(qt(report::printable(column->text(row))), Qt::ElideMiddle, cell.width()));
             cell.translate(0, rowHeight);
         }
         left += columnWidth;

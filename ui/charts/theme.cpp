@@ -1,17 +1,13 @@
 #include "charts/theme.h"
 
-#include <QGuiApplication>
 #include <array>
+#include <cmath>
 
 namespace gfnprof::ui {
-namespace {
-
 QColor blend(const QColor& from, const QColor& to, float share) {
     return QColor::fromRgbF(std::lerp(from.redF(), to.redF(), share), std::lerp(from.greenF(), to.greenF(), share),
                             std::lerp(from.blueF(), to.blueF(), share));
 }
-
-}  // namespace
 
 Theme Theme::of(const QPalette& palette, const QFont& font) {
     const QColor background = palette.color(QPalette::Active, QPalette::Base);
@@ -20,7 +16,9 @@ Theme Theme::of(const QPalette& palette, const QFont& font) {
 }
 
 Theme Theme::paper() {
-    QFont font = QGuiApplication::font();
+    // Not the desktop's, so that the window and the command line draw alike.
+    QFont font("DejaVu Sans");
+    font.setStyleHint(QFont::SansSerif);
     font.setPixelSize(12);
     // Hinting would space the letters for the layout's resolution and not for the image's.
     font.setHintingPreference(QFont::PreferNoHinting);

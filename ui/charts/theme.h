@@ -31,6 +31,7 @@ struct Theme {
 inline constexpr double kUnitsPerInch = 108;
 
 QPalette windowPalette(bool dark);
+QColor blend(const QColor& from, const QColor& to, float share);
 QColor withAlpha(QColor color, int alpha);
 
 }  // namespace gfnprof::ui

@@ -25,6 +25,7 @@ void LibraryWatcher::poll() {
 
 void LibraryWatcher::take(LibraryNews news) {
     timer_.start();
+    if (!news.removed.empty()) model_->remove(news.removed);
     std::vector<Run> earlier;
     for (Run& run : news.runs) {
         // A short run can be over by the time that it is noticed.

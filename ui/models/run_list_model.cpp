@@ -5,6 +5,7 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <set>
 #include <utility>
 
 #include "config/options.h"
@@ -17,7 +18,7 @@ namespace {
 constexpr std::array<std::pair<const char*, const char*>, RunListModel::ColumnCount> kRunHeaders{{
     {"Run", "Tick runs to show them on every page"},
     {"Device", "Where it trained"},
-    {"Options", "Those that are not at their defaults"},
+    {"Options", "Its tags, and the options that are not at their defaults"},
     {"Status", "How it ended, and why"},
     {"Median ms", "Of the timed iterations"},
     {"vs eager", "The median of an eager run with the same options on the same machine, over this run's"},
@@ -39,8 +40,8 @@ QString shownOption(const Run& run, const char* key) {
 }
 
 QString describeRun(const Run& run) {
-    QString text = qt(run.id);
-    if (!run.reason.empty()) text += "\n" + qt(toText(run.status) + ": " + run.reason);
+    QString text = qt(run.id + (run.notes.note.empty() ? "" : "\n" + run.notes.note));
+    if (!run.reason.empty()) text += "\n" + qt(run.stateText() + ": " + run.reason);
     for (const Values* values : {&run.config, &run.machine}) {
         QStringList parts;
         for (const std::string& key : config::orderedKeys(*values)) parts << qt(key + " " + values->textOr(key));
@@ -64,6 +65,7 @@ void RunListModel::add(std::vector<Run> runs, bool ticked) {
             std::shared_ptr<Run>& old = entries_[known->second].run;
             const bool unfinished = old->status == Status::Running && run.summary.iterations >= old->summary.iterations;
             if (unfinished || (old->brief && !run.brief)) old = std::make_shared<Run>(std::move(run));
+            eager_.reset();
         }
     }
     if (!fresh.empty()) {
@@ -77,18 +79,18 @@ void RunListModel::add(std::vector<Run> runs, bool ticked) {
     allChanged();
 }
 
-void RunListModel::arrive(Run run) {
+void RunListModel::arrive(Run run, int mostTicked) {
     if (!rowOf_.contains(run.id)) {
         beginInsertRows({}, rowCount(), rowCount());
         rowOf_[run.id] = entries_.size();
         entries_.emplace_back();
-        entries_.back().run = std::make_shared<Run>();
+        entries_.back().run = std::make_shared<Run>(Run{.id = run.id});
         endInsertRows();
     }
     Entry& entry = entries_[rowOf_.at(run.id)];
     entry.growing = run.status == Status::Running;
     entry.run = std::make_shared<Run>(std::move(run));
-    if (std::ranges::count(entries_, true, &Entry::ticked) >= kMaxAutoTicked) {
+    if (std::ranges::count(entries_, true, &Entry::ticked) >= mostTicked) {
         for (Entry& other : entries_) other.ticked = false;
     }
     tick(entry, true);
@@ -117,7 +119,7 @@ void RunListModel::apply(const std::vector<Event>& events) {
             Run run;
             run.apply(*next++);
             sweepRunId_ = run.id;
-            arrive(std::move(run));
+            arrive(std::move(run), kMaxTickedOfSweep);
         }
         const auto end = std::find_if(next, events.end(), starts);
         grow(sweepRunId_, {std::exchange(next, end), end});
@@ -137,60 +139,119 @@ void RunListModel::summarizeLive() {
 
 void RunListModel::tick(Entry& entry, bool ticked) {
     if (entry.ticked == ticked) return;
-    const auto taken = [&](int slot) {
-        return std::ranges::any_of(entries_, [&](const Entry& other) { return other.ticked && other.slot == slot; });
-    };
-    // A run keeps the colour that it had, unless another has taken it meanwhile.
-    if (ticked && (entry.slot < 0 || taken(entry.slot))) {
-        for (entry.slot = 0; taken(entry.slot);) ++entry.slot;
+    std::set<int> taken;
+    const Entry* repeat = nullptr;
+    for (const Entry& other : entries_) {
+        if (!ticked || !other.ticked) continue;
+        taken.insert(other.slot);
+        if (other.run->config == entry.run->config && machineKey(*other.run) == machineKey(*entry.run)) repeat = &other;
+    }
+    // Repeats share a colour. Otherwise a run keeps the one that it had, unless another has taken it meanwhile.
+    if (repeat != nullptr) {
+        entry.slot = repeat->slot;
+    } else if (entry.slot < 0 || taken.contains(entry.slot)) {
+        for (entry.slot = 0; taken.contains(entry.slot);) ++entry.slot;
     }
     entry.ticked = ticked;
     if (ticked && entry.run->brief) Q_EMIT detailsNeeded(qt(entry.run->id));
 }
 
-void RunListModel::untickAll() {
+void RunListModel::tickOnly(const std::vector<std::string>& ids) {
     for (Entry& entry : entries_) entry.ticked = false;
-    allChanged();
+    for (const Run* run : find(ids)) tick(entries_[rowOf_.at(run->id)], true);
+    tickingChanged();
 }
 
 void RunListModel::tickSweepOf(int row) {
-    const std::string sweep = entries_.at(static_cast<std::size_t>(row)).run->settings.textOr("sweep");
-    for (Entry& entry : entries_) entry.ticked = false;
-    for (Entry& entry : entries_) tick(entry, entry.run->settings.textOr("sweep") == sweep);
+    const std::string sweep = runAt(row).settings.textOr("sweep", runAt(row).id);
+    std::vector<std::string> ids;
+    for (const Entry& entry : entries_) {
+        if (entry.run->settings.textOr("sweep", entry.run->id) == sweep) ids.push_back(entry.run->id);
+    }
+    tickOnly(ids);
+}
+
+void RunListModel::remove(const std::vector<std::string>& ids) {
+    const std::set<std::string> gone(ids.begin(), ids.end());
+    // The pages must let go of the runs before those end.
+    for (Entry& entry : entries_) entry.ticked = entry.ticked && !gone.contains(entry.run->id);
+    tickingChanged();
+    beginResetModel();
+    std::erase_if(entries_, [&](const Entry& entry) { return !entry.growing && gone.contains(entry.run->id); });
+    rowOf_.clear();
+    for (std::size_t row = 0; row < entries_.size(); ++row) rowOf_[entries_[row].run->id] = row;
+    eager_.reset();
+    endResetModel();
     allChanged();
 }
 
-void RunListModel::allChanged() {
-    for (const Entry& entry : entries_) entry.speedup.reset();
+void RunListModel::setNotes(const std::string& id, const Notes& notes) {
+    if (!rowOf_.contains(id)) return;
+    Entry& entry = entries_[rowOf_.at(id)];
+    // A snapshot may be in use on another thread.
+    const std::shared_ptr<Run> old = std::exchange(entry.run, std::make_shared<Run>(*entry.run));
+    entry.run->notes = notes;
+    allChanged();
+}
+
+void RunListModel::tickingChanged() {
+    ticked_.reset();
     Q_EMIT selectionChanged();
+    if (rowCount() > 0) Q_EMIT dataChanged(index(0, Name), index(rowCount() - 1, Name), {Qt::CheckStateRole, SlotRole});
+}
+
+void RunListModel::allChanged() {
+    eager_.reset();
+    for (const Entry& entry : entries_) {
+        entry.speedup.reset();
+        entry.searchText.clear();
+    }
+    tickingChanged();
     if (rowCount() > 0) Q_EMIT dataChanged(index(0, 0), index(rowCount() - 1, ColumnCount - 1));
 }
 
 ShownRuns RunListModel::ticked() const {
+    if (ticked_) return *ticked_;
     std::vector<const Run*> runs;
     for (const Entry& entry : entries_) {
         if (entry.ticked && !entry.run->brief) runs.push_back(entry.run.get());
     }
     std::ranges::stable_sort(runs, {}, &Run::started);
-    ShownRuns shown = showInOrder(runs);
+    ShownRuns& shown = ticked_.emplace(showInOrder(runs));
     for (ShownRun& each : shown) each.slot = entries_[rowOf_.at(each.run->id)].slot;
     return shown;
 }
 
-std::vector<std::shared_ptr<const Run>> RunListModel::snapshot() const {
-    std::vector<std::shared_ptr<const Run>> runs;
+bool RunListModel::hasTicked() const {
+    return std::ranges::any_of(entries_, [](const Entry& entry) { return entry.ticked && !entry.run->brief; });
+}
+
+RunSnapshot RunListModel::snapshot(bool withRunning) const {
+    RunSnapshot taken;
     for (const ShownRun& shown : ticked()) {
         const Entry& entry = entries_[rowOf_.at(shown.run->id)];
+        if (entry.growing && !withRunning) continue;
         if (entry.growing) entry.run->summarize();
-        runs.push_back(entry.growing ? std::make_shared<Run>(*shown.run) : entry.run);
+        taken.runs.push_back(entry.growing ? std::make_shared<Run>(*shown.run) : entry.run);
+    }
+    return taken;
+}
+
+std::vector<const Run*> RunListModel::find(const std::vector<std::string>& ids) const {
+    std::vector<const Run*> runs;
+    for (const std::string& id : ids) {
+        if (const auto row = rowOf_.find(id); row != rowOf_.end()) runs.push_back(entries_[row->second].run.get());
     }
     return runs;
 }
 
 std::optional<VersusEager> RunListModel::versusEagerOf(const Run& run) const {
-    std::vector<const Run*> all(entries_.size());
-    std::ranges::transform(entries_, all.begin(), [](const Entry& entry) { return entry.run.get(); });
-    return versusEager(run, all);
+    if (!eager_) {
+        std::vector<const Run*> all(entries_.size());
+        std::ranges::transform(entries_, all.begin(), [](const Entry& entry) { return entry.run.get(); });
+        eager_.emplace(all);
+    }
+    return eager_->versus(run);
 }
 
 int RunListModel::rowCount(const QModelIndex& parent) const {
@@ -216,9 +277,9 @@ QVariant RunListModel::sortKey(const Entry& entry, int column) const {
         case Transitions:
             return run.summary.meanTransitions;
         case State:
-            return qt(toText(run.status) + (run.reason.empty() ? "" : ": " + run.reason));
+            return qt(run.stateText() + (run.reason.empty() ? "" : ": " + run.reason));
         case Options:
-            return qt(unusualOptions(run));
+            return qt(tagsAndOptions(run));
         default:
             return qt(run.started);
     }
@@ -232,6 +293,8 @@ QVariant RunListModel::data(const QModelIndex& index, int role) const {
     if (role == Qt::ToolTipRole) return describeRun(*entry.run);
     if (role == Qt::CheckStateRole && column == Name) return entry.ticked ? Qt::Checked : Qt::Unchecked;
     if (role == SlotRole && column == Name) return entry.ticked ? entry.slot : -1;
+    if (role == SearchRole)
+        return entry.searchText.isEmpty() ? entry.searchText = qt(searchText(*entry.run)) : entry.searchText;
     if (role != Qt::DisplayRole && role != SortRole) return {};
 
     QVariant key = sortKey(entry, column);
@@ -247,8 +310,7 @@ QVariant RunListModel::data(const QModelIndex& index, int role) const {
 bool RunListModel::setData(const QModelIndex& index, const QVariant& value, int role) {
     if (!index.isValid() || role != Qt::CheckStateRole || index.column() != Name) return false;
     tick(entries_[static_cast<std::size_t>(index.row())], value.toInt() == Qt::Checked);
-    Q_EMIT selectionChanged();
-    Q_EMIT dataChanged(index, index);
+    tickingChanged();
     return true;
 }
 

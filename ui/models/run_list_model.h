@@ -16,8 +16,10 @@ class RunListModel : public QAbstractTableModel {
 
 public:
     enum Column : std::uint8_t { Name, Device, Options, State, MedianMs, Speedup, Transitions, Time, ColumnCount };
-    /// Ticking a run as it starts unticks the others once there are this many, as there are no more colours.
+    /// A run from elsewhere unticks the others once there are this many, as there are no more colours.
     static constexpr int kMaxAutoTicked = 8;
+    /// The window's own sweep is kept together for comparing, as far as that can be drawn.
+    static constexpr int kMaxTickedOfSweep = 400;
 
     using QAbstractTableModel::QAbstractTableModel;
 
@@ -26,19 +28,25 @@ public:
     /// Of the sweep that this window runs.
     void apply(const std::vector<Event>& events);
     /// Adds or replaces a run that has just begun, and ticks it.
-    void arrive(Run run);
+    void arrive(Run run, int mostTicked = kMaxAutoTicked);
     /// Further events of a run that has arrived.
     void grow(const std::string& id, std::span<const Event> events);
     /// Renews the summaries of the runs that have grown, which takes time in proportion to their length.
     void summarizeLive();
-    void untickAll();
+    void remove(const std::vector<std::string>& ids);
+    void setNotes(const std::string& id, const Notes& notes);
+    void untickAll() { tickOnly({}); }
+    void tickOnly(const std::vector<std::string>& ids);
     /// Ticks every run of the sweep that the given row belongs to, and no other.
     void tickSweepOf(int row);
 
     /// Oldest first. Brief runs are left out until they have been loaded.
     ShownRuns ticked() const;
-    /// The same runs, as they are now, for use on another thread.
-    std::vector<std::shared_ptr<const Run>> snapshot() const;
+    bool hasTicked() const;
+    /// The same runs, as they are now.
+    RunSnapshot snapshot(bool withRunning = true) const;
+    const Run& runAt(int row) const { return *entries_.at(row).run; }
+    std::vector<const Run*> find(const std::vector<std::string>& ids) const;
     std::optional<VersusEager> versusEagerOf(const Run& run) const;
 
     int rowCount(const QModelIndex& parent = {}) const override;
@@ -64,16 +72,20 @@ private:
         bool stale = false;
         int slot = -1;
         mutable std::optional<double> speedup;
+        mutable QString searchText;
     };
 
     void tick(Entry& entry, bool ticked);
 
+    void tickingChanged();
     void allChanged();
     QVariant sortKey(const Entry& entry, int column) const;
 
     std::vector<Entry> entries_;
     std::unordered_map<std::string, std::size_t> rowOf_;
     std::string sweepRunId_;
+    mutable std::optional<EagerRuns> eager_;
+    mutable std::optional<ShownRuns> ticked_;
 };
 
 }  // namespace gfnprof::ui

@@ -15,10 +15,10 @@ ShownRuns showInOrder(std::span<const Run* const> runs) {
     return shown;
 }
 
-std::vector<const Run*> runsOf(const ShownRuns& shown) {
-    std::vector<const Run*> runs(shown.size());
-    std::ranges::transform(shown, runs.begin(), &ShownRun::run);
-    return runs;
+std::vector<const Run*> RunSnapshot::pointers() const {
+    std::vector<const Run*> all(runs.size());
+    std::ranges::transform(runs, all.begin(), [](const auto& run) { return run.get(); });
+    return all;
 }
 
 QString number(double value) {

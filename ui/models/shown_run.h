@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QString>
+#include <memory>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -17,8 +18,14 @@ struct ShownRun {
 };
 using ShownRuns = std::vector<ShownRun>;
 
+/// Runs that stay as they are, and may be used on any thread.
+struct RunSnapshot {
+    std::vector<std::shared_ptr<const Run>> runs;
+
+    std::vector<const Run*> pointers() const;
+};
+
 ShownRuns showInOrder(std::span<const Run* const> runs);
-std::vector<const Run*> runsOf(const ShownRuns& shown);
 
 inline QString qt(std::string_view text) {
     return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size()));
@@ -32,7 +39,8 @@ QString plainToolTip(const QString& text);
 enum Role : std::uint16_t {
     SortRole = Qt::UserRole,
     BarRole,  ///< From 0 to 1.
-    SlotRole
+    SlotRole,
+    SearchRole  ///< All the words by which a row can be found, in lower case.
 };
 
 }  // namespace gfnprof::ui

@@ -19,7 +19,8 @@ QFileDialog* makeFileDialog(QWidget& parent, const QString& title, const QString
 }  // namespace
 
 void askToOpen(QWidget& parent, const std::function<void(const QStringList&)>& open) {
-    QFileDialog* dialog = makeFileDialog(parent, "Open", {"Results and traces (*.json *.gz)", "All files (*)"});
+    QFileDialog* dialog =
+        makeFileDialog(parent, "Open", {"Runs, traces and sweeps (*.json *.gz *.zip)", "All files (*)"});
     dialog->setFileMode(QFileDialog::ExistingFiles);
     QObject::connect(dialog, &QFileDialog::filesSelected, &parent, open);
     dialog->open();

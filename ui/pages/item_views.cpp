@@ -5,12 +5,14 @@
 #include <QHeaderView>
 #include <QKeyEvent>
 #include <QPainter>
+#include <QPointer>
 #include <QStyledItemDelegate>
 #include <algorithm>
 #include <utility>
 
 #include "charts/table_figure.h"
 #include "models/shown_run.h"
+#include "record/labels.h"
 #include "report/profile_tables.h"
 #include "report/table_formats.h"
 
@@ -50,6 +52,23 @@ protected:
 
 namespace {
 
+/// A model with a `SearchRole` is searched word by word.
+class SearchingProxy : public QSortFilterProxyModel {
+public:
+    SearchingProxy(QObject* parent, const QLineEdit* query) : QSortFilterProxyModel(parent), query_(query) {}
+
+protected:
+    bool filterAcceptsRow(int row, const QModelIndex& parent) const override {
+        if (query_.isNull() || query_->text().isEmpty()) return true;
+        const QVariant words = sourceModel()->index(row, 0, parent).data(SearchRole);
+        return words.isValid() ? matchesSearch(words.toString().toStdString(), query_->text().toStdString())
+                               : QSortFilterProxyModel::filterAcceptsRow(row, parent);
+    }
+
+private:
+    QPointer<const QLineEdit> query_;
+};
+
 void copyRows(const QAbstractItemView& view) {
     const QAbstractItemModel& model = *view.model();
     QModelIndexList rows = view.selectionModel()->selectedRows();
@@ -84,8 +103,8 @@ void setUpView(QAbstractItemView& view, const QString& name, CellDelegate* deleg
 
 TableView::TableView(QAbstractItemModel& source, const QString& name, QWidget* parent)
     : QTableView(parent),
-      proxy_(new QSortFilterProxyModel(this)),
       filter_(new QLineEdit(this)),
+      proxy_(new SearchingProxy(this, filter_)),
       delegate_(new CellDelegate(this)) {
     proxy_->setSourceModel(&source);
     proxy_->setSortRole(SortRole);
@@ -160,19 +179,20 @@ void ReportView::showAllColumns(bool all) {
 void ReportView::fitColumns() {
     const std::vector<report::Column> main = report::mainColumns({model_->table().columns}).columns;
     const std::vector<report::Column>& columns = model_->table().columns;
-    const auto firstNumber = std::ranges::find_if(columns, &report::Column::isNumeric) - columns.begin();
+    const auto firstNumber = std::ranges::find_if(columns, &report::Column::alignsRight) - columns.begin();
     int left = viewport()->width();
     for (auto column = static_cast<int>(firstNumber); column < std::ssize(columns); ++column) {
         setColumnHidden(column,
                         !allColumns_ && std::ranges::count(main, columns[column].title, &report::Column::title) == 0);
         const int least = std::max(sizeHintForColumn(column), columns[column].isShare ? 64 : 0);
-        setColumnWidth(column, std::max(least, fontMetrics().horizontalAdvance(qt(columns[column].title))) + 20);
+        setColumnWidth(column, std::max(least, fontMetrics().horizontalAdvance(qt(columns[column].title))) + 14);
         left -= columnWidth(column);
     }
     for (int column = 0; column < firstNumber; ++column) showColumn(column);
     for (int column = 0; column < firstNumber; ++column)
         setColumnWidth(column, std::max(left / static_cast<int>(firstNumber),
-                                        fontMetrics().averageCharWidth() * (34 + (16 * column))));
+                                        std::min(sizeHintForColumn(column) + 12,
+                                                 fontMetrics().averageCharWidth() * (34 + (16 * column)))));
 }
 
 void ReportView::resizeEvent(QResizeEvent* event) {

@@ -27,8 +27,8 @@ protected:
     void keyPressEvent(QKeyEvent* event) override;
 
 private:
-    QSortFilterProxyModel* proxy_;
     QLineEdit* filter_;
+    QSortFilterProxyModel* proxy_;
     CellDelegate* delegate_;
 };
 

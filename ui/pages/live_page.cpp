@@ -110,7 +110,7 @@ void LivePage::showHeadline(const Run& run) const {
     if (!versus) return;
     speedup_.value->setText(number(versus->speedup) + "× eager");
     speedup_.caption->setText(qt("compiled in " + text::duration(run.prepared ? run.prepared->compiled.seconds : kNaN) +
-                                 "; pays off: " + payoffText(*versus)));
+                                 "; pays off: " + payoffText(versus->payoffIterations)));
 }
 
 void LivePage::redraw() {

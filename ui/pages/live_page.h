@@ -2,10 +2,10 @@
 
 #include <QCheckBox>
 
-#include "charts/figures.h"
 #include "charts/legend.h"
 #include "charts/phase_chart.h"
 #include "charts/series_chart.h"
+#include "figure/figure.h"
 #include "pages/page.h"
 
 namespace gfnprof::ui {
@@ -14,7 +14,9 @@ namespace gfnprof::ui {
 class LivePage : public Page {
 public:
     explicit LivePage(const RunListModel& model, QWidget* parent = nullptr);
-    TimeAxis timeAxis() const { return {logAxis_->isChecked(), perTransition_->isChecked()}; }
+    figure::Request figureRequest() const {
+        return {.logarithmic = logAxis_->isChecked(), .perTransition = perTransition_->isChecked()};
+    }
 
 protected:
     QString setRuns(const ShownRuns& runs) override;

@@ -1,25 +1,22 @@
 #pragma once
 
-#include <QLabel>
 #include <QMainWindow>
-#include <QProgressBar>
-#include <QSplitter>
 #include <QTabWidget>
-#include <QTimer>
 #include <functional>
 
+#include "backends/backend.h"
 #include "models/library_watcher.h"
 #include "models/run_files.h"
 #include "pages/window_menus.h"
-#include "runner/runner.h"
-#include "sweep/progress.h"
 
 namespace gfnprof::ui {
 
 class Banner;
+class ComparePage;
 class LivePage;
 class OptionsPanel;
 class ProfilePage;
+class SweepBar;
 
 /// Puts the panels and pages together, and connects them to the engine and the library.
 class MainWindow : public QMainWindow {
@@ -36,41 +33,35 @@ protected:
 
 private:
     void buildLayout();
-    void connectActions();
-    void restoreSettings();
-    void saveSettings() const;
-
-    void run();
-    void receive(const std::vector<Event>& events);
-    void tick();
-    void sweepFinished();
+    void connectParts();
+    void connectRunActions();
+    void connectFileActions();
+    /// What `handler` throws is shown in the banner.
+    void on(QAction* action, std::function<void()> handler);
+    void reporting(const std::function<void()>& work);
     void updateActions();
 
+    void run();
+    void rerun(const std::vector<const Run*>& runs, int repeats);
+    void exportFigure();
     /// `prepare` runs on this thread, and gives what writes the file on another.
-    using Writer = std::function<void(const std::filesystem::path&)>;
     void exportAs(const QString& what, const QStringList& suffixes,
-                  const std::function<Writer(const QString& path)>& prepare);
+                  const std::function<FileWriter(const QString& path)>& prepare);
     void complain(const QString& message);
 
     RunListModel runs_;
     RunFiles files_;
     LibraryWatcher watcher_;
-    Runner runner_;
     WindowMenus menus_;
-    Progress progress_;
-    QTimer ticker_;
     bool closing_ = false;
 
+    SweepBar* sweep_;
     OptionsPanel* options_;
     LivePage* live_;
     ProfilePage* profile_;
+    ComparePage* compare_;
     Banner* banner_;
     QTabWidget* pages_;
-    QSplitter* columns_;
-    QSplitter* rows_;
-    QLabel* status_;
-    QProgressBar* progressBar_;
-    QLabel* stage_;
 };
 
 }  // namespace gfnprof::ui

@@ -89,6 +89,7 @@ OptionField* OptionField::create(const config::Option& option) {
         return new ChoicesField(option, {{"off", "off", option.help}, {"on", "on", option.help}}, 2);
     }
     if (option.type == config::Type::Switch) return new SwitchField(option);
+    if (option.type == config::Type::Choice && option.many) return new ChoicesField(option, option.choices, 1);
     if (option.type == config::Type::Choice) return new ListField(option);
     return new TextField(option);
 }

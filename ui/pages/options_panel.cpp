@@ -169,7 +169,8 @@ QWidget* OptionsPanel::buildForm() {
 
     column->addSpacing(6);
     QFormLayout* main = addForm(*column);
-    for (const char* key : {"batch_size", "warmup_iters", "n_iterations", "profile"}) addRow(*main, option(key));
+    for (const char* key : {"batch_size", "warmup_iters", "n_iterations", "repeats", "profile"})
+        addRow(*main, option(key));
     std::map<config::Group, QFormLayout*> sections;
     for (const auto group : {config::Group::Timing, config::Group::Model, config::Group::Training,
                              config::Group::Evaluation, config::Group::Profiler, config::Group::Processes}) {
@@ -209,7 +210,11 @@ config::Request OptionsPanel::presetAlone() const {
 }
 
 void OptionsPanel::setRequest(const config::Request& request) {
-    for (const auto& [key, row] : rows_) row.field->setWords(wordsIn(request, config::option(key)));
+    for (const auto& [key, row] : rows_) {
+        // No file or preset names a Python, and the one that was chosen stays.
+        if (key != "python" || request.words().contains(key))
+            row.field->setWords(wordsIn(request, config::option(key)));
+    }
     validate();
 }
 
@@ -240,7 +245,8 @@ void OptionsPanel::restrictChoices() {
     restrict(*modes_, "device", [](const std::string& backend, const std::string& device, const std::string& mode) {
         return config::whyUnavailable(backend, mode, device);
     });
-    setUpPython_->setVisible(applies(config::option("python")) && wordsOf("python").empty() && !python::find({}));
+    setUpPython_->setVisible(applies(config::option("python")) && wordsOf("python").empty() &&
+                             !gfnprof::python::find({}));
     const WordList environments = wordsOf("env");
     for (const auto& [key, row] : rows_) {
         if (row.form == nullptr) continue;
@@ -301,6 +307,11 @@ void OptionsPanel::validate() {
     }
     setRunning(running_);
     Q_EMIT requestChanged();
+}
+
+std::optional<std::string> OptionsPanel::python() const {
+    const WordList words = wordsOf("python");
+    return words.empty() ? std::nullopt : std::optional(words.front());
 }
 
 void OptionsPanel::setRunning(bool running) {

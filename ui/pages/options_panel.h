@@ -23,6 +23,8 @@ public:
     const std::optional<config::Request>& request() const { return request_; }
     void setRequest(const config::Request& request);
     void setRunning(bool running);
+    /// As it is typed, whichever backends are ticked.
+    std::optional<std::string> python() const;
     /// Reads the form again.
     void validate();
 

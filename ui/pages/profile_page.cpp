@@ -5,7 +5,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "charts/figures.h"
+#include "charts/figure_files.h"
+#include "compare/explain.h"
 #include "config/text.h"
 #include "record/labels.h"
 #include "report/profile_tables.h"
@@ -104,7 +105,10 @@ QString ProfilePage::setRuns(const ShownRuns& runs) {
         const Run& run = *shown.run;
         if (!run.profile) continue;
         sources_.push_back({qt(run.id + " " + std::to_string(run.profile->steps)), shown.label, shown.slot,
-                            fullLabel(run), describeProfileOf(run), library_.tracesOf(run),
+                            fullLabel(run),
+                            text::sentences({report::describeProfile(*run.profile, !run.isScript()),
+                                             compare::describeMachines(std::array{&run})}),
+                            library_.tracesOf(run),
                             trace::StepTable{run.profile->operators, static_cast<double>(run.profile->steps)}});
     }
     QStringList labels;
@@ -151,16 +155,10 @@ std::function<void(const std::filesystem::path&)> ProfilePage::tableWriter(const
     load(false);
     const ProfileViews::Export shown = views_->tableToExport();
     const std::string extension = "." + QFileInfo(path).suffix().toLower().toStdString();
-    if (extension == ".png") {
-        return [image = drawTableFigure(shown.title, shown.table, kFigureRows, kFullWidthInches)](
-                   const std::filesystem::path& file) { savePng(image, file); };
-    }
     // A spreadsheet has room for all rows, and a page has not.
-    const auto bytes =
-        extension == ".json"
-            ? encodeTraceReport(shown.json)
-            : report::toFormat(extension == ".csv" ? shown.table : shown.table.top(kFigureRows), extension);
-    if (!bytes) throw std::runtime_error("The table can be written as .png, .json, .csv, .md or .tex.");
+    auto bytes = report::toFormat(extension == ".csv" ? shown.table : shown.table.top(figure::kTableRows), extension);
+    if (extension == ".json") bytes = encodeTraceReport(shown.json);
+    if (!bytes) bytes = encodeFigure(figure::tableFigure(shown.title, shown.table, figure::kTableRows), extension);
     return [contents = *bytes](const std::filesystem::path& file) { writeFileAtomically(file, contents); };
 }
 

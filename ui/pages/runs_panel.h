@@ -2,14 +2,32 @@
 
 #include <QTabWidget>
 
-#include "models/run_list_model.h"
+#include "models/run_files.h"
+#include "pages/item_views.h"
 
 namespace gfnprof::ui {
 
-/// The list of runs, and behind it the log.
+/// The list of runs with what can be done to them, and the log.
 class RunsPanel : public QTabWidget {
+    Q_OBJECT
+
 public:
-    explicit RunsPanel(RunListModel& model, QWidget* parent = nullptr);
+    RunsPanel(RunListModel& model, RunFiles& files, QWidget* parent = nullptr);
+
+Q_SIGNALS:
+    void rerunRequested(const std::vector<const gfnprof::Run*>& runs);
+
+private:
+    QWidget* buildCorner();
+    void addActions();
+    /// Oldest first.
+    std::vector<const Run*> selected() const;
+    void edit();
+
+    RunListModel* model_;
+    RunFiles* files_;
+    TableView* table_;
+    QAction* undo_ = nullptr;
 };
 
 }  // namespace gfnprof::ui

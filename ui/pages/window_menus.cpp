@@ -34,12 +34,14 @@ WindowMenus::WindowMenus(QMainWindow& window, const QString& libraryFolder) {
     QMenu* file = window.menuBar()->addMenu("&File");
     open = addNamed(*file, "open", "&Open…", {Qt::CTRL | Qt::Key_O});
 
+    import = addNamed(*file, "import", "&Import into the Library…");
     exports = file->addMenu("&Export");
     exportPage = addNamed(*exports, "export page", "This &Page's Figure…", {Qt::CTRL | Qt::Key_E});
     exports->addSeparator();
-    exportChart = addNamed(*exports, "export chart", "Time &Chart as PNG…");
+    exportFigure = addNamed(*exports, "export figure", "&Figure…");
+    exportComparison = addNamed(*exports, "export comparison", "&Comparison Table…");
     exportTable = addNamed(*exports, "export table", "Profiler &Table…");
-    exportRuns = addNamed(*exports, "export runs", "Ticked Runs as &JSON…");
+    exportRuns = addNamed(*exports, "export runs", "Ticked &Runs, as JSON or Zipped with Traces…");
     file->addSeparator();
     QObject::connect(addNamed(*file, "quit", "&Quit", {Qt::CTRL | Qt::Key_Q}), &QAction::triggered, &window,
                      &QWidget::close);
@@ -47,7 +49,13 @@ WindowMenus::WindowMenus(QMainWindow& window, const QString& libraryFolder) {
     QMenu* running = window.menuBar()->addMenu("&Run");
     run = addNamed(*running, "run", "&Run", {Qt::CTRL | Qt::Key_R});
     stop = addNamed(*running, "stop", "&Stop", {Qt::Key_Escape});
+    pause = addNamed(*running, "pause", "P&ause", {Qt::CTRL | Qt::Key_P});
+    pause->setCheckable(true);
+    skip = addNamed(*running, "skip", "S&kip This Case");
+    rerunFailed = addNamed(*running, "rerun failed", "Rerun &Failed Cases");
     running->addSeparator();
+    loadSweep = addNamed(*running, "load sweep", "&Load Sweep…");
+    saveSweep = addNamed(*running, "save sweep", "Sa&ve Sweep…");
     copyCommand = addNamed(*running, "copy command", "&Copy as Command");
     setUpPython = addNamed(*running, "set up python", "Set Up &Python…");
 

@@ -12,13 +12,19 @@ struct WindowMenus {
 
     QMenu* exports = nullptr;
     QAction* open = nullptr;
-
+    QAction* import = nullptr;
     QAction* exportPage = nullptr;
-    QAction* exportChart = nullptr;
+    QAction* exportFigure = nullptr;
+    QAction* exportComparison = nullptr;
     QAction* exportTable = nullptr;
     QAction* exportRuns = nullptr;
     QAction* run = nullptr;
     QAction* stop = nullptr;
+    QAction* pause = nullptr;
+    QAction* skip = nullptr;
+    QAction* rerunFailed = nullptr;
+    QAction* loadSweep = nullptr;
+    QAction* saveSweep = nullptr;
     QAction* copyCommand = nullptr;
     QAction* setUpPython = nullptr;
     QAction* dark = nullptr;

@@ -1,0 +1,98 @@
+// list, edit, delete and import.
+
+#include <algorithm>
+#include <iostream>
+#include <memory>
+
+#include "app/commands.h"
+#include "app/terminal.h"
+#include "record/bundle.h"
+#include "record/curation.h"
+#include "record/labels.h"
+
+namespace gfnprof::app {
+namespace {
+
+int listRuns(const Library& library, const std::string& query, const std::string& jsonFile) {
+    Listing listing = library.list();
+    if (listing.runs.empty())
+        std::cerr << "There are no runs in " << printable(library.folder()) << ". Try: gfnprof run\n";
+    std::erase_if(listing.runs,
+                  [&](const Run& run) { return !query.empty() && !matchesSearch(searchText(run), query); });
+    showRuns(pointersTo(listing.runs), jsonFile, Detail::Brief);
+    for (const std::string& problem : listing.problems) std::cerr << "gfnprof: " << printable(problem) << '\n';
+    return listing.problems.empty() && std::ranges::none_of(listing.runs, &Run::damaged) ? kDone : kFailed;
+}
+
+struct EditFlags {
+    std::vector<std::string> ids;
+    std::optional<std::string> name;
+    std::optional<std::string> note;
+    std::vector<std::string> tags;
+    std::vector<std::string> untags;
+};
+
+int editRuns(const EditFlags& flags, const Library& library) {
+    for (const std::string& id : flags.ids) library.require(id);
+    for (const std::string& id : flags.ids) {
+        Notes notes = readNotes(library, id);
+        notes.name = flags.name.value_or(notes.name);
+        notes.note = flags.note.value_or(notes.note);
+        notes.retag(flags.untags, flags.tags);
+        writeNotes(library, id, notes);
+    }
+    return kDone;
+}
+
+}  // namespace
+
+Command addListCommand(CLI::App& program) {
+    CLI::App* command = program.add_subcommand("list", "List the library's runs, unfinished ones too");
+    const auto jsonFile = std::make_shared<std::string>();
+    const auto query = std::make_shared<std::string>();
+    command
+        ->add_option("--search", *query,
+                     "Only runs with all these words in their id, name, options, status, #tags or note")
+        ->type_name("WORDS");
+    command->add_option("--json", *jsonFile, "Write the runs there, without their series; - puts them alone on stdout")
+        ->type_name("FILE");
+    return {command, [jsonFile, query](const Library& library) { return listRuns(library, *query, *jsonFile); }};
+}
+
+Command addEditCommand(CLI::App& program) {
+    CLI::App* command = program.add_subcommand("edit", "Name runs, tag them or add a note");
+    const auto flags = std::make_shared<EditFlags>();
+    command->add_option("IDS", flags->ids, "Runs of the library")->type_name("")->required();
+    command->add_option("--name", flags->name, "In place of their label, also in figures")->type_name("TEXT");
+    command->add_option("--note", flags->note, "Replaces their note")->type_name("TEXT");
+    command->add_option("--tag", flags->tags, "Add tags")->type_name("WORD");
+    command->add_option("--untag", flags->untags, "Remove tags")->type_name("WORD");
+    return {command, [flags](const Library& library) { return editRuns(*flags, library); }};
+}
+
+Command addDeleteCommand(CLI::App& program) {
+    CLI::App* command = program.add_subcommand("delete", "Delete runs, which can be undone for 30 days");
+    const auto ids = std::make_shared<std::vector<std::string>>();
+    command->add_option("IDS", *ids, "Runs of the library")->type_name("")->required();
+    const CLI::Option* undo = command->add_flag("--undo")->description("Bring them back");
+    return {command, [ids, undo](const Library& library) {
+                for (const std::string& id : *ids) (undo->count() > 0 ? restoreRun : deleteRun)(library, id);
+                return kDone;
+            }};
+}
+
+Command addImportCommand(CLI::App& program) {
+    CLI::App* command = program.add_subcommand("import", "Add the runs of a bundle or a result file to the library");
+    const auto files = std::make_shared<std::vector<std::string>>();
+    command->add_option("FILES", *files, "Made by export, as .zip or .json")->type_name("")->required();
+    return {command, [files](const Library& library) {
+                for (const std::string& file : *files) {
+                    const Imported imported = importRuns(file, library);
+                    for (const std::string& id : imported.added) std::cout << printable(id) << '\n';
+                    std::cerr << imported.describe() << '\n';
+                }
+                return kDone;
+            }};
+}
+
+}  // namespace gfnprof::app

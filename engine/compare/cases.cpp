@@ -1,0 +1,100 @@
+#include "compare/cases.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "record/labels.h"
+
+namespace gfnprof::compare {
+namespace {
+
+constexpr double kNever = std::numeric_limits<double>::infinity();
+
+double medianOver(const Runs& runs, const std::function<double(const Run&)>& figure) {
+    std::vector<double> values(runs.size());
+    std::ranges::transform(runs, values.begin(), [&](const Run* run) { return figure(*run); });
+    if (std::ranges::any_of(values, [](double value) { return std::isnan(value); })) return kNaN;
+    // Without interpolation, which "never" would spoil.
+    std::ranges::sort(values);
+    return values[values.size() / 2];
+}
+
+}  // namespace
+
+std::vector<double> Case::each(double Summary::* figure) const {
+    std::vector<double> values(runs.size());
+    std::ranges::transform(runs, values.begin(), [&](const Run* run) { return run->summary.*figure; });
+    return values;
+}
+
+double Case::compileSeconds() const {
+    return medianOver(runs, [](const Run& run) { return run.prepared ? run.prepared->compiled.seconds : kNaN; });
+}
+
+std::vector<PhaseTime> Case::phases() const {
+    std::vector<PhaseTime> means;
+    double rest = meanOf(&Summary::meanMs);
+    for (const Run* run : runs) {
+        for (const PhaseSeries& phase : run->timed.phases) {
+            auto known = std::ranges::find(means, phase.name, &PhaseTime::name);
+            if (known == means.end()) known = means.insert(known, {phase.name});
+            const double share = phase.meanMs() / static_cast<double>(runs.size());
+            known->ms += share;
+            rest -= share;
+        }
+    }
+    if (!means.empty() && rest > 0.02 * meanOf(&Summary::meanMs)) means.push_back({"other", rest});
+    return means;
+}
+
+double Case::secondsToL1(double target) const {
+    return medianOver(runs, [&](const Run& run) {
+        const auto& all = run.evaluations;
+        if (run.brief || std::ranges::all_of(all, [](const Evaluation& each) { return std::isnan(each.l1); }))
+            return kNaN;
+        const auto reached = std::ranges::find_if(all, [&](const Evaluation& each) { return each.l1 <= target; });
+        return reached == all.end() ? kNever : reached->seconds;
+    });
+}
+
+double Case::secondsToLoss(double target) const {
+    return medianOver(runs, [&](const Run& run) {
+        constexpr std::size_t window = 9;
+        std::vector<double> losses = run.warmup.loss;
+        losses.insert(losses.end(), run.timed.loss.begin(), run.timed.loss.end());
+        if (std::ranges::all_of(losses, [](double loss) { return std::isnan(loss); })) return kNaN;
+        double ms = 0;
+        for (std::size_t index = 0, low = 0; index < losses.size(); ++index) {
+            ms += index < run.warmup.size() ? run.warmup.ms[index] : run.timed.ms[index - run.warmup.size()];
+            if (losses[index] <= target) ++low;
+            if (index >= window && losses[index - window] <= target) --low;
+            if (index + 1 >= window && 2 * low > window) return ms / 1000;
+        }
+        return kNever;
+    });
+}
+
+Runs representatives(std::span<const Case* const> cases) {
+    Runs runs;
+    for (const Case* each : cases) {
+        const auto named = std::ranges::find_if(each->runs, [](const Run* run) { return !run->notes.name.empty(); });
+        runs.push_back(named != each->runs.end() ? *named : each->runs.front());
+    }
+    return runs;
+}
+
+std::vector<Case> casesOf(std::span<const Run* const> runs, bool sweepsApart) {
+    const auto keyOf = [&](const Run* run) {
+        return run->config.key() + machineKey(*run) + (sweepsApart ? run->settings.textOr("sweep") : "");
+    };
+    std::vector<Case> cases;
+    for (Runs& repeats : splitBy(Runs(runs.begin(), runs.end()), keyOf)) cases.push_back({std::move(repeats)});
+    std::vector<const Case*> all(cases.size());
+    std::ranges::transform(cases, all.begin(), [](const Case& each) { return &each; });
+    for (auto each = cases.begin(); std::string& label : distinguishingLabels(representatives(all)))
+        (each++)->label = std::move(label);
+    return cases;
+}
+
+}  // namespace gfnprof::compare

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "record/run.h"
+#include "stats/interval.h"
+
+namespace gfnprof::compare {
+
+using Runs = std::vector<const Run*>;
+
+/// The repeats of one configuration on one machine.
+struct Case {
+    Runs runs;
+    std::string label;  ///< Tells it from all other cases.
+
+    const Run& first() const { return *runs.front(); }
+    std::vector<double> each(double Summary::* figure) const;
+    /// Of the repeats' medians.
+    stats::Estimate medianMs() const { return stats::typicalTime(each(&Summary::medianMs)); }
+    /// Over the repeats.
+    double meanOf(double Summary::* figure) const { return stats::mean(each(figure)); }
+    double compileSeconds() const;
+    /// The mean ms of each phase, in order. What lies in none is called "other", if it is over 2%.
+    std::vector<PhaseTime> phases() const;
+    /// The median over the repeats of the seconds of training, warm-up included. Infinite if it is never reached, and
+    /// NaN if it is not recorded.
+    double secondsToL1(double target) const;
+    /// Until the median of nine successive losses is that low.
+    double secondsToLoss(double target) const;
+};
+
+/// In the order of their first runs. With `sweepsApart`, only runs that were started together are repeats.
+std::vector<Case> casesOf(std::span<const Run* const> runs, bool sweepsApart = false);
+
+/// One run of each case, which has the case's name if any of its runs was given one.
+Runs representatives(std::span<const Case* const> cases);
+
+/// Splits by a key, in the order of first appearance.
+template <typename Item, typename Key>
+std::vector<std::vector<Item>> splitBy(const std::vector<Item>& items, const Key& keyOf) {
+    std::vector<std::vector<Item>> parts;
+    std::map<std::string, std::size_t> places;
+    for (const Item& item : items) {
+        const std::size_t place = places.try_emplace(keyOf(item), parts.size()).first->second;
+        if (place == parts.size()) parts.emplace_back();
+        parts[place].push_back(item);
+    }
+    return parts;
+}
+
+}  // namespace gfnprof::compare

@@ -1,0 +1,133 @@
+#include "compare/comparison.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "config/options.h"
+#include "config/text.h"
+#include "record/baseline.h"
+#include "record/labels.h"
+
+namespace gfnprof::compare {
+namespace {
+
+using Group = std::vector<const Case*>;
+
+bool hasValue(const Case& each, const std::string& wanted) {
+    std::string words = text::lower(wanted);
+    std::ranges::replace(words, '-', '_');
+    return std::ranges::any_of(each.first().config, [&](const auto& entry) {
+        std::string value = text::lower(toText(entry.second));
+        std::ranges::replace(value, '-', '_');
+        return words == entry.first + "=" + value ||
+               (words == value && std::holds_alternative<std::string>(entry.second));
+    });
+}
+
+bool isNamed(const Case& each, const std::string& wanted) {
+    return text::lower(each.label) == text::lower(wanted) || std::ranges::count(each.runs, wanted, &Run::id) > 0;
+}
+
+std::vector<Group> groupsOf(const Group& all, const Options& options) {
+    const auto isCompared = [](const Group& group) { return group.size() > 1; };
+    if (options.sweepsApart) {
+        std::vector<Group> same = splitBy(all, [](const Case* each) { return each->first().config.key(); });
+        if (std::ranges::any_of(same, isCompared)) return same;
+    }
+    std::vector<Group> coarse = splitBy(all, [](const Case* each) {
+        return each->first().config.textOr("env") + "\n" + each->first().config.textOr("loss");
+    });
+    if (coarse.size() == 1 && !options.prefersEager) return coarse;
+    // Where every further setting has its own eager case, that is the fair baseline.
+    std::vector<Group> fine = splitBy(all, [](const Case* each) {
+        Values config = eagerConfig(each->first());
+        config.erase("backend");
+        return config.key();
+    });
+    if (std::ranges::all_of(fine, isCompared)) return fine;
+    return std::ranges::any_of(coarse, isCompared) ? coarse : std::vector<Group>{all};
+}
+
+Row compareWith(const Case& own, const Case& baseline, double noise) {
+    Row row{&own, &baseline};
+    row.speedup = stats::speedupOverRepeats(baseline.each(&Summary::medianMs), own.each(&Summary::medianMs));
+    row.verdict = stats::verdictOf(row.speedup, noise);
+    const double cost = own.compileSeconds() - (std::isnan(baseline.compileSeconds()) ? 0 : baseline.compileSeconds());
+    if (cost > 0) row.payoffIterations = stats::payoffIterations(cost, baseline.medianMs().value, own.medianMs().value);
+    return row;
+}
+
+void addGroup(Comparison& result, Group group, const std::string& title,
+              const std::function<bool(const Case*)>& isBaseline) {
+    const std::vector<std::string> labels = distinguishingLabels(representatives(group));
+    const auto found = std::ranges::find_if(group, isBaseline);
+    const Case* baseline = found != group.end() ? *found : nullptr;
+    const auto start = std::ssize(result.rows);
+    for (std::size_t index = 0; index < group.size(); ++index) {
+        const Case& own = *group[index];
+        Row row =
+            baseline != nullptr && baseline != &own ? compareWith(own, *baseline, result.options.noise) : Row{&own};
+        if (baseline == &own) row.speedup.value = 1;
+        row.group = title;
+        row.label = labels[index];
+        if (row.baseline != nullptr) row.baselineLabel = labels[found - group.begin()];
+        result.rows.insert(baseline == &own ? result.rows.begin() + start : result.rows.end(), std::move(row));
+    }
+}
+
+std::vector<Mean> meansOf(std::vector<Row> rows) {
+    std::erase_if(rows, [](const Row& row) { return row.baseline == nullptr; });
+    std::vector<Mean> means;
+    for (const auto& same : splitBy(rows, [](const Row& row) { return row.label + "\n" + row.baselineLabel; })) {
+        std::vector<stats::Estimate> ratios(same.size());
+        std::ranges::transform(same, ratios.begin(), &Row::speedup);
+        if (same.size() > 1) means.push_back({same.front().label, same.size(), stats::geometricMean(ratios)});
+    }
+    return means;
+}
+
+}  // namespace
+
+Comparison compareRuns(std::span<const Run* const> runs, Options options) {
+    Comparison result;
+    for (const Run* run : runs) (run->isFullyTimed() ? result.used : result.leftOut).push_back(run);
+    // One case from several sweeps can only be meant as before and after.
+    options.sweepsApart = options.sweepsApart || casesOf(result.used).size() == 1;
+    result.cases = std::make_shared<const std::vector<Case>>(casesOf(result.used, options.sweepsApart));
+    result.options = std::move(options);
+    if (result.used.empty()) return result;
+
+    Group all(result.cases->size());
+    std::ranges::transform(*result.cases, all.begin(), [](const Case& each) { return &each; });
+    const std::string& wanted = result.options.baseline;
+    const bool namesOne = std::ranges::any_of(all, [&](const Case* each) { return isNamed(*each, wanted); });
+    const auto matches = [&](const Case* each) { return namesOne ? isNamed(*each, wanted) : hasValue(*each, wanted); };
+    if (!wanted.empty() && std::ranges::none_of(all, matches)) {
+        std::vector<std::string> labels(std::min<std::size_t>(all.size(), 6));
+        std::ranges::transform(std::span(all).first(labels.size()), labels.begin(), &Case::label);
+        throw config::UsageError("--baseline: '" + wanted + "' is no run id, label or option value of these cases: " +
+                                 text::join(labels, "; ") + (all.size() > labels.size() ? "; …" : "."));
+    }
+
+    const bool isOne = !wanted.empty() && std::ranges::count_if(all, matches) == 1;
+    const std::vector<Group> groups = isOne ? std::vector<Group>{all} : groupsOf(all, result.options);
+    std::vector<Runs> members(groups.size());
+    std::ranges::transform(groups, members.begin(), [](const Group& group) { return representatives(group); });
+    const std::vector<std::string> titles = groupLabels(members);
+    const auto isEager = [](const Case* each) { return each->first().config.textOr("compile") == "eager"; };
+    for (std::size_t index = 0; index < groups.size(); ++index) {
+        const bool takesEager =
+            (groups.size() > 1 || result.options.prefersEager) && std::ranges::any_of(groups[index], isEager);
+        addGroup(result, groups[index], titles[index],
+                 [&](const Case* each) { return wanted.empty() ? !takesEager || isEager(each) : matches(each); });
+    }
+    result.means = meansOf(result.rows);
+    return result;
+}
+
+bool isSlowerBy(const Row& row, double share) {
+    return row.baseline != nullptr && 1 / row.speedup.value > 1 + share && !(row.speedup.high >= 1);
+}
+
+}  // namespace gfnprof::compare

@@ -1,0 +1,34 @@
+#include "compare/export.h"
+
+#include "compare/explain.h"
+#include "compare/output.h"
+#include "config/text.h"
+#include "record/bundle.h"
+#include "record/result_file.h"
+#include "report/table_formats.h"
+
+namespace gfnprof::compare {
+
+void exportRuns(const std::filesystem::path& path, std::span<const Run* const> runs, const Options& options,
+                const Library& library) {
+    const std::string extension = text::lower(path.extension().string());
+    if (extension == ".json") {
+        writeResults(path, runs);
+        return;
+    }
+    if (extension == ".zip") {
+        writeBundle(path, runs, library);
+        return;
+    }
+    const Comparison comparison = compareRuns(runs, options);
+    if (comparison.used.empty())
+        throw std::runtime_error(
+            text::sentences({"None of these runs has all its timed iterations.", describeLeftOut(comparison)}));
+    const auto table =
+        report::toFormat(comparisonTable(comparison, extension == ".csv" ? Columns::Data : Columns::Paper), extension);
+    if (!table)
+        throw std::runtime_error("Runs can be written as .json or .zip, and their comparison as .csv, .md or .tex.");
+    writeFileAtomically(path, *table);
+}
+
+}  // namespace gfnprof::compare

@@ -1,0 +1,99 @@
+#include "compare/fairness.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "config/options.h"
+#include "config/text.h"
+
+namespace gfnprof::compare {
+namespace {
+
+/// The load includes the case that ran before, on as many threads.
+bool wasBusy(const Run* run) {
+    const double load = text::parseReal(run->machine.textOr("load_1min")).value_or(0);
+    const auto cores = static_cast<double>(run->machine.integerOr("cores", 1));
+    return load - static_cast<double>(run->config.integerOr("threads", 1)) > std::max(0.75, cores / 2);
+}
+
+/// The first fifth is slower than the next, and not for having more transitions.
+bool hadNotSettled(const Run* run) {
+    if (run->prepared && run->prepared->compiled.recompilations > 0) return true;
+    const std::size_t fifth = run->timed.size() / 5;
+    if (fifth < 3) return false;
+    const auto fall = [&](std::span<const double> values) {
+        return stats::quantile(values.first(fifth), 0.5) / stats::quantile(values.subspan(fifth, fifth), 0.5);
+    };
+    return fall(run->timed.ms) > 1.15 * std::fmax(1.0, fall(run->timed.transitions));
+}
+
+void warnOfCase(std::vector<std::string>& warnings, const Case& each, const std::string& label) {
+    const auto repeats = std::ssize(each.runs);
+    if (const auto busy = std::ranges::count_if(each.runs, wasBusy); busy > 0)
+        warnings.push_back("The machine was busy at the start of " + std::to_string(busy) + " of " +
+                           text::counted(repeats, "run") + " of " + label + ".");
+    if (2 * std::ranges::count_if(each.runs, hadNotSettled) > repeats)
+        warnings.push_back("The warm-up of " + label +
+                           " had not settled: it was still compiling or getting faster. Raise the warm-up.");
+    if (each.first().isScript() && each.first().machine.has("gpu") && !each.first().config.has("sync_cuda"))
+        warnings.push_back(label + " used a GPU without sync_cuda, so its times may be only the CPU's.");
+}
+
+std::set<std::string> sweepsOf(const Case& each) {
+    std::set<std::string> sweeps;
+    for (const Run* run : each.runs) sweeps.insert(run->settings.textOr("sweep", run->id));
+    return sweeps;
+}
+
+}  // namespace
+
+std::vector<std::string> warningsOf(const Row& row) {
+    std::vector<std::string> warnings;
+    warnOfCase(warnings, *row.own, row.label);
+    if (row.baseline == nullptr) return warnings;
+    warnOfCase(warnings, *row.baseline, row.baselineLabel);
+
+    const auto warnOfFacts = [&](const std::string& lead, std::initializer_list<const char*> keys) {
+        std::vector<std::string> changes;
+        for (const char* key : keys) {
+            const std::string from = row.baseline->first().machine.textOr(key);
+            const std::string to = row.own->first().machine.textOr(key);
+            if (!from.empty() && !to.empty() && from != to) changes.push_back(text::join({key, from, "→", to}, " "));
+        }
+        if (!changes.empty()) warnings.push_back(lead + text::join(changes, ", ") + ".");
+    };
+    warnOfFacts("They ran on different machines: ", {"host", "cpu", "gpu"});
+    warnOfFacts("Their versions differ: ", {"torch", "torchgfn", "python", "gfnprof", "build_type"});
+
+    const double theirs = row.baseline->meanOf(&Summary::meanTransitions);
+    const double ours = row.own->meanOf(&Summary::meanTransitions);
+    if (std::abs(std::log(ours / theirs)) > std::log(1.05)) {
+        warnings.push_back("The work is unequal: " + text::meanCount(ours) + " transitions an iteration against " +
+                           text::meanCount(theirs) + ". Per transition the speed-up is " +
+                           text::significant(row.speedup.value * ours / theirs) + "×.");
+    }
+    if (sweepsOf(*row.own) != sweepsOf(*row.baseline))
+        warnings.emplace_back(
+            "They were not run interleaved in one sweep, so the interval leaves out how the machine changed between "
+            "them.");
+    return warnings;
+}
+
+std::vector<std::string> differingOptions(const Row& row) {
+    std::vector<std::string> changes;
+    if (row.baseline == nullptr) return changes;
+    const Values& from = row.baseline->first().config;
+    const Values& to = row.own->first().config;
+    Values both = from;
+    for (const auto& [key, value] : to) both.set(key, value);
+    // The knobs of another environment, or all of a script's, would bury the rest.
+    const bool alike = from.textOr("env") == to.textOr("env");
+    for (const std::string& key : config::orderedKeys(both)) {
+        if (from.textOr(key) != to.textOr(key) && (alike || (from.has(key) && to.has(key))))
+            changes.push_back(text::join({key, from.textOr(key, "unset"), "→", to.textOr(key, "unset")}, " "));
+    }
+    return changes;
+}
+
+}  // namespace gfnprof::compare

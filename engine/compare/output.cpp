@@ -1,0 +1,229 @@
+#include "compare/output.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "compare/explain.h"
+#include "compare/fairness.h"
+#include "config/text.h"
+#include "record/baseline.h"
+#include "record/json.h"
+#include "record/labels.h"
+
+namespace gfnprof::compare {
+namespace {
+
+using report::Column;
+
+/// Of an iteration, within a repeat.
+double deviationMs(const Case& each) {
+    double squares = 0;
+    for (const double deviation : each.each(&Summary::stdMs)) squares += deviation * deviation;
+    return std::sqrt(squares / static_cast<double>(each.runs.size()));
+}
+
+class ComparisonColumns {
+public:
+    ComparisonColumns(const Comparison& comparison, Columns kind)
+        : all_(std::make_shared<const Comparison>(comparison)), kind_(kind) {}
+
+    std::vector<Column> build() && {
+        addNames();
+        addFigure("Median ms", "Of an iteration, joined over the repeats",
+                  [](const Row& row) { return row.own->medianMs().value; });
+        if (anyRow([](const Row& row) { return row.baseline != nullptr; })) addSpeedup();
+        addSpread();
+        if (kind_ != Columns::Paper) {
+            addSummary("Total s", "Of the timed iterations of one repeat", &Summary::elapsedS);
+            addSummary("Transitions/s", "", &Summary::transitionsPerS);
+            addSummary("Peak MB", "Of the process", &Summary::peakRssMb);
+            columns_.push_back(Column::ofCounts(
+                "Repeats", "", ofRows([](const Row& row) { return static_cast<double>(row.own->runs.size()); })));
+        }
+        addCompiling();
+        addTarget("s to L1 ", all_->options.targetL1, &Case::secondsToL1);
+        addTarget("s to loss ", all_->options.targetLoss, &Case::secondsToLoss);
+        return std::move(columns_);
+    }
+
+private:
+    using RowFigure = std::function<double(const Row&)>;
+
+    bool anyRow(const std::function<bool(const Row&)>& test) const { return std::ranges::any_of(all_->rows, test); }
+    std::function<double(std::size_t)> ofRows(const RowFigure& figure) const {
+        return [all = all_, figure](std::size_t index) {
+            return index < all->rows.size() ? figure(all->rows[index]) : kNaN;
+        };
+    }
+    void addFigure(const std::string& title, const char* help, const RowFigure& figure) {
+        Column column = Column::ofNumbers(title, help, ofRows(figure));
+        column.text = [value = column.value](std::size_t index) {
+            return std::isinf(value(index)) ? "never" : text::significant(value(index));
+        };
+        columns_.push_back(std::move(column));
+    }
+    void addSummary(const char* title, const char* help, double Summary::* figure) {
+        addFigure(title, help, [figure](const Row& row) { return row.own->meanOf(figure); });
+    }
+
+    void addNames() {
+        const auto meanAt = [all = all_](std::size_t index) {
+            return index < all->rows.size() ? nullptr : &all->means[index - all->rows.size()];
+        };
+        if (anyRow([](const Row& row) { return !row.group.empty(); })) {
+            columns_.push_back(
+                Column::ofText("Group", "Each has its own baseline", [all = all_, meanAt](std::size_t index) {
+                    return meanAt(index) != nullptr ? "Geometric mean of " + std::to_string(meanAt(index)->groups)
+                                                    : all->rows[index].group;
+                }));
+        }
+        columns_.push_back(
+            Column::ofText("Case", "The repeats of one configuration", [all = all_, meanAt](std::size_t index) {
+                return meanAt(index) != nullptr ? meanAt(index)->label : all->rows[index].label;
+            }));
+    }
+
+    void addSpeedup() {
+        const auto at = [all = all_](std::size_t index) {
+            return index < all->rows.size() ? all->rows[index].speedup : all->means[index - all->rows.size()].speedup;
+        };
+        const auto part = [at](double stats::Estimate::* field) {
+            return [at, field](std::size_t index) { return at(index).*field; };
+        };
+        columns_.push_back({"Speed-up", "The baseline's time over this one's",
+                            [at](std::size_t index) { return text::ratio(at(index).value); },
+                            part(&stats::Estimate::value)});
+        if (kind_ == Columns::Data) {
+            columns_.push_back(Column::ofNumbers("Interval low", "", part(&stats::Estimate::low)));
+            columns_.push_back(Column::ofNumbers("Interval high", "", part(&stats::Estimate::high)));
+        } else if (anyRow([](const Row& row) { return !std::isnan(row.speedup.low); })) {
+            columns_.push_back(Column::ofWords("95% interval", "Over the repeats", [at](std::size_t index) {
+                return std::isnan(at(index).low)
+                           ? std::string(text::kMissing)
+                           : text::significant(at(index).low) + "–" + text::significant(at(index).high);
+            }));
+        }
+        columns_.push_back(Column::ofWords(
+            "Verdict", "Where the interval lies against the noise threshold", [all = all_, at](std::size_t index) {
+                const bool isAlone = index < all->rows.size() && all->rows[index].baseline == nullptr;
+                if (isAlone) return std::string(at(index).value == 1 ? "baseline" : "no baseline");
+                return std::string(stats::nameOf(stats::verdictOf(at(index), all->options.noise)));
+            }));
+    }
+
+    void addSpread() {
+        addSummary(kind_ == Columns::Data ? "Mean ms" : "Mean ± SD ms", "Of the iterations", &Summary::meanMs);
+        const auto deviation = ofRows([](const Row& row) { return deviationMs(*row.own); });
+        if (kind_ == Columns::Data) {
+            columns_.push_back(Column::ofNumbers("SD ms", "", deviation));
+        } else {
+            columns_.back().text = [mean = columns_.back().value, deviation](std::size_t index) {
+                return text::significant(mean(index)) +
+                       (std::isnan(deviation(index)) ? "" : " ± " + text::significant(deviation(index)));
+            };
+        }
+        addSummary("p95 ms", "Of the iterations", &Summary::p95Ms);
+    }
+
+    void addCompiling() {
+        const double least = kind_ == Columns::Paper ? 0.1 : 0;
+        if (!anyRow([&](const Row& row) { return row.own->compileSeconds() > least; })) return;
+        addFigure("Compile s", "", [](const Row& row) { return row.own->compileSeconds(); });
+        addFigure("Pays off at", "The iteration by which the savings have repaid compiling",
+                  [](const Row& row) { return std::ceil(row.payoffIterations); });
+        columns_.back().text = [value = columns_.back().value](std::size_t index) {
+            return std::isinf(value(index)) ? "never" : text::meanCount(value(index));
+        };
+    }
+
+    void addTarget(const std::string& lead, const std::optional<double>& target,
+                   double (Case::*seconds)(double) const) {
+        if (!target) return;
+        addFigure(lead + text::exact(*target), "Seconds of training, warm-up included",
+                  [seconds, value = *target](const Row& row) { return (row.own->*seconds)(value); });
+    }
+
+    std::shared_ptr<const Comparison> all_;
+    Columns kind_;
+    std::vector<Column> columns_;
+};
+
+json::Json writeDifferences(const std::vector<trace::Difference>& differences) {
+    json::Json rows = json::Json::array();
+    for (const trace::Difference& row : std::span(differences).first(std::min<std::size_t>(differences.size(), 20)))
+        rows.push_back({{"name", row.name},
+                        {"baseline_ms", row.baseUs / 1000},
+                        {"candidate_ms", row.otherUs / 1000},
+                        {"share", row.share}});
+    return rows;
+}
+
+json::Json writeCase(const Row& row, const Options& options) {
+    const Case& each = *row.own;
+    json::Json ids = json::Json::array();
+    json::Json odd = json::Json::array();
+    for (const Run* run : each.runs) ids.push_back(run->id);
+    for (const std::size_t index : stats::outliers(each.each(&Summary::medianMs))) odd.push_back(each.runs[index]->id);
+    return {{"label", each.label},
+            {"group", json::textOrNull(row.group)},
+            {"runs", std::move(ids)},
+            {"outlying_runs", std::move(odd)},
+            {"config", json::write(each.first().config)},
+            {"median_ms", each.medianMs().value},
+            {"mean_ms", each.meanOf(&Summary::meanMs)},
+            {"std_ms", deviationMs(each)},
+            {"p95_ms", each.meanOf(&Summary::p95Ms)},
+            {"elapsed_s", each.meanOf(&Summary::elapsedS)},
+            {"transitions_per_s", each.meanOf(&Summary::transitionsPerS)},
+            {"peak_rss_mb", each.meanOf(&Summary::peakRssMb)},
+            {"compile_s", each.compileSeconds()},
+            {"seconds_to_l1", options.targetL1 ? each.secondsToL1(*options.targetL1) : kNaN},
+            {"seconds_to_loss", options.targetLoss ? each.secondsToLoss(*options.targetLoss) : kNaN}};
+}
+
+}  // namespace
+
+report::Table comparisonTable(const Comparison& comparison, Columns columns) {
+    report::Table table = report::Table::of(comparison.rows.size() + comparison.means.size(),
+                                            ComparisonColumns(comparison, columns).build());
+    const std::string shared = sharedLabel(comparison.used);
+    table.caption = text::sentences(
+        {shared.empty() ? "" : shared + ".", describeMachines(comparison.used), describeMethod(comparison),
+         comparison.rows.size() > 1 ? "Speed-up is the baseline's time over the row's; the noise threshold is " +
+                                          text::significant(100 * comparison.options.noise) + "%."
+                                    : "",
+         describeLeftOut(comparison)});
+    return table;
+}
+
+std::string encodeComparison(const Comparison& comparison) {
+    json::Json result{{"format", "gfnprof-comparison"}, {"version", 1}, {"noise", comparison.options.noise}};
+    for (const char* key : {"comparisons", "cases", "geometric_means", "left_out"}) result[key] = json::Json::array();
+    for (const Row& row : comparison.rows) {
+        result["cases"].push_back(writeCase(row, comparison.options));
+        if (row.baseline == nullptr) continue;
+        result["comparisons"].push_back({{"baseline", row.baseline->label},
+                                         {"candidate", row.own->label},
+                                         {"speedup", row.speedup.value},
+                                         {"ci_low", row.speedup.low},
+                                         {"ci_high", row.speedup.high},
+                                         {"verdict", stats::nameOf(row.verdict)},
+                                         {"sentence", verdictSentence(row, comparison.options)},
+                                         {"payoff_iterations", json::count(std::ceil(row.payoffIterations))},
+                                         {"options", differingOptions(row)},
+                                         {"warnings", warningsOf(row)},
+                                         {"phases", writeDifferences(phaseDifferences(row))},
+                                         {"operators", writeDifferences(operatorDifferences(row))}});
+    }
+    for (const Mean& mean : comparison.means) {
+        result["geometric_means"].push_back({{"label", mean.label},
+                                             {"groups", mean.groups},
+                                             {"speedup", mean.speedup.value},
+                                             {"ci_low", mean.speedup.low},
+                                             {"ci_high", mean.speedup.high}});
+    }
+    for (const Run* run : comparison.leftOut) result["left_out"].push_back(run->id);
+    return json::dump(result) + "\n";
+}
+
+}  // namespace gfnprof::compare

@@ -1,0 +1,136 @@
+// The figures with a row for each case.
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "config/text.h"
+#include "figure/parts.h"
+#include "record/labels.h"
+
+namespace gfnprof::figure {
+namespace {
+
+Bar plainBar(const Series& series, const std::string& label, const stats::Estimate& value, std::string text) {
+    return {label, {{series, 0, value.value}}, value.low, value.high, kNaN, std::move(text)};
+}
+
+/// The quartiles of all timed iterations of all repeats, with whiskers to the 5th and 95th percentiles.
+Bar boxOf(const compare::Case& each, const Series& series) {
+    std::vector<double> ms;
+    for (const Run* run : each.runs) ms.insert(ms.end(), run->timed.ms.begin(), run->timed.ms.end());
+    if (ms.empty())
+        throw std::runtime_error("These runs are only listed, without their iterations. Export them from the library.");
+    const auto at = [&](double probability) { return stats::quantileInPlace(ms, probability); };
+    return {series.name, {{series, at(0.25), at(0.75)}}, at(0.05), at(0.95), at(0.5), text::significant(at(0.5))};
+}
+
+Panel boxPanel(const Facet& facet, bool logarithmic) {
+    Panel panel{.title = facet.title, .xLabel = "ms per iteration"};
+    for (const Facet::Member& member : facet.members) panel.bars.push_back(boxOf(*member.own, member.series));
+    const auto [fastest, slowest] = std::ranges::minmax(panel.bars, {}, &Bar::mark);
+    panel.logX = fastest.low > 0 && (logarithmic || slowest.mark > 8 * fastest.mark);
+    return panel;
+}
+
+constexpr const char* kBoxes =
+    "Boxes: the quartiles and the median of all iterations. Whiskers: the 5th and 95th percentiles.";
+
+Bar speedupBar(const compare::Row& row, const std::string& label, std::vector<Series>& legend) {
+    return plainBar({label, seriesIn(legend, row.label).slot}, label, row.speedup,
+                    text::significant(row.own->medianMs().value) + " ms, " + text::ratio(row.speedup.value));
+}
+
+}  // namespace
+
+Panel speedupPanel(std::span<const compare::Row> rows) {
+    Panel panel{.xLabel = "speed-up", .reference = 1};
+    std::vector<Series> legend;
+    for (const compare::Row& row : rows) panel.bars.push_back(speedupBar(row, row.label, legend));
+    return panel;
+}
+
+Panel distributionPanel(std::span<const compare::Row> rows, bool logarithmic) {
+    Facet facet;
+    for (const compare::Row& row : rows)
+        facet.members.push_back({row.own, {row.label, static_cast<int>(facet.members.size())}});
+    return boxPanel(facet, logarithmic);
+}
+
+void addSpeedups(Figure& figure, const compare::Comparison& comparison) {
+    using compare::Row;
+    const auto compared = std::ranges::find_if(comparison.rows, [](const Row& row) { return row.baseline != nullptr; });
+    if (compared == comparison.rows.end()) throw std::runtime_error("A speed-up needs at least two cases.");
+    const bool oneBaseline = std::ranges::all_of(comparison.rows, [&](const Row& row) {
+        return row.baseline == nullptr || row.baselineLabel == compared->baselineLabel;
+    });
+    const std::string xLabel =
+        oneBaseline && compared->baselineLabel.size() <= 12 ? "speed-up over " + compared->baselineLabel : "speed-up";
+    const auto panels = compare::splitBy(
+        comparison.rows, [](const Row& row) { return row.group.empty() ? "" : row.own->first().config.textOr("env"); });
+    std::vector<compare::Runs> runs(panels.size());
+    std::vector<std::vector<const compare::Case*>> cases(panels.size());
+    for (std::size_t index = 0; index < panels.size(); ++index) {
+        for (const Row& row : panels[index]) cases[index].push_back(row.own);
+        runs[index] = compare::representatives(cases[index]);
+    }
+    std::vector<Series> slots;
+    for (std::size_t index = 0; const std::string& title : groupLabels(runs)) {
+        Panel& panel = figure.panels.emplace_back(Panel{.title = title, .xLabel = xLabel, .reference = 1});
+        for (const std::string& label : distinguishingLabels(runs[index]))
+            panel.bars.push_back(speedupBar(panels[index][panel.bars.size()], label, slots));
+        ++index;
+    }
+    if (!comparison.means.empty())
+        figure.panels.push_back({.title = "Geometric mean", .xLabel = xLabel, .reference = 1});
+    for (const compare::Mean& mean : comparison.means)
+        figure.panels.back().bars.push_back(
+            plainBar(seriesIn(slots, mean.label), mean.label, mean.speedup, text::ratio(mean.speedup.value)));
+    if (!comparison.rows.front().group.empty()) figure.caption = "Each bar is against the baseline above it, at 1.00×.";
+}
+
+void addDistributions(Figure& figure, const compare::Comparison& comparison) {
+    for (const Facet& facet : facetsOf(*comparison.cases, {"env"}, figure))
+        figure.panels.push_back(boxPanel(facet, figure.request.logarithmic));
+    figure.legend.clear();
+    figure.caption = kBoxes;
+}
+
+void addPhases(Figure& figure, const compare::Comparison& comparison) {
+    const std::vector<Facet> facets = facetsOf(*comparison.cases, {"env"}, figure);
+    figure.legend.clear();
+    figure.legendIsOfBars = true;
+    for (const Facet& facet : facets) {
+        Panel& panel = figure.panels.emplace_back(Panel{.title = facet.title, .xLabel = "mean ms per iteration"});
+        for (const Facet::Member& member : facet.members) {
+            const double total = member.own->meanOf(&Summary::meanMs);
+            Bar& bar = panel.bars.emplace_back(Bar{.label = member.series.name, .text = text::significant(total)});
+            std::vector<PhaseTime> phases = member.own->phases();
+            if (phases.empty()) phases.push_back({"no phases", total});
+            for (double from = 0; const PhaseTime& phase : phases) {
+                bar.parts.push_back({seriesIn(figure.legend, phase.name), from, from + phase.ms});
+                from += phase.ms;
+            }
+        }
+    }
+}
+
+void addOverview(Figure& figure, const compare::Comparison& comparison) {
+    figure.panelsPerRow = 3;
+    for (const Facet& facet : facetsOf(*comparison.cases, {"env"}, figure)) {
+        Panel total{.title = facet.title, .xLabel = "total s"};
+        Panel losses{.xLabel = "iteration", .yLabel = "loss", .logY = true, .showsLoss = true};
+        for (const Facet::Member& member : facet.members) {
+            const stats::Estimate seconds = stats::typicalTime(member.own->each(&Summary::elapsedS));
+            total.bars.push_back(
+                plainBar(member.series, member.series.name, seconds, text::significant(seconds.value)));
+            losses.runs.push_back({member.series, &member.own->first()});
+        }
+        Panel boxes = boxPanel(facet, figure.request.logarithmic);
+        boxes.title.clear();
+        figure.panels.insert(figure.panels.end(), {total, boxes, losses});
+    }
+    figure.caption =
+        std::string("Total: the timed iterations of one repeat. ") + kBoxes + " Loss: of the first repeat.";
+}
+
+}  // namespace gfnprof::figure

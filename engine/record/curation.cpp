@@ -1,0 +1,72 @@
+#include "record/curation.h"
+
+#include <chrono>
+
+#include "record/json.h"
+
+namespace gfnprof {
+namespace {
+
+constexpr const char* kNotesFormat = "gfnprof-notes";
+constexpr std::chrono::days kKeptInBin(30);
+
+std::filesystem::path notesFile(const Library& library, const std::string& id) {
+    return library.folder() / id / "notes.json";
+}
+
+Library binOf(const Library& library) {
+    return Library(library.folder() / ".deleted");
+}
+
+void moveRun(const Library& from, const Library& to, const std::string& id) {
+    std::error_code error;
+    std::filesystem::create_directories(to.folder(), error);
+    if (!error) std::filesystem::rename(from.folder() / id, to.folder() / id, error);
+    if (error) throw FileError("Cannot move " + id + " to " + to.folder().string() + ": " + error.message());
+}
+
+}  // namespace
+
+Notes readNotes(const Library& library, const std::string& id) {
+    const std::filesystem::path path = notesFile(library, id);
+    if (std::error_code ignored; !std::filesystem::exists(path, ignored)) return {};
+    try {
+        const json::Json document = json::parse(readFile(path));
+        const json::Reader reader(document, "");
+        reader.requireFormat(kNotesFormat, 1);
+        return json::readNotes(reader);
+    } catch (const json::FormatError& error) {
+        throw FileError("Cannot open " + path.string() + ": " + error.what());
+    }
+}
+
+void writeNotes(const Library& library, const std::string& id, const Notes& notes) {
+    library.require(id);
+    json::Json document{{"format", kNotesFormat}, {"version", 1}};
+    document.update(json::write(notes));
+    writeFileAtomically(notesFile(library, id), json::dump(document) + "\n");
+}
+
+void deleteRun(const Library& library, const std::string& id) {
+    library.require(id);
+    if (isLocked(library.journalOf(id)))
+        throw FileError("Cannot delete " + id + " while it is running. Stop it first.");
+    const Library bin = binOf(library);
+    const auto now = std::filesystem::file_time_type::clock::now();
+    std::error_code error;
+    for (const std::string& old : bin.names()) {
+        const auto deleted = std::filesystem::last_write_time(bin.folder() / old, error);
+        if (old == id || (!error && deleted < now - kKeptInBin)) std::filesystem::remove_all(bin.folder() / old, error);
+    }
+    // Before the move, or another process could take it for long deleted.
+    std::filesystem::last_write_time(library.folder() / id, now, error);
+    moveRun(library, bin, id);
+}
+
+void restoreRun(const Library& library, const std::string& id) {
+    if (!binOf(library).contains(id))
+        throw FileError("There is no deleted run '" + id + "' in " + library.folder().string());
+    moveRun(binOf(library), library, id);
+}
+
+}  // namespace gfnprof

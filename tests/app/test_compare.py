@@ -1,0 +1,236 @@
+"""`compare`, the tables and the figures, on runs whose numbers are made here."""
+
+import csv
+import json
+import os
+import re
+import shutil
+import struct
+import subprocess
+import xml.etree.ElementTree as ET
+
+import pytest
+
+KINDS = ["iterations", "speedup", "overview", "distribution", "phases", "scaling", "quality", "operators"]
+HOSTILE = r"=1+1 <b>a_b</b> & 50% \input{x} $#|é"
+JITTER = [1, 1.004, 0.996, 1.002, 0.998]
+needs_qt = pytest.mark.skipif(os.environ.get("GFNPROF_GUI") == "0", reason="this build draws no figures")
+
+
+def repeats(ms, count=5, sweep="s", machine=None, seconds=0, transitions=100, extra=None, **config):
+    config = {"backend": "native", "env": "hypergrid", "loss": "tb", "compile": "eager", "batch_size": 32} | config
+    return [
+        {
+            "id": f"{sweep}-{ms}-{index}-" + "-".join(map(str, config.values())),
+            "status": "completed",
+            "config": config | {"warmup_iters": 0, "n_iterations": 20},
+            "settings": {"sweep": sweep, "repeat": index},
+            "machine": {"cpu": "Test CPU", "cores": 2, "torch": "2.10.0", "load_1min": 0.1} | (machine or {}),
+            "compiled": {"seconds": seconds},
+            "timed": {
+                "ms": [ms * factor] * 20,
+                "loss": [20 - step for step in range(20)],
+                "transitions": [transitions] * 20,
+                "phases": {"sample": [1] * 20, "backward": [ms * factor - 1] * 20},
+            },
+            "quality": {
+                "history": [{"iteration": 10 * k, "seconds": k * ms / 100, "l1": 1 - 0.4 * k} for k in range(3)]
+            },
+            "profile": {"steps": 2, "operators": [{"name": "aten::mm", "calls": 2, "self_cpu_us": 2000 * ms}]},
+        }
+        | (extra or {})
+        for index, factor in enumerate(JITTER[:count])
+    ]
+
+
+def save(gfnprof, *cases, name="runs.json"):
+    runs = [run for case in cases for run in case]
+    (gfnprof.home / name).write_text(json.dumps({"format": "gfnprof", "version": 1, "runs": runs}))
+    return name
+
+
+def compare(gfnprof, arguments, status=0):
+    return json.loads(gfnprof.call(f"compare {arguments} --json -", status)[0])
+
+
+def test_a_difference_has_its_interval_verdict_and_reasons(gfnprof):
+    file = save(gfnprof, repeats(10), repeats(4, compile="step", seconds=3), repeats(10.05, compile="loss", seconds=1))
+    result = compare(gfnprof, f"{file} --target-l1 0.6 --target-loss 10")
+    step, loss = result["comparisons"]
+    assert (step["baseline"], step["candidate"], step["verdict"]) == ("eager", "step", "faster")
+    assert step["ci_low"] < step["speedup"] == pytest.approx(2.5) != step["ci_high"] < 2.55
+    assert step["payoff_iterations"] in (500, 501)
+    assert (step["options"], step["warnings"]) == (["compile eager → step"], [])
+    assert [(row["name"], round(row["share"], 9)) for row in step["phases"]] == [("backward", 1), ("sample", 0)]
+    assert (step["operators"][0]["baseline_ms"], step["operators"][0]["candidate_ms"]) == (10, 4)
+    assert (loss["verdict"], loss["payoff_iterations"]) == ("same", None)
+    # The loss is 10 or less from the 11th iteration on, and so in five of the last nine at the 15th.
+    assert [result["cases"][1][key] for key in ("seconds_to_l1", "seconds_to_loss")] == pytest.approx([0.04, 0.06])
+    out, _ = gfnprof.call(f"compare {file}")
+    assert "step is faster: 2.50× as fast as eager (95% interval" in out
+    assert "Compiling takes 1.00 s and never pays off." in out
+
+    assert compare(gfnprof, f"{file} --noise 0.01")["comparisons"][1]["verdict"] == "inconclusive"
+    for baseline in ("step", "compile=STEP", result["cases"][1]["runs"][2]):
+        against = compare(gfnprof, f"{file} --baseline {baseline}")["comparisons"][0]
+        assert (against["candidate"], against["speedup"], against["verdict"]) == ("eager", pytest.approx(0.4), "slower")
+    assert "eager; step; loss" in gfnprof.call(f"compare {file} --baseline nothing", status=2)[1]
+
+
+def test_one_repeat_is_too_few_and_unfinished_runs_are_left_out(gfnprof):
+    failed = repeats(1, 1, compile="both", extra={"status": "failed"})
+    result = compare(gfnprof, save(gfnprof, repeats(10, 1), repeats(2, 1, compile="step"), failed))
+    (only,) = result["comparisons"]
+    assert [only[key] for key in ("speedup", "ci_low", "ci_high", "verdict")] == [5, None, None, "inconclusive"]
+    assert "too few" in only["sentence"]
+    assert result["left_out"] == [failed[0]["id"]]
+    assert "nothing to compare" in gfnprof.call(f"compare {save(gfnprof, repeats(10))}", status=1)[1]
+
+
+def test_a_matrix_is_grouped_and_ends_with_a_geometric_mean(gfnprof):
+    cases = [repeats(5, compile="step"), repeats(10), repeats(80, env="line"), repeats(10, env="line", compile="step")]
+    result = compare(gfnprof, save(gfnprof, *cases))
+    assert [(row["baseline"], round(row["speedup"], 9)) for row in result["comparisons"]] == [
+        ("HyperGrid · eager", 2),
+        ("Line · eager", 8),
+    ]
+    (mean,) = result["geometric_means"]
+    assert (mean["label"], mean["groups"], mean["speedup"]) == ("step", 2, pytest.approx(4))
+
+
+def test_an_outlying_repeat_is_flagged_and_moves_nothing(gfnprof):
+    runs = repeats(5, compile="step")
+    runs[1]["timed"] |= {"ms": [50] * 20, "phases": {}}
+    result = compare(gfnprof, save(gfnprof, repeats(10), runs))
+    assert result["cases"][1]["outlying_runs"] == [runs[1]["id"]]
+    assert result["cases"][1]["mean_ms"] == pytest.approx(14, rel=0.01)
+    assert result["comparisons"][0]["speedup"] == pytest.approx(2)
+
+
+@pytest.mark.parametrize(
+    ("change", "warning"),
+    [
+        ({"machine": {"cpu": "Other"}}, "different machines: cpu Test CPU → Other"),
+        ({"machine": {"torch": "2.11.0"}}, "versions differ: torch 2.10.0 → 2.11.0"),
+        ({"machine": {"load_1min": 4}}, "busy at the start of 5 of 5 runs"),
+        ({"transitions": 50}, "50 transitions an iteration against 100. Per transition the speed-up is 1.00×"),
+        ({"extra": {"timed": {"ms": [9] * 4 + [5] * 16}}}, "had not settled"),
+        ({"sweep": "another"}, "not run interleaved"),
+    ],
+)
+def test_an_unfair_comparison_has_its_warning(gfnprof, change, warning):
+    (row,) = compare(gfnprof, save(gfnprof, repeats(10), repeats(5, compile="step", **change)))["comparisons"]
+    assert [warning in each for each in row["warnings"]] == [True]
+
+
+def test_fail_if_slower_compares_today_with_yesterday(gfnprof):
+    save(gfnprof, repeats(10), repeats(2, compile="step"), name="old.json")
+    save(gfnprof, repeats(10, sweep="new"), repeats(2.2, sweep="new", compile="step"), name="new.json")
+    assert "takes 10.0% longer" in gfnprof.call("compare old.json new.json --fail-if-slower 5", status=1)[1]
+    assert [row["verdict"] for row in compare(gfnprof, "old.json new.json --fail-if-slower 15%")["comparisons"]] == [
+        "same",
+        "slower",
+    ]
+    gfnprof.call("compare new.json old.json --fail-if-slower 5")
+
+
+@pytest.fixture
+def swept(gfnprof):
+    named = {"name": HOSTILE}
+    cases = [repeats(10, extra=named), repeats(20.5, batch_size=64), repeats(2, compile="step")]
+    return save(gfnprof, *cases, repeats(3, compile="step", batch_size=64))
+
+
+def test_tables_keep_names_as_text_and_say_their_method(gfnprof, swept):
+    for extension in ("csv", "md"):
+        gfnprof.call(f"export {swept} --out t.{extension}")
+    first, second, *_ = csv.DictReader((gfnprof.home / "t.csv").read_text().splitlines())
+    assert first["Case"] == "'" + HOSTILE
+    assert float(second["Interval low"]) < float(second["Speed-up"]) == pytest.approx(10 / 20.5)
+    markdown = (gfnprof.home / "t.md").read_text()
+    assert r"| =1+1 \<b\>a\_b\</b\> \& 50% \\input{x} \$#\|é |" in markdown
+    assert "Test CPU, PyTorch 2.10.0. 20 timed iterations after 0 of warm-up, in 5 repeats." in markdown
+
+
+@needs_qt
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_kind_is_written_in_every_format_with_real_text(gfnprof, swept, kind):
+    for extension in ("png", "pdf", "svg"):
+        gfnprof.call(f"export {swept} --figure {kind} --width 3.25 --title '<i>&' --out f.{extension} --data d.csv")
+    png = (gfnprof.home / "f.png").read_bytes()
+    assert struct.unpack(">I", png[16:20]) == (975,)
+    assert struct.unpack(">I", png.partition(b"pHYs")[2][:4]) == (round(300 / 0.0254),)
+    pdf = (gfnprof.home / "f.pdf").read_bytes()
+    assert re.search(rb"/MediaBox \[0 0 234\b", pdf)
+    assert b"/FontFile2" in pdf
+    assert b"/Subtype /Image" not in pdf
+    svg = ET.parse(gfnprof.home / "f.svg").getroot()
+    assert svg.get("width") == "82.55mm"
+    texts = [element.text for element in svg.iter("{http://www.w3.org/2000/svg}text")]
+    assert "<i>&" in texts
+    assert any("=1+1" in text for text in texts)
+    assert any(row["value"] for row in csv.DictReader((gfnprof.home / "d.csv").read_text().splitlines()))
+
+
+@needs_qt
+def test_a_figure_s_words_size_and_data_are_the_ones_asked_for(gfnprof):
+    cases = [repeats(ms, compile=mode, batch_size=size) for mode, ms, size in [("eager", 10, 32), ("eager", 30, 128)]]
+    file = save(gfnprof, *cases, repeats(2, compile="step"))
+    flags = "--figure scaling --rename step=ours --x-label B --y-label T --no-caption --width 4 --height 3"
+    gfnprof.call(f"export {file} {flags} --out f.svg --data d.csv")
+    svg = ET.parse(gfnprof.home / "f.svg").getroot()
+    assert (svg.get("width"), svg.get("height")) == ("101.6mm", "76.2mm")
+    texts = {element.text for element in svg.iter("{http://www.w3.org/2000/svg}text")}
+    assert {"ours", "B", "T", "32", "128"} <= texts
+    assert not any("Test CPU" in text for text in texts)
+    rows = list(csv.DictReader((gfnprof.home / "d.csv").read_text().splitlines()))
+    assert [(row["series"], row["x"], round(float(row["value"]), 3)) for row in rows] == [
+        ("eager", "32", 10),
+        ("eager", "128", 30),
+        ("ours", "32", 2),
+    ]
+    assert (
+        "one of: eager; step" in gfnprof.call(f"export {file} --figure scaling --rename x=y --out f.svg", status=2)[1]
+    )
+    assert "needs a height of" in gfnprof.call(f"export {file} --height 0.6 --out f.svg", status=1)[1]
+
+
+@needs_qt
+def test_pdflatex_compiles_the_table_and_the_figure(gfnprof, swept):
+    assert shutil.which("pdflatex"), "./dev test installs it"
+    gfnprof.call(f"export {swept} --out table.tex")
+    gfnprof.call(f"export {swept} --figure speedup --width 3.25 --out figure.pdf")
+    body = r"\input{table}\includegraphics{figure}"
+    document = r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}" + body + r"\end{document}"
+    (gfnprof.home / "paper.tex").write_text(document)
+    command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "-no-shell-escape", "paper"]
+    result = subprocess.run(command, cwd=gfnprof.home, capture_output=True, text=True, errors="replace", check=False)
+    assert result.returncode == 0, result.stdout
+    assert "Overfull" not in result.stdout
+
+
+@needs_qt
+def test_output_is_the_same_under_a_german_locale(gfnprof, swept):
+    def outputs():
+        for name in ("t.csv", "t.tex", "t.md", "t.json", "f.svg", "f.png"):
+            gfnprof.call(f"export {swept} --figure scaling --width 3.25 --out {name}")
+            yield (gfnprof.home / name).read_bytes()
+        yield gfnprof.call(f"compare {swept} --noise 2.5")[0]
+
+    gfnprof.env["LC_ALL"] = "C.UTF-8"
+    plain = list(outputs())
+    subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", gfnprof.home / "de_DE.UTF-8"], check=True)
+    gfnprof.env |= {"LOCPATH": str(gfnprof.home), "LC_ALL": "de_DE.UTF-8"}
+    assert subprocess.check_output(["locale", "decimal_point"], env=gfnprof.env) == b",\n"
+    assert list(outputs()) == plain
+
+
+@needs_qt
+def test_benchmark_output_is_the_overview(gfnprof):
+    run = "run --device cpu --env line --compile eager step --warmup-iters 0 --n-iterations 3 --benchmark-output"
+    gfnprof.call(f"{run} f.svg")
+    assert ">total s<" in (gfnprof.home / "f.svg").read_text()
+    gfnprof.call(f"{run} none.png --skip-plot")
+    assert not (gfnprof.home / "none.png").exists()
+    gfnprof.call(f"{run} f.bmp", status=2)
+    assert len(gfnprof.runs("list")) == 4

@@ -1,0 +1,172 @@
+#include <QClipboard>
+#include <QSettings>
+#include <QTemporaryDir>
+#include <thread>
+
+#include "charts/figure_files.h"
+#include "record/result_file.h"
+#include "support/fake_backend.h"
+#include "support/suite.h"
+#include "support/window_driver.h"
+
+namespace gfnprof::test {
+
+/// Sweeps, the Compare page, the library and the figure dialog, with a backend whose times are known.
+class CompareTest : public QObject {
+    Q_OBJECT
+
+    std::unique_ptr<QTemporaryDir> folder_;
+    std::unique_ptr<WindowDriver> driver_;
+    std::atomic<bool> stepFails_ = false;
+
+    Library library() const { return Library(folder_->filePath("library").toStdString()); }
+    QString label(const QString& name) const { return driver_->find<QLabel>(name).text(); }
+    QAbstractItemModel& runs() const { return *driver_->find<QTableView>("runs").model(); }
+    void trigger(const QString& action) const { driver_->find<QAction>(action).trigger(); }
+    void sweep() const {
+        driver_->click("run");
+        QVERIFY(driver_->waitUntilIdle());
+    }
+    Finished train(const config::Case& each, const std::atomic<bool>& stop, const EventSink& sink) const {
+        const bool isStep = each.config.text("compile") == "step";
+        if (isStep && stepFails_) throw std::runtime_error("broken");
+        const double ms = (isStep ? 2 : 8) * (1 + (0.001 * static_cast<double>(each.settings.integer("repeat"))));
+        for (std::int64_t done = 0; done < each.config.integer("n_iterations"); ++done) {
+            if (stop) return {Status::Stopped};
+            sink(Iteration{false, ms, 1, 100, 100, {{"sample", 1}, {"backward", ms - 1}}});
+            std::this_thread::sleep_for(std::chrono::microseconds(200));
+        }
+        return {};
+    }
+
+private Q_SLOTS:
+    void init() {
+        QSettings().clear();
+        stepFails_ = false;
+        folder_ = std::make_unique<QTemporaryDir>();
+        driver_ = std::make_unique<WindowDriver>(
+            std::make_unique<FakeBackend>(std::bind_front(&CompareTest::train, this)), library());
+        driver_->type("n_iterations", "20");
+    }
+    void cleanup() { driver_.reset(); }
+
+    void tooFewRepeatsAreSaidAndMoreCanBeRun() {
+        driver_->find<QTabWidget>("pages").setCurrentIndex(2);
+        sweep();
+        QTRY_VERIFY(label("verdict").contains("4.00× as fast as eager, but one repeat is too few"));
+        driver_->click("more repeats");
+        QVERIFY(driver_->waitUntilIdle());
+        QCOMPARE(label("status"), "10 completed");
+        QTRY_VERIFY(label("verdict").startsWith("step is faster: 4.00×") &&
+                    driver_->find<QPlainTextEdit>("comparison details").toPlainText().contains("in 6 repeats"));
+        GFNPROF_VERIFY_CONTAINS(driver_->find<QPlainTextEdit>("comparison details").toPlainText(),
+                                "backward −6.01 ms (100%)");
+        QVERIFY(!driver_->find<QPushButton>("more repeats").isVisible());
+
+        auto& baseline = driver_->find<QComboBox>("baseline");
+        QTest::keyClick(&baseline, Qt::Key_End);
+        GFNPROF_VERIFY_CONTAINS(label("verdict"), "eager is slower: 0.250× as fast as step");
+        driver_->chooseFile("export comparison", folder_->filePath("table.tex"));
+        QTRY_VERIFY(label("status").startsWith("Wrote the comparison"));
+        GFNPROF_VERIFY_CONTAINS(QString::fromStdString(readFile(folder_->filePath("table.tex").toStdString())),
+                                "0.250$\\times$");
+    }
+
+    void aSweepCanBePausedAndACaseSkipped() {
+        driver_->type("n_iterations", "1000000");
+        driver_->click("run");
+        QTRY_VERIFY(driver_->lastCharted() > 0);
+        trigger("pause");
+        QTest::qWait(200);
+        const auto made = [&] { return library().list().runs.back().summary.iterations; };
+        const std::int64_t before = made();
+        QTest::qWait(200);
+        QCOMPARE(made(), before);
+        trigger("pause");
+        QTRY_VERIFY(made() > before);
+        trigger("skip");
+        QTRY_COMPARE(label("status"), "case 2 of 2");
+        trigger("pause");
+        trigger("stop");
+        QVERIFY(driver_->waitUntilIdle());
+        QCOMPARE(label("status"), "2 stopped");
+    }
+
+    void onlyTheFailedCasesAreRunAgain() {
+        stepFails_ = true;
+        sweep();
+        stepFails_ = false;
+        trigger("rerun failed");
+        QVERIFY(driver_->waitUntilIdle());
+        QCOMPARE(label("status"), "1 completed");
+        const std::vector<Run> all = library().list().runs;
+        QCOMPARE(all.at(2).config, all.at(1).config);
+        QVERIFY(!driver_->find<QAction>("rerun failed").isEnabled());
+    }
+
+    void aSweepIsSavedAndLoaded() {
+        driver_->type("batch_size", "8 16");
+        driver_->type("seed", "1 2 3");
+        driver_->chooseFile("save sweep", folder_->filePath("sweep.json"));
+        QTRY_VERIFY(label("status").startsWith("Wrote the sweep"));
+        driver_->type("seed", "0");
+        driver_->chooseFile("load sweep", folder_->filePath("sweep.json"));
+        QTRY_COMPARE(label("case count"), "12 cases");
+    }
+
+    void aRunIsNamedFoundDeletedAndBroughtBack() {
+        sweep();
+        auto& table = driver_->find<QTableView>("runs");
+        table.selectRow(0);
+        trigger("edit runs");
+        driver_->type("run name", "ours");
+        driver_->type("run tags", "paper");
+        driver_->find<QDialog>("notes").accept();
+        QTRY_COMPARE(runs().index(0, 0).data(), "ours");
+        QCOMPARE(library().list().runs.at(1).notes, (Notes{"ours", {"paper"}}));
+        driver_->type("runs filter", "#PAPER hypergrid");
+        QCOMPARE(runs().rowCount(), 1);
+
+        table.selectRow(0);
+        trigger("delete runs");
+        QTRY_COMPARE(runs().rowCount(), 0);
+        QCOMPARE(library().list().runs.size(), 1);
+        trigger("undo delete");
+        QTRY_COMPARE(runs().index(0, 0).data(), "ours");
+        table.selectRow(0);
+        trigger("rerun");
+        QVERIFY(driver_->waitUntilIdle());
+        QCOMPARE(library().list().runs.size(), 3);
+    }
+
+    void theDialogSavesAndCopiesWhatTheCommandLineDraws() {
+        sweep();
+        trigger("export figure");
+        driver_->find<QComboBox>("figure kind").setCurrentText("speedup");
+        driver_->find<QDoubleSpinBox>("figure width").setValue(3.25);
+        driver_->type("figure title", "Mine");
+        driver_->type("name of step", "ours");
+        driver_->find<QCheckBox>("figure data").setChecked(true);
+        driver_->click("copy figure");
+
+        const std::vector<Run> listed = library().list().runs;
+        const std::vector<Run> all = library().gather({listed[0].id, listed[1].id});
+        const figure::Figure expected = figure::makeFigure(
+            {.kind = figure::Kind::Speedup, .widthInches = 3.25, .title = "Mine", .names = {{"step", "ours"}}},
+            pointersTo(all));
+        QCOMPARE(QApplication::clipboard()->image(), ui::drawImage(expected));
+        const QString path = folder_->filePath("figure.svg");
+        driver_->click("save figure");
+        driver_->answerFileDialog(path);
+        QTRY_COMPARE(label("status"), "Wrote the figure to " + path);
+        QCOMPARE(readFile(path.toStdString()), ui::encodeFigure(expected, ".svg"));
+        GFNPROF_VERIFY_CONTAINS(QString::fromStdString(readFile(path.toStdString() + ".csv")),
+                                ",ours,,speed-up over eager,,4,,");
+    }
+};
+
+GFNPROF_SUITE(Compare);
+
+}  // namespace gfnprof::test
+
+#include "compare_test.moc"

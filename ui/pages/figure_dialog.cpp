@@ -1,0 +1,212 @@
+#include "pages/figure_dialog.h"
+
+#include <QApplication>
+#include <QClipboard>
+#include <QDialogButtonBox>
+#include <QFileInfo>
+#include <QPushButton>
+#include <QScrollArea>
+#include <utility>
+
+#include "charts/figure_files.h"
+#include "pages/file_dialogs.h"
+#include "pages/widgets.h"
+
+namespace gfnprof::ui {
+namespace {
+
+constexpr double kPreviewDotsPerInch = 108;
+
+QDoubleSpinBox* inchField(const QString& name, double least, double most) {
+    auto* field = new QDoubleSpinBox;
+    field->setObjectName(name);
+    field->setRange(least, most);
+    field->setSingleStep(0.25);
+    field->setSuffix(" in");
+    return field;
+}
+
+std::optional<std::string> typed(const QLineEdit& field) {
+    return field.text().isEmpty() ? std::nullopt : std::optional(field.text().toStdString());
+}
+
+}  // namespace
+
+FigureDialog::FigureDialog(RunSnapshot runs, figure::Request request, RunFiles& files, QWidget* parent)
+    : QDialog(parent),
+      runs_(std::move(runs)),
+      initial_(std::move(request)),
+      files_(&files),
+      preview_(plainLabel()),
+      kind_(new QComboBox),
+      size_(new QComboBox),
+      width_(inchField("figure width", 3, 20)),
+      height_(inchField("figure height", 0, 100)),
+      title_(new QLineEdit),
+      xLabel_(new QLineEdit),
+      yLabel_(new QLineEdit),
+      titled_(new QCheckBox("Title")),
+      captioned_(new QCheckBox("Caption")),
+      logarithmic_(new QCheckBox("Log axis")),
+      perTransition_(new QCheckBox("Per transition")),
+      withData_(new QCheckBox("Save the data beside it, as CSV")),
+      names_(new QFormLayout) {
+    setWindowTitle("Export a figure");
+    setAttribute(Qt::WA_DeleteOnClose);
+    preview_->setObjectName("figure preview");
+    preview_->setAlignment(Qt::AlignCenter);
+    auto* page = new QScrollArea;
+    page->setWidget(preview_);
+    page->setWidgetResizable(true);
+    page->setBackgroundRole(QPalette::Mid);
+    auto* form = new QScrollArea;
+    form->setWidget(buildForm());
+    form->setWidgetResizable(true);
+    form->setFrameShape(QFrame::NoFrame);
+    form->setFixedWidth(fontMetrics().averageCharWidth() * 54);
+    form->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+
+    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
+    copy_ = buttons->addButton("&Copy", QDialogButtonBox::ActionRole);
+    save_ = buttons->addButton("&Save…", QDialogButtonBox::AcceptRole);
+    copy_->setObjectName("copy figure");
+    save_->setObjectName("save figure");
+    connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
+    connect(copy_, &QPushButton::clicked, this, [this] { save({}); });
+    connect(save_, &QPushButton::clicked, this, [this] {
+        askToSave(*this, kind_->currentText(), {"pdf", "png", "svg"}, [this](const QString& path) { save(path); });
+    });
+    auto* grid = new QGridLayout(this);
+    grid->addWidget(page, 0, 0);
+    grid->addWidget(form, 0, 1);
+    grid->addWidget(buttons, 1, 0, 1, 2);
+    resize(1130, 620);
+
+    pause_.setSingleShot(true);
+    pause_.setInterval(120);
+    connect(&pause_, &QTimer::timeout, this, &FigureDialog::refresh);
+    refresh();
+}
+
+QWidget* FigureDialog::buildForm() {
+    const auto changed = [this] { pause_.start(); };
+    kind_->setObjectName("figure kind");
+    for (const std::string_view name : figure::kKindNames) kind_->addItem(qt(name));
+    kind_->setCurrentIndex(static_cast<int>(initial_.kind));
+    size_->addItem("Full width", figure::kFullWidthInches);
+    size_->addItem("One column", figure::kColumnInches);
+    size_->addItem("Custom");
+    width_->setValue(initial_.widthInches);
+    height_->setSpecialValueText("as needed");
+    title_->setObjectName("figure title");
+    withData_->setObjectName("figure data");
+    titled_->setChecked(true);
+    captioned_->setChecked(true);
+    logarithmic_->setChecked(initial_.logarithmic);
+    perTransition_->setChecked(initial_.perTransition);
+    connect(kind_, &QComboBox::currentIndexChanged, this, changed);
+    connect(size_, &QComboBox::activated, this, [this] {
+        if (size_->currentData().isValid()) width_->setValue(size_->currentData().toDouble());
+    });
+    connect(width_, &QDoubleSpinBox::valueChanged, this, [this](double inches) {
+        size_->setCurrentIndex(size_->findData(inches) >= 0 ? size_->findData(inches) : 2);
+    });
+    for (QDoubleSpinBox* field : {width_, height_}) connect(field, &QDoubleSpinBox::valueChanged, this, changed);
+    for (QLineEdit* field : {title_, xLabel_, yLabel_}) connect(field, &QLineEdit::textChanged, this, changed);
+    for (QCheckBox* box : {titled_, captioned_, logarithmic_, perTransition_})
+        connect(box, &QCheckBox::toggled, this, changed);
+
+    auto* body = new QWidget;
+    auto* form = new QFormLayout(body);
+    form->addRow("&Kind", kind_);
+    form->addRow("Si&ze", size_);
+    form->addRow("&Width", width_);
+    form->addRow("&Height", height_);
+    form->addRow(titled_, title_);
+    title_->setAccessibleName("Title");
+    form->addRow("&X label", xLabel_);
+    form->addRow("&Y label", yLabel_);
+    for (QCheckBox* box : {captioned_, logarithmic_, perTransition_, withData_}) form->addRow(box);
+    form->addRow(plainLabel("Names", true));
+    form->addRow(names_);
+    return body;
+}
+
+figure::Request FigureDialog::request() const {
+    return {static_cast<figure::Kind>(kind_->currentIndex()),
+            width_->value(),
+            height_->value() > 0 ? std::optional(height_->value()) : std::nullopt,
+            logarithmic_->isChecked(),
+            perTransition_->isChecked(),
+            captioned_->isChecked(),
+            titled_->isChecked() ? typed(*title_) : "",
+            typed(*xLabel_),
+            typed(*yLabel_),
+            newNames_,
+            initial_.comparison};
+}
+
+void FigureDialog::listNames(const std::vector<std::string>& names) {
+    if (std::exchange(listedNames_, names) == names) return;
+    while (names_->rowCount() > 0) names_->removeRow(0);
+    for (const std::string& name : names) {
+        auto* field = new QLineEdit(qt(newNames_.contains(name) ? newNames_[name] : ""));
+        field->setPlaceholderText(qt(name));
+        field->setObjectName(qt("name of " + name));
+        field->setAccessibleName(qt("New name of " + name));
+        connect(field, &QLineEdit::textChanged, this, [this, name](const QString& text) {
+            newNames_[name] = text.toStdString();
+            if (text.isEmpty()) newNames_.erase(name);
+            pause_.start();
+        });
+        names_->addRow(field);
+    }
+}
+
+void FigureDialog::refresh() {
+    const figure::Request wanted = request();
+    perTransition_->setEnabled(wanted.kind == figure::Kind::Iterations);
+    figure_.reset();
+    try {
+        const figure::Figure plain = figure::makeFigure(
+            {.kind = wanted.kind, .perTransition = wanted.perTransition, .comparison = wanted.comparison},
+            runs_.pointers());
+        listNames(figure::seriesNames(plain));
+        title_->setPlaceholderText(qt(plain.title));
+        xLabel_->setPlaceholderText(qt(plain.panels.front().xLabel));
+        yLabel_->setPlaceholderText(qt(plain.panels.front().yLabel));
+        figure::Figure made = figure::makeFigure(wanted, runs_.pointers());
+        QPixmap picture = QPixmap::fromImage(drawImage(made, kPreviewDotsPerInch * devicePixelRatioF()));
+        picture.setDevicePixelRatio(devicePixelRatioF());
+        preview_->setPixmap(picture);
+        preview_->setMinimumSize(picture.deviceIndependentSize().toSize());
+        figure_ = std::move(made);
+    } catch (const std::runtime_error& error) {
+        preview_->setText(qt(error.what()));
+        preview_->setMinimumSize(1, 1);
+    }
+    for (QPushButton* button : {copy_, save_}) button->setEnabled(figure_.has_value());
+}
+
+/// Without a path, to the clipboard.
+void FigureDialog::save(const QString& path) {
+    if (pause_.isActive()) refresh();
+    if (!figure_) return;
+    try {
+        if (path.isEmpty()) {
+            QApplication::clipboard()->setImage(drawImage(*figure_));
+            Q_EMIT files_->done("Copied the figure");
+            return;
+        }
+        const std::string picture = encodeFigure(*figure_, "." + QFileInfo(path).suffix().toLower().toStdString());
+        const std::string numbers = withData_->isChecked() ? figure::dataOf(*figure_) : "";
+        files_->write(path, "the figure", [picture, numbers](const std::filesystem::path& file) {
+            writeFileAtomically(file, picture);
+            if (!numbers.empty()) writeFileAtomically(file.string() + ".csv", numbers);
+        });
+    } catch (const std::runtime_error& error) {
+        preview_->setText(qt(error.what()));
+    }
+}
+
+}  // namespace gfnprof::ui

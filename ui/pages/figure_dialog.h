@@ -1,0 +1,54 @@
+#pragma once
+
+#include <QCheckBox>
+#include <QComboBox>
+#include <QDialog>
+#include <QDoubleSpinBox>
+#include <QFormLayout>
+#include <QLabel>
+#include <QLineEdit>
+#include <QTimer>
+
+#include "figure/figure.h"
+#include "models/run_files.h"
+
+namespace gfnprof::ui {
+
+/// Previews a figure of some runs, lets its size and words be changed, and saves or copies it.
+class FigureDialog : public QDialog {
+public:
+    FigureDialog(RunSnapshot runs, figure::Request request, RunFiles& files, QWidget* parent = nullptr);
+
+private:
+    QWidget* buildForm();
+    figure::Request request() const;
+    void refresh();
+    void listNames(const std::vector<std::string>& names);
+    void save(const QString& path);
+
+    RunSnapshot runs_;
+    figure::Request initial_;
+    RunFiles* files_;
+    std::optional<figure::Figure> figure_;
+    std::map<std::string, std::string> newNames_;
+    std::vector<std::string> listedNames_;
+    QTimer pause_;
+    QLabel* preview_;
+    QComboBox* kind_;
+    QComboBox* size_;
+    QDoubleSpinBox* width_;
+    QDoubleSpinBox* height_;
+    QLineEdit* title_;
+    QLineEdit* xLabel_;
+    QLineEdit* yLabel_;
+    QCheckBox* titled_;
+    QCheckBox* captioned_;
+    QCheckBox* logarithmic_;
+    QCheckBox* perTransition_;
+    QCheckBox* withData_;
+    QFormLayout* names_;
+    QPushButton* copy_;
+    QPushButton* save_;
+};
+
+}  // namespace gfnprof::ui
