@@ -42,6 +42,10 @@ void showComparison(std::ostream& screen, const compare::Comparison& comparison)
 int checkRegressions(const compare::Comparison& comparison, double percent) {
     int status = kDone;
     for (const compare::Row& row : comparison.rows) {
+        if (row.baseline == nullptr && row.speedup.value != 1) {
+            std::cerr << "gfnprof: " << printable(row.own->label) << " has no baseline, so it could not be checked\n";
+            status = kFailed;
+        }
         if (row.baseline == nullptr || 1 / row.speedup.value <= 1 + (percent / 100)) continue;
         const bool fails = compare::isSlowerBy(row, percent / 100);
         std::cerr << "gfnprof: " << printable(row.own->label) << " takes "
@@ -61,6 +65,7 @@ int checkRegressions(const compare::Comparison& comparison, double percent) {
 }
 
 int compareNamed(const CompareFlags& flags, const Library& library) {
+    requireNotAnInput({flags.jsonFile}, flags.comparison.runs);
     compare::Options options = flags.comparison.options();
     const auto limit = numberFlag("fail_if_slower", flags.failIfSlower, 0, 1e6);
     const std::vector<Run> runs = library.gather(flags.comparison.runs);

@@ -58,6 +58,8 @@ int exportNamed(const ExportFlags& flags, const Library& library) {
         requireExtension("--out", flags.out, {".png", ".pdf", ".svg", ".json", ".csv", ".md", ".tex", ".zip"});
     if (flags.out.empty() && flags.jsonFile.empty() && flags.dataFile.empty())
         throw config::UsageError("export needs --out FILE. Its extension picks the format; see --help.");
+    // Results written over a result file only add to it.
+    requireNotAnInput({flags.dataFile, extension == ".json" ? "" : flags.out}, flags.comparison.runs);
     figure::Request request = requestOf(flags);
     const std::vector<Run> runs = library.gather(flags.comparison.runs);
     const std::vector<const Run*> pointers = pointersTo(runs);

@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <iostream>
 #include <memory>
+#include <set>
 
 #include "app/commands.h"
 #include "app/terminal.h"
+#include "config/option.h"
+#include "config/text.h"
 #include "record/bundle.h"
 #include "record/curation.h"
 #include "record/labels.h"
@@ -32,7 +35,17 @@ struct EditFlags {
     std::vector<std::string> untags;
 };
 
+int deleteRuns(const std::set<std::string>& ids, const Library& library) {
+    for (const std::string& id : ids) library.require(id);
+    for (const std::string& id : ids) deleteRun(library, id);
+    std::cerr << "Deleted " << text::counted(std::ssize(ids), "run")
+              << ". For 30 days, delete --undo brings a run back.\n";
+    return kDone;
+}
+
 int editRuns(const EditFlags& flags, const Library& library) {
+    if (!flags.name && !flags.note && flags.tags.empty() && flags.untags.empty())
+        throw config::UsageError("edit needs --name, --note, --tag or --untag.");
     for (const std::string& id : flags.ids) library.require(id);
     for (const std::string& id : flags.ids) {
         Notes notes = readNotes(library, id);
@@ -75,8 +88,9 @@ Command addDeleteCommand(CLI::App& program) {
     const auto ids = std::make_shared<std::vector<std::string>>();
     command->add_option("IDS", *ids, "Runs of the library")->type_name("")->required();
     const CLI::Option* undo = command->add_flag("--undo")->description("Bring them back");
-    return {command, [ids, undo](const Library& library) {
-                for (const std::string& id : *ids) (undo->count() > 0 ? restoreRun : deleteRun)(library, id);
+    return {command, [ids, undo](const Library& library) -> int {
+                if (undo->count() == 0) return deleteRuns({ids->begin(), ids->end()}, library);
+                for (const std::string& id : *ids) restoreRun(library, id);
                 return kDone;
             }};
 }

@@ -105,4 +105,14 @@ void showRuns(std::span<const Run* const> runs, const std::string& jsonFile, Det
     if (!jsonFile.empty()) writeOutput(jsonFile, encodeResults(runs, detail));
 }
 
+void requireNotAnInput(const std::vector<std::string>& outputs, const std::vector<std::string>& inputs) {
+    for (const std::string& output : outputs) {
+        for (const std::string& input : inputs) {
+            if (std::error_code ignored; std::filesystem::equivalent(output, input, ignored))
+                throw config::UsageError("'" + output +
+                                         "' is also an input, which writing would destroy. Choose another name.");
+        }
+    }
+}
+
 }  // namespace gfnprof::app

@@ -30,4 +30,7 @@ std::string summaryTable(std::span<const Run* const> runs);
 /// Prints the table and writes `jsonFile`, if one is named. With "-" the JSON is all that goes to stdout.
 void showRuns(std::span<const Run* const> runs, const std::string& jsonFile, Detail detail);
 
+/// Throws config::UsageError if writing an output would destroy one of the inputs.
+void requireNotAnInput(const std::vector<std::string>& outputs, const std::vector<std::string>& inputs);
+
 }  // namespace gfnprof::app

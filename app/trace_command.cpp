@@ -54,10 +54,16 @@ trace::Range rangeOf(const trace::Trace& trace, const std::string& name, std::op
     if (!number) return {};
     const auto step = std::ranges::find(trace.steps, *number, &trace::Step::number);
     if (step != trace.steps.end()) return step->range;
+    std::string recorded;
+    for (std::size_t index = 0; index < trace.steps.size(); ++index) {
+        const std::int64_t each = trace.steps[index].number;
+        const bool follows = index > 0 && trace.steps[index - 1].number == each - 1;
+        const bool goesOn = index + 1 < trace.steps.size() && trace.steps[index + 1].number == each + 1;
+        if (!follows) recorded += (index > 0 ? ", " : "steps ") + std::to_string(each);
+        if (follows && !goesOn) recorded += " to " + std::to_string(each);
+    }
     throw std::runtime_error(name + " has no step " + std::to_string(*number) + ". It has " +
-                             (trace.steps.empty() ? "none."
-                                                  : "steps from " + std::to_string(trace.steps.front().number) +
-                                                        " to " + std::to_string(trace.steps.back().number) + "."));
+                             (recorded.empty() ? "none" : recorded) + ".");
 }
 
 TraceReport examine(const std::string& name, const TraceQuery& query, const Library& library) {
@@ -82,6 +88,7 @@ TraceReport examine(const std::string& name, const TraceQuery& query, const Libr
 
 int showTrace(const TraceFlags& flags, const Library& library) {
     const TraceQuery query(flags);
+    requireNotAnInput({flags.out, flags.jsonFile}, {flags.file, flags.other});
     TraceReport result = examine(flags.file, query, library);
     report::Table table = report::operatorTable(result.table, query.grouping);
     table.caption = report::describeSteps(result.table.steps);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <utility>
 
 #include "config/options.h"
@@ -14,19 +15,54 @@ namespace {
 
 using Group = std::vector<const Case*>;
 
-bool hasValue(const Case& each, const std::string& wanted) {
+/// Of the option that has this value. Empty if none has.
+std::string keyWithValue(const Case& each, const std::string& wanted) {
     std::string words = text::lower(wanted);
     std::ranges::replace(words, '-', '_');
-    return std::ranges::any_of(each.first().config, [&](const auto& entry) {
+    const Values& config = each.first().config;
+    const auto found = std::ranges::find_if(config, [&](const auto& entry) {
         std::string value = text::lower(toText(entry.second));
         std::ranges::replace(value, '-', '_');
         return words == entry.first + "=" + value ||
                (words == value && std::holds_alternative<std::string>(entry.second));
     });
+    return found != config.end() ? found->first : "";
 }
 
 bool isNamed(const Case& each, const std::string& wanted) {
     return text::lower(each.label) == text::lower(wanted) || std::ranges::count(each.runs, wanted, &Run::id) > 0;
+}
+
+/// Equal for cases that train the same, however they are compiled.
+std::string workOf(const Case* each) {
+    Values config = eagerConfig(each->first());
+    config.erase("backend");
+    return config.key();
+}
+
+/// Infinite between workloads, unless `key` says that those are what is compared.
+double distanceBetween(const Run& own, const Run& baseline, const std::string& key) {
+    double differences = own.settings.textOr("sweep") == baseline.settings.textOr("sweep") ? 0 : 0.5;
+    for (const auto& [name, value] : own.config) {
+        if (name == key || toText(value) == baseline.config.textOr(name)) continue;
+        differences += name == "env" || name == "loss" ? std::numeric_limits<double>::infinity() : 1;
+    }
+    return differences;
+}
+
+/// Each case joins the most similar one that has the wanted value.
+std::vector<Group> groupsAround(const Group& all, const std::string& wanted) {
+    Group baselines = all;
+    std::erase_if(baselines, [&](const Case* each) { return keyWithValue(*each, wanted).empty(); });
+    return splitBy(all, [&](const Case* each) {
+        const auto distance = [&](const Case* baseline) {
+            return baseline == each
+                       ? -1
+                       : distanceBetween(each->first(), baseline->first(), keyWithValue(*baseline, wanted));
+        };
+        const auto nearest = std::ranges::min_element(baselines, {}, distance);
+        return std::isinf(distance(*nearest)) ? workOf(each) : std::to_string(nearest - baselines.begin());
+    });
 }
 
 std::vector<Group> groupsOf(const Group& all, const Options& options) {
@@ -40,11 +76,7 @@ std::vector<Group> groupsOf(const Group& all, const Options& options) {
     });
     if (coarse.size() == 1 && !options.prefersEager) return coarse;
     // Where every further setting has its own eager case, that is the fair baseline.
-    std::vector<Group> fine = splitBy(all, [](const Case* each) {
-        Values config = eagerConfig(each->first());
-        config.erase("backend");
-        return config.key();
-    });
+    std::vector<Group> fine = splitBy(all, workOf);
     if (std::ranges::all_of(fine, isCompared)) return fine;
     return std::ranges::any_of(coarse, isCompared) ? coarse : std::vector<Group>{all};
 }
@@ -54,7 +86,11 @@ Row compareWith(const Case& own, const Case& baseline, double noise) {
     row.speedup = stats::speedupOverRepeats(baseline.each(&Summary::medianMs), own.each(&Summary::medianMs));
     row.verdict = stats::verdictOf(row.speedup, noise);
     const double cost = own.compileSeconds() - (std::isnan(baseline.compileSeconds()) ? 0 : baseline.compileSeconds());
-    if (cost > 0) row.payoffIterations = stats::payoffIterations(cost, baseline.medianMs().value, own.medianMs().value);
+    const bool onlyCompilesOtherwise =
+        own.first().isScript() ||
+        (workOf(&own) == workOf(&baseline) && own.first().config.key() != baseline.first().config.key());
+    if (cost > 0 && onlyCompilesOtherwise)
+        row.payoffIterations = stats::payoffIterations(cost, baseline.medianMs().value, own.medianMs().value);
     return row;
 }
 
@@ -102,7 +138,9 @@ Comparison compareRuns(std::span<const Run* const> runs, Options options) {
     std::ranges::transform(*result.cases, all.begin(), [](const Case& each) { return &each; });
     const std::string& wanted = result.options.baseline;
     const bool namesOne = std::ranges::any_of(all, [&](const Case* each) { return isNamed(*each, wanted); });
-    const auto matches = [&](const Case* each) { return namesOne ? isNamed(*each, wanted) : hasValue(*each, wanted); };
+    const auto matches = [&](const Case* each) {
+        return namesOne ? isNamed(*each, wanted) : !keyWithValue(*each, wanted).empty();
+    };
     if (!wanted.empty() && std::ranges::none_of(all, matches)) {
         std::vector<std::string> labels(std::min<std::size_t>(all.size(), 6));
         std::ranges::transform(std::span(all).first(labels.size()), labels.begin(), &Case::label);
@@ -111,7 +149,8 @@ Comparison compareRuns(std::span<const Run* const> runs, Options options) {
     }
 
     const bool isOne = !wanted.empty() && std::ranges::count_if(all, matches) == 1;
-    const std::vector<Group> groups = isOne ? std::vector<Group>{all} : groupsOf(all, result.options);
+    std::vector<Group> groups{all};
+    if (!isOne) groups = wanted.empty() || namesOne ? groupsOf(all, result.options) : groupsAround(all, wanted);
     std::vector<Runs> members(groups.size());
     std::ranges::transform(groups, members.begin(), [](const Group& group) { return representatives(group); });
     const std::vector<std::string> titles = groupLabels(members);

@@ -58,7 +58,7 @@ std::string describeTarget(const Row& row, const std::string& what, const std::o
            (row.baseline != nullptr ? ", and " + said(*row.baseline, row.baselineLabel) : "") + ".";
 }
 
-std::string describeOutliers(const Case& each) {
+std::string describeOutliers(const Case& each, const std::string& label) {
     std::int64_t iterations = 0;
     for (const Run* run : each.runs) iterations += std::ssize(stats::outliers(run->timed.ms));
     std::vector<std::string> parts;
@@ -66,7 +66,7 @@ std::string describeOutliers(const Case& each) {
     for (const std::size_t index : stats::outliers(each.each(&Summary::medianMs)))
         parts.push_back("run " + each.runs[index]->id + " at " + text::significant(each.runs[index]->summary.medianMs) +
                         " ms");
-    return parts.empty() ? "" : "Outliers, which are kept: " + text::join(parts, "; ") + ".";
+    return parts.empty() ? "" : "Outliers of " + label + ", which are kept: " + text::join(parts, "; ") + ".";
 }
 
 /// "5", or "3 to 5".
@@ -132,7 +132,8 @@ std::vector<std::string> explanation(const Row& row, const Options& options) {
         describeCompiling(row),
         describeTarget(row, "L1", options.targetL1, &Case::secondsToL1),
         describeTarget(row, "loss", options.targetLoss, &Case::secondsToLoss),
-        describeOutliers(*row.own),
+        describeOutliers(*row.own, row.label),
+        row.baseline != nullptr ? describeOutliers(*row.baseline, row.baselineLabel) : "",
         changes.empty() ? "" : "Options: " + text::join(changes, ", ") + "."};
     std::erase(sentences, "");
     return sentences;
@@ -163,7 +164,7 @@ std::string describeMachines(std::span<const Run* const> runs) {
     return parts.empty() ? "" : text::join(parts, ", ") + ".";
 }
 
-std::string describeMethod(const Comparison& comparison) {
+std::string describeMethod(const Comparison& comparison, bool withStatistics) {
     if (comparison.used.empty()) return {};
     std::vector<std::int64_t> timed;
     std::vector<std::int64_t> warmup;
@@ -175,8 +176,10 @@ std::string describeMethod(const Comparison& comparison) {
     for (const Case& each : *comparison.cases) repeats.push_back(std::ssize(each.runs));
     const std::int64_t most = std::ranges::max(repeats);
     const std::string iterations = spread(timed) + " timed iterations after " + spread(warmup) + " of warm-up";
-    if (most == 1) return iterations + ", run once, so there are no intervals.";
-    return iterations + ", in " + spread(repeats) + " repeats. A time is the " + (most >= 5 ? "20%-trimmed " : "") +
+    const std::string counts = iterations + (most == 1 ? ", run once" : ", in " + spread(repeats) + " repeats");
+    if (!withStatistics) return counts + ".";
+    if (most == 1) return counts + ", so there are no intervals.";
+    return counts + ". A time is the " + (most >= 5 ? "20%-trimmed " : "") +
            "geometric mean of the repeats' medians, and intervals are 95% over repeats (" +
            (most >= 5 ? "Yuen" : "Welch") + ").";
 }

@@ -27,6 +27,6 @@ std::string describeLeftOut(const Comparison& comparison);
 /// The hardware and the versions.
 std::string describeMachines(std::span<const Run* const> runs);
 /// The iterations, the repeats, and how times and intervals follow from them.
-std::string describeMethod(const Comparison& comparison);
+std::string describeMethod(const Comparison& comparison, bool withStatistics = true);
 
 }  // namespace gfnprof::compare

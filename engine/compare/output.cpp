@@ -15,11 +15,19 @@ namespace {
 
 using report::Column;
 
-/// Of an iteration, within a repeat.
+/// Of all iterations of all repeats.
 double deviationMs(const Case& each) {
+    const double mean = each.meanOf(&Summary::meanMs);
     double squares = 0;
-    for (const double deviation : each.each(&Summary::stdMs)) squares += deviation * deviation;
-    return std::sqrt(squares / static_cast<double>(each.runs.size()));
+    double count = 0;
+    for (const Run* run : each.runs) {
+        const Summary& own = run->summary;
+        const auto iterations = static_cast<double>(own.iterations);
+        squares += iterations * (own.meanMs - mean) * (own.meanMs - mean);
+        if (iterations > 1) squares += (iterations - 1) * own.stdMs * own.stdMs;
+        count += iterations;
+    }
+    return count > 1 ? std::sqrt(squares / (count - 1)) : kNaN;
 }
 
 class ComparisonColumns {
@@ -122,7 +130,7 @@ private:
                        (std::isnan(deviation(index)) ? "" : " ± " + text::significant(deviation(index)));
             };
         }
-        addSummary("p95 ms", "Of the iterations", &Summary::p95Ms);
+        addSummary("p95 ms", "Of the iterations of a repeat, averaged over the repeats", &Summary::p95Ms);
     }
 
     void addCompiling() {

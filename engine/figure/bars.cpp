@@ -130,7 +130,8 @@ void addOverview(Figure& figure, const compare::Comparison& comparison) {
         figure.panels.insert(figure.panels.end(), {total, boxes, losses});
     }
     figure.caption =
-        std::string("Total: the timed iterations of one repeat. ") + kBoxes + " Loss: of the first repeat.";
+        std::string("Total: the timed iterations of a typical repeat, with its 95% interval if repeated. ") + kBoxes +
+        " Loss: of the first repeat.";
 }
 
 }  // namespace gfnprof::figure

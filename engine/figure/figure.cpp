@@ -64,8 +64,9 @@ compare::Runs addPanels(Figure& figure, std::span<const Run* const> all) {
     if (kind == Kind::Distribution) addDistributions(figure, comparison);
     if (kind == Kind::Phases) addPhases(figure, comparison);
     if (kind == Kind::Scaling) addScaling(figure, comparison);
-    figure.caption =
-        text::sentences({figure.caption, compare::describeMethod(comparison), compare::describeLeftOut(comparison)});
+    const bool showsMedians = kind == Kind::Speedup || kind == Kind::Scaling;
+    figure.caption = text::sentences(
+        {figure.caption, compare::describeMethod(comparison, showsMedians), compare::describeLeftOut(comparison)});
     return comparison.used;
 }
 

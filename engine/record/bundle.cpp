@@ -28,7 +28,8 @@ void requireOk(long status, const Archive& zip, const std::string& action, const
     if (status >= ARCHIVE_OK) return;
     const char* cause = archive_error_string(zip.get());
     throw FileError("Cannot " + action + " " + path.string() + ": " +
-                    (cause != nullptr ? cause : "the zip file is damaged"));
+                    (action == "open" ? "the zip file is cut off, damaged or unreadable. " : "") +
+                    (cause != nullptr ? cause : ""));
 }
 
 /// Its names are only ever looked up, and never used as paths.
@@ -70,6 +71,13 @@ std::string traceEntry(std::size_t run, const std::string& name) {
     return "run-" + std::to_string(run + 1) + "/" + name;
 }
 
+void addMissingTraces(const Run& run, std::size_t number, const Entries& entries, const Library& library) {
+    for (const std::filesystem::path& trace : library.tracesOf(run)) {
+        const auto entry = entries.find(traceEntry(number, trace.filename()));
+        if (entry != entries.end() && !std::filesystem::exists(trace)) writeFileAtomically(trace, entry->second);
+    }
+}
+
 void addToLibrary(const Run& run, std::size_t number, const Entries& entries, const Library& library) {
     const Library staging(library.folder() / (".import-" + randomName(8)));
     const std::filesystem::path folder = staging.folder() / run.id;
@@ -80,10 +88,7 @@ void addToLibrary(const Run& run, std::size_t number, const Entries& entries, co
         run.replay([&](const Event& event) { journal += encodeEvent(event); });
         writeFileAtomically(staging.journalOf(run.id), journal);
         if (run.notes != Notes()) writeNotes(staging, run.id, run.notes);
-        for (const std::filesystem::path& trace : staging.tracesOf(run)) {
-            const auto entry = entries.find(traceEntry(number, trace.filename()));
-            if (entry != entries.end() && !std::filesystem::exists(trace)) writeFileAtomically(trace, entry->second);
-        }
+        addMissingTraces(run, number, entries, staging);
         std::filesystem::rename(folder, library.folder() / run.id, error);
         if (error)
             throw FileError("Cannot add " + run.id + " to the library " + library.folder().string() + ": " +
@@ -149,9 +154,12 @@ Imported importRuns(const std::filesystem::path& path, const Library& library) {
     }
     Imported imported;
     for (std::size_t number = 0; number < runs.size(); ++number) {
-        const bool present = library.contains(runs[number].id);
-        if (!present) addToLibrary(runs[number], number, entries, library);
-        (present ? imported.present : imported.added).push_back(runs[number].id);
+        const Run& run = runs[number];
+        const bool present = library.contains(run.id);
+        // The deleted one may have traces and notes that the file lacks.
+        if (!present && isDeleted(library, run.id)) restoreRun(library, run.id);
+        (library.contains(run.id) ? addMissingTraces : addToLibrary)(run, number, entries, library);
+        (present ? imported.present : imported.added).push_back(run.id);
     }
     return imported;
 }

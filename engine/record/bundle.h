@@ -16,7 +16,7 @@ std::vector<Run> readBundle(const std::filesystem::path& path);
 
 struct Imported {
     std::vector<std::string> added;
-    std::vector<std::string> present;  ///< Left as they are.
+    std::vector<std::string> present;  ///< They only gain the traces that they lacked.
 
     /// "Imported 2 runs; 1 was already there."
     std::string describe() const;

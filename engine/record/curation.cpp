@@ -56,16 +56,23 @@ void deleteRun(const Library& library, const std::string& id) {
     std::error_code error;
     for (const std::string& old : bin.names()) {
         const auto deleted = std::filesystem::last_write_time(bin.folder() / old, error);
-        if (old == id || (!error && deleted < now - kKeptInBin)) std::filesystem::remove_all(bin.folder() / old, error);
+        if (!error && deleted < now - kKeptInBin) std::filesystem::remove_all(bin.folder() / old, error);
     }
+    if (bin.contains(id)) std::filesystem::rename(bin.folder() / id, bin.folder() / (id + "-" + randomName(4)), error);
     // Before the move, or another process could take it for long deleted.
     std::filesystem::last_write_time(library.folder() / id, now, error);
     moveRun(library, bin, id);
 }
 
+bool isDeleted(const Library& library, const std::string& id) {
+    return binOf(library).contains(id);
+}
+
 void restoreRun(const Library& library, const std::string& id) {
-    if (!binOf(library).contains(id))
+    if (!isDeleted(library, id))
         throw FileError("There is no deleted run '" + id + "' in " + library.folder().string());
+    if (library.contains(id))
+        throw FileError("Cannot bring back " + id + ": the library has another run of that name.");
     moveRun(binOf(library), library, id);
 }
 

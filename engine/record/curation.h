@@ -12,6 +12,7 @@ void writeNotes(const Library& library, const std::string& id, const Notes& note
 
 /// Moves the run to the library's bin, which keeps it for 30 days. A running one is refused.
 void deleteRun(const Library& library, const std::string& id);
+bool isDeleted(const Library& library, const std::string& id);
 void restoreRun(const Library& library, const std::string& id);
 
 }  // namespace gfnprof

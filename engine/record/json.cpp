@@ -144,7 +144,10 @@ Status Reader::status(const std::string& key) const {
 }
 
 void Reader::requireFormat(const std::string& format, int newestVersion) const {
-    if (!member("format").is_string() || text("format") != format) {
+    const std::string found = member("format").is_string() ? text("format") : "";
+    if (found != format && found.starts_with("gfnprof"))
+        throw FormatError("its format is " + found + ", and " + format + " is needed here");
+    if (found != format) {
         throw FormatError(R"(it was not made by gfnprof: "format" should be ")" + format + "\"");
     }
     if (integer("version") < 1) fail("version", "should be 1 or more");

@@ -21,7 +21,7 @@ using TextId = std::uint32_t;
 class Texts {
 public:
     Texts() { idOf({}); }
-    Texts(Texts&&) = default;
+    Texts(Texts&&) noexcept = default;
     Texts& operator=(Texts&&) = default;
     Texts(const Texts&) = delete;
     Texts& operator=(const Texts&) = delete;

@@ -5,6 +5,7 @@ import json
 import os
 import re
 import shutil
+import statistics
 import struct
 import subprocess
 import xml.etree.ElementTree as ET
@@ -105,6 +106,46 @@ def test_an_outlying_repeat_is_flagged_and_moves_nothing(gfnprof):
     assert result["cases"][1]["outlying_runs"] == [runs[1]["id"]]
     assert result["cases"][1]["mean_ms"] == pytest.approx(14, rel=0.01)
     assert result["comparisons"][0]["speedup"] == pytest.approx(2)
+    assert result["cases"][1]["std_ms"] == pytest.approx(statistics.stdev(ms for r in runs for ms in r["timed"]["ms"]))
+    for baseline in ("eager", "step"):
+        assert (
+            f"Outliers of step, which are kept: run {runs[1]['id']}"
+            in gfnprof.call(f"compare runs.json --baseline {baseline}")[0]
+        )
+
+
+def test_a_value_as_the_baseline_pairs_cases_that_differ_in_that_alone(gfnprof):
+    cases = [
+        repeats(ms * slower * size / 8, compile=mode, loss=loss, batch_size=size, seconds=size * (mode == "step"))
+        for mode, ms in [("eager", 10), ("step", 2)]
+        for loss, slower in [("tb", 1), ("db", 3)]
+        for size in (8, 16)
+    ]
+    file = save(gfnprof, *cases)
+    for baseline, speedup in [("batch_size=8", 0.5), ("db", 3), ("step", 0.2)]:
+        rows = compare(gfnprof, f"{file} --baseline {baseline}")["comparisons"]
+        assert [row["speedup"] for row in rows] == pytest.approx([speedup] * 4)
+    assert "pays off" not in gfnprof.call(f"compare {file} --baseline batch_size=8 --fail-if-slower 5", status=1)[0]
+    file = save(gfnprof, *cases, repeats(1, env="line"))
+    assert "could not be checked" in gfnprof.call(f"compare {file} --baseline step --fail-if-slower 900", status=1)[1]
+
+
+@needs_qt
+def test_a_linear_axis_ends_near_its_data_and_captions_name_only_what_is_drawn(gfnprof):
+    file = save(gfnprof, repeats(10), repeats(4, compile="step"))
+    for kind, largest in [("phases", 10), ("quality", 1)]:
+        gfnprof.call(f"export {file} --figure {kind} --out f.svg")
+        texts = [each.text for each in ET.parse(gfnprof.home / "f.svg").iter("{http://www.w3.org/2000/svg}text")]
+        assert max(float(text) for text in texts if re.fullmatch(r"[\d.]+", text)) == largest
+        assert "geometric" not in " ".join(texts)
+
+
+def test_an_output_never_destroys_an_input(gfnprof):
+    file = save(gfnprof, repeats(10), repeats(4, compile="step"))
+    before = (gfnprof.home / file).read_bytes()
+    for command in ("compare {0} --json ./{0}", "export {0} --data {0}", "trace {0} --out {0}"):
+        assert "also an input" in gfnprof.call(command.format(file), status=2)[1]
+    assert (gfnprof.home / file).read_bytes() == before
 
 
 @pytest.mark.parametrize(

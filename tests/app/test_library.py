@@ -47,6 +47,18 @@ def test_a_bundle_brings_a_colleague_the_runs_and_their_traces(gfnprof):
     assert gfnprof.runs("export 'for you.zip' --library none") == gfnprof.runs(f"export {names}")
 
 
+def test_traces_survive_deleting_and_importing_in_any_order(gfnprof):
+    name = gfnprof.runs(f"{RUN} --profile")[0]["id"]
+    table = gfnprof.call(f"trace {name}")[0]
+    gfnprof.call(f"export {name} --out all.zip --json bare.json")
+    gfnprof.call(f"delete {name} nothing", status=1)
+    assert ids(gfnprof) == [name]
+    for command in (f"delete {name}", "import bare.json", f"delete {name}", f"delete --undo {name}"):
+        gfnprof.call(command)
+    gfnprof.call("import bare.json all.zip --library theirs")
+    assert gfnprof.call(f"trace {name}")[0] == gfnprof.call(f"trace {name} --library theirs")[0] == table
+
+
 def test_an_import_writes_only_inside_the_library(gfnprof):
     document = {"format": "gfnprof", "version": 1, "runs": [{"id": "../out", "status": "completed", "timed": {}}]}
     with zipfile.ZipFile(gfnprof.home / "bad.zip", "w") as bundle:

@@ -120,7 +120,7 @@ def test_the_table_is_written_in_each_format(gfnprof, recorded):
     assert (gfnprof.home / "t.tex").read_text().count("\\\\\n") == 4
     assert json.loads((gfnprof.home / "t.json").read_text()) == table(gfnprof, path)
     assert ".csv, .md or .tex" in gfnprof.call(f"trace {path} --out t.xls", status=2)[1]
-    assert "It has steps from 1 to 3" in gfnprof.call(f"trace {path} --step 9", status=1)[1]
+    assert "It has steps 1 to 3." in gfnprof.call(f"trace {path} --step 9", status=1)[1]
 
 
 def test_a_file_that_expands_without_end_is_refused(gfnprof):

@@ -73,7 +73,8 @@ def median_ms(repeats: Sequence[Timed]) -> float:
 
 def quiet_ms(repeats: Sequence[Timed]) -> float:
     """For repeats of the very same work: the median over iterations of each one's least time, since noise only adds."""
-    return statistics.median(map(min, zip(*(timed["ms"] for timed in repeats), strict=True)))
+    least: list[float] = [min(times) for times in zip(*(timed["ms"] for timed in repeats), strict=True)]
+    return statistics.median(least)
 
 
 def mean_transitions(repeats: Sequence[Timed]) -> float:

@@ -35,8 +35,7 @@ inline std::string brokenProperty(const trace::Trace& trace, trace::Range range 
     for (const trace::CallNode& node : trace::callTree(trace, range)) treeUs += node.selfUs;
     if (!isWhole(treeUs)) return "the call tree's self times do not sum to the roots' durations";
     for (const trace::MemoryCurve& curve : trace::memoryCurves(trace)) {
-        if (curve.bytes.at(curve.peak) != *std::max_element(curve.bytes.begin(), curve.bytes.end()))
-            return "a peak is none";
+        if (curve.bytes.at(curve.peak) != std::ranges::max(curve.bytes)) return "a peak is none";
     }
     return {};
 }

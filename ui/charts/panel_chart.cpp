@@ -88,11 +88,12 @@ int PanelChart::heightOfBars(const figure::Panel& panel, const QFont& font, int 
     return (static_cast<int>(panel.bars.size()) * row) + (2 * metrics.height()) + 14;
 }
 
-void PanelChart::addStroke(QPointF from, QPointF to, const QPen& pen) {
+void PanelChart::addStroke(QPointF from, QPointF to, const QPen& pen, bool goesOn) {
     auto* line = new QCPItemLine(this);
     line->start->setCoords(from);
     line->end->setCoords(to);
     line->setPen(pen);
+    if (goesOn) line->setHead(QCPLineEnding(QCPLineEnding::esLineArrow, 5, 4));
 }
 
 void PanelChart::buildBars() {
@@ -107,7 +108,7 @@ void PanelChart::buildBars() {
     extent.add({panel_.reference});
     QMargins room(labelWidth_.value_or(0), 2, textWidth_, 0);
     for (const figure::Bar& bar : panel_.bars) {
-        extent.add({bar.mark, bar.low, bar.parts.empty() ? kNaN : std::fmin(bar.high, 3 * bar.parts.back().to)});
+        extent.add({bar.mark, bar.low, bar.parts.empty() ? kNaN : std::min(bar.high, 3 * bar.parts.back().to)});
         for (const figure::Bar::Part& part : bar.parts)
             extent.add({part.from, part.to, std::isnan(bar.mark) ? kNaN : bar.high});
     }
@@ -121,8 +122,9 @@ void PanelChart::buildBars() {
         }
         const QPen ink(colors.text, 1);
         if (std::isfinite(bar.low))
-            addStroke({std::max(bar.low, range.lower), row}, {std::min(bar.high, range.upper), row}, ink);
-        // A whisker that runs off the scale has no cap.
+            addStroke({std::max(bar.low, range.lower), row}, {std::min(bar.high, range.upper), row}, ink,
+                      bar.high > range.upper);
+        // A whisker that runs off the scale ends in an arrow, and has no cap.
         for (const double end : {bar.low, bar.high}) {
             if (range.contains(end)) addStroke({end, row - (half / 2)}, {end, row + (half / 2)}, ink);
         }
@@ -142,6 +144,7 @@ void PanelChart::buildBars() {
         axis->setRange(-0.5, rows - 0.5);
         axis->setRangeReversed(true);
         axis->setSubTicks(false);
+        axis->setTickPen(Qt::NoPen);  // Before a number, a tick reads as a minus.
         axis->setTickLength(0);
         axis->setTickLabelPadding(4);
         axis->setTickLabelFont(colors.font);
@@ -172,7 +175,7 @@ void PanelChart::buildLines() {
             curve->addData(point.x, point.y.value);
             across.add({point.x});
             up.add(
-                {point.y.value, std::fmax(point.y.low, point.y.value / 3), std::fmin(point.y.high, 3 * point.y.value)});
+                {point.y.value, std::max(point.y.low, point.y.value / 3), std::min(point.y.high, 3 * point.y.value)});
             places[point.x] = qt(text::meanCount(point.x));
         }
     }
@@ -183,7 +186,7 @@ void PanelChart::buildLines() {
             if (!std::isfinite(point.y.low)) continue;
             addStroke({point.x, std::max(point.y.low, yAxis->range().lower)},
                       {point.x, std::min(point.y.high, yAxis->range().upper)},
-                      QPen(colors.seriesColor(line.series.slot), 1.2));
+                      QPen(colors.seriesColor(line.series.slot), 1.2), point.y.high > yAxis->range().upper);
         }
     }
     // The values of a sweep make better ticks than round numbers, where they lie far enough apart.

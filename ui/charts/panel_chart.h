@@ -26,7 +26,7 @@ protected:
 private:
     void buildBars();
     void buildLines();
-    void addStroke(QPointF from, QPointF to, const QPen& pen);
+    void addStroke(QPointF from, QPointF to, const QPen& pen, bool goesOn = false);
 
     figure::Panel panel_;
     std::optional<int> labelWidth_;
