@@ -114,7 +114,7 @@ void addScaling(Figure& figure, const compare::Comparison& comparison) {
     }
     const std::vector<compare::Case> lines = compare::casesOf(pointersTo(outlines));
     const config::Option* option = config::findOption(key);
-    for (const Facet& facet : facetsOf(lines, {"env"}, figure)) {
+    for (const Facet& facet : facetsOf(lines, facetKeys(lines.size()), figure)) {
         Panel panel{.title = facet.title,
                     .xLabel = option != nullptr ? option->label : key,
                     .yLabel = "median ms per iteration",

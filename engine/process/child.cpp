@@ -78,7 +78,7 @@ bool readSome(const Descriptor& from, std::string& to) {
     std::array<char, 65536> buffer;
     for (ssize_t total = 0, count = 0; total < kPipeBytes; total += count) {
         count = ::read(from.number(), buffer.data(), buffer.size());
-        if (count <= 0) return total >= static_cast<ssize_t>(buffer.size());
+        if (count <= 0) return total >= std::ssize(buffer);
         to.append(buffer.data(), static_cast<std::size_t>(count));
     }
     return true;

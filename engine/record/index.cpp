@@ -62,7 +62,7 @@ struct Unpacker {
     }
     std::string_view view() { return take(next<std::uint32_t>()); }
 
-    void operator()(Plain auto& value) { std::memcpy(&value, take(sizeof value).data(), sizeof value); }
+    void operator()(Plain auto& value) { take(sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value); }
     void operator()(std::string& text) { text = view(); }
     void operator()(Values& values) {
         for (auto left = next<std::uint32_t>(); left > 0; --left) {

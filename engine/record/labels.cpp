@@ -185,6 +185,7 @@ std::string shortLabel(const Run& run) {
 
 std::string tagsAndOptions(const Run& run) {
     std::vector<std::string> parts;
+    parts.reserve(run.notes.tags.size() + 1);
     for (const std::string& tag : run.notes.tags) parts.push_back("#" + tag);
     parts.push_back(unusualOptions(run));
     return text::sentences(parts);

@@ -24,7 +24,8 @@ class OperatorColumns {
 public:
     explicit OperatorColumns(trace::StepTable table)
         : rows_(std::make_shared<const std::vector<Operator>>(std::move(table.operators))),
-          steps_(table.steps),
+          // A part of one step says nothing about a whole one.
+          steps_(table.steps < 1 ? 0 : table.steps),
           hasDevice_(anyHas(*rows_, &Operator::selfDeviceUs)) {}
 
     Table build(trace::Grouping grouping) && {

@@ -27,8 +27,10 @@ std::vector<std::string_view> charactersOf(std::string_view text) {
 std::string shortened(const std::string& text, std::size_t most) {
     const std::vector<std::string_view> characters = charactersOf(text);
     if (characters.size() <= most) return text;
-    return std::string(text.data(), characters[most / 2].data()) + "…" +
-           std::string(characters[characters.size() - ((most - 1) / 2)].data());
+    const auto offsetOf = [&](std::size_t index) {
+        return static_cast<std::size_t>(&characters[index].front() - text.data());
+    };
+    return text.substr(0, offsetOf(most / 2)) + "…" + text.substr(offsetOf(characters.size() - ((most - 1) / 2)));
 }
 
 /// The titles and then each row, with `cell(column, text, record)` for every cell. A title has no record.

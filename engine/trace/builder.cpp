@@ -138,8 +138,8 @@ void TraceBuilder::addAllocation(const RawEvent& event, std::int64_t timeNs) {
 }
 
 void TraceBuilder::pairEdges(Place& place) {
-    std::stable_sort(place.edges.begin(), place.edges.end(),
-                     [](const auto& a, const auto& b) { return a.first.startNs < b.first.startNs; });
+    std::ranges::stable_sort(place.edges,
+                             [](const auto& a, const auto& b) { return a.first.startNs < b.first.startNs; });
     std::vector<std::size_t> open;
     for (std::size_t index = 0; index < place.edges.size(); ++index) {
         auto& [edge, begins] = place.edges[index];

@@ -37,8 +37,8 @@ std::vector<CallNode> callTree(const Trace& trace, Range range) {
         nodes[0].deviceUs += nodes[child].deviceUs;
     }
     for (CallNode& node : nodes) {
-        std::stable_sort(node.children.begin(), node.children.end(),
-                         [&](std::size_t a, std::size_t b) { return nodes[a].totalUs > nodes[b].totalUs; });
+        std::ranges::stable_sort(node.children,
+                                 [&](std::size_t a, std::size_t b) { return nodes[a].totalUs > nodes[b].totalUs; });
     }
     return nodes;
 }

@@ -41,7 +41,7 @@ std::vector<Difference> diffTables(const StepTable& base, const StepTable& other
         row.change = changeOf(row);
         row.share = std::abs(total) > 1e-6 ? row.deltaUs() / total : std::numeric_limits<double>::quiet_NaN();
     }
-    std::stable_sort(differences.begin(), differences.end(), [](const Difference& a, const Difference& b) {
+    std::ranges::stable_sort(differences, [](const Difference& a, const Difference& b) {
         return std::abs(a.deltaUs()) > std::abs(b.deltaUs());
     });
     return differences;

@@ -110,7 +110,8 @@ private:
         if (buffer_.size() < wanted + kPadding) buffer_.resize(wanted + kPadding);
         for (std::size_t count = 1; end_ < wanted && count > 0; end_ += count)
             count = (*source_)(buffer_.data() + end_, wanted - end_);
-        if ((bytes_ += static_cast<std::int64_t>(end_ - kept)) > limits_.bytes)
+        bytes_ += static_cast<std::int64_t>(end_ - kept);
+        if (bytes_ > limits_.bytes)
             throw TraceError("it is larger than " + std::to_string(limits_.bytes / 1'000'000) + " MB, the limit");
         return end_ > kept;
     }
@@ -127,8 +128,10 @@ private:
     /// On the first `length` bytes, or on as many as it takes. If `scan` succeeds, what it read is consumed.
     template <typename Scan>
     bool attempt(Leniency leniency, const Scan& scan, std::size_t length = std::string_view::npos) {
-        for (bool mayFill = length == std::string_view::npos;;) {
-            scanner_.reset(text().data(), text().data() + std::min(length, text().size()), leniency);
+        const bool mayFill = length == std::string_view::npos;
+        while (true) {
+            const std::string_view part = text().substr(0, length);
+            scanner_.reset(std::to_address(part.begin()), std::to_address(part.end()), leniency);
             if (scan()) break;
             if (!mayFill || !scanner_.ranOut() || !fill()) return false;
         }

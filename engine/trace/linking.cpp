@@ -34,8 +34,7 @@ bool comesFirst(const Span& a, const Span& b) {
 /// Returns how many calls had to be shortened.
 std::int64_t nest(Track& track) {
     std::vector<Span>& spans = track.spans;
-    if (!std::is_sorted(spans.begin(), spans.end(), comesFirst))
-        std::stable_sort(spans.begin(), spans.end(), comesFirst);
+    if (!std::ranges::is_sorted(spans, comesFirst)) std::ranges::stable_sort(spans, comesFirst);
     std::int64_t shortened = 0;
     std::int32_t open = -1;
     for (std::size_t index = 0; index < spans.size(); ++index) {
@@ -68,8 +67,8 @@ void absorbOverloads(std::vector<Span>& spans) {
 }
 
 void ownAllocations(Track& track) {
-    std::stable_sort(track.allocations.begin(), track.allocations.end(),
-                     [](const Allocation& a, const Allocation& b) { return a.timeNs < b.timeNs; });
+    std::ranges::stable_sort(track.allocations,
+                             [](const Allocation& a, const Allocation& b) { return a.timeNs < b.timeNs; });
     std::size_t next = 0;
     std::int32_t open = -1;
     for (Allocation& allocation : track.allocations) {
@@ -140,8 +139,7 @@ void link(Trace& trace) {
         return std::tuple(track.type == Track::Type::Stream || track.type == Track::Type::Notes, track.owner,
                           track.type);
     };
-    std::sort(trace.tracks.begin(), trace.tracks.end(),
-              [&](const Track& a, const Track& b) { return rank(a) < rank(b); });
+    std::ranges::sort(trace.tracks, [&](const Track& a, const Track& b) { return rank(a) < rank(b); });
 
     Range extent{Range().endNs, Range().beginNs};
     for (Track& track : trace.tracks) {

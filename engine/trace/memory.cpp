@@ -15,8 +15,8 @@ std::vector<MemoryCurve> memoryCurves(const Trace& trace) {
     }
     std::vector<MemoryCurve> curves;
     for (auto& [device, changes] : byDevice) {
-        std::stable_sort(changes.begin(), changes.end(),
-                         [](const Change& a, const Change& b) { return a.first->timeNs < b.first->timeNs; });
+        std::ranges::stable_sort(changes,
+                                 [](const Change& a, const Change& b) { return a.first->timeNs < b.first->timeNs; });
         MemoryCurve& curve = curves.emplace_back();
         curve.device = device < 0 ? "CPU" : "GPU " + std::to_string(device);
         curve.absolute = device >= 0 && changes.front().first->total >= 0;

@@ -11,7 +11,7 @@ namespace gfnprof::trace {
 namespace {
 
 void sortBySelfTime(std::vector<Operator>& table) {
-    std::sort(table.begin(), table.end(), [](const Operator& a, const Operator& b) {
+    std::ranges::sort(table, [](const Operator& a, const Operator& b) {
         return std::tie(b.selfCpuUs, a.name, a.group) < std::tie(a.selfCpuUs, b.name, b.group);
     });
 }

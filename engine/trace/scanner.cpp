@@ -236,12 +236,13 @@ std::optional<std::int64_t> nanosecondsOf(std::string_view microseconds) {
     if (whole > most) return std::nullopt;
     std::int64_t tenths = 0;  // Of a nanosecond, for rounding.
     if (at < end && *at == '.') {
-        for (std::int64_t unit = 1000; ++at < end && isDigit(*at); unit /= 10) tenths += unit * (*at - '0');
+        ++at;
+        for (std::int64_t unit = 1000; at < end && isDigit(*at); ++at, unit /= 10) tenths += unit * (*at - '0');
     }
     if (at == end) return (negative ? -1 : 1) * ((1000 * whole) + ((tenths + 5) / 10));
 
     double number = 0;
-    const auto parsed = std::from_chars(microseconds.data(), end, number);
+    const auto parsed = std::from_chars(microseconds.data(), microseconds.data() + microseconds.size(), number);
     if (parsed.ec != std::errc() || parsed.ptr != end || std::abs(number) > most) return std::nullopt;
     return std::llround(1000 * number);
 }

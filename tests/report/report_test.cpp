@@ -18,6 +18,13 @@ class ReportTest : public QObject {
     }
 
 private Q_SLOTS:
+    void aPartOfAStepIsNotScaledUpToAWholeOne() {
+        const auto header = [](double steps) {
+            return QString::fromStdString(report::toCsv(report::operatorTable({{{"mm", 3, 10, 10}}, steps})));
+        };
+        QVERIFY(header(1).contains("/step"));
+        QVERIFY(!header(0.25).contains("/step"));
+    }
     void theGpuIsIdleWhereNoStreamWorks() {
         // Kernels cover 20–50 and 45–59 of a step of 100 µs. The annotation on the GPU is no work.
         const QString text = findingsOf(trace::parseTrace(cudaTraceText()));

@@ -123,7 +123,8 @@ void FigureLayout::addRow(std::span<const figure::Panel> panels, int extra) {
     for (int index = 0; const figure::Panel& panel : panels) {
         titleHeight = std::max(titleHeight, addText(panel.title, {kMargin + (index++ * each), height_},
                                                     sharesLabels ? width_ : each, true));
-        const int ofLines = figure_->panels.size() == 1 ? std::max(200, width_ * 2 / 5) : 150;
+        const int ofLabel = QFontMetrics(Theme::paper().font).horizontalAdvance(qt(panel.yLabel)) + 36;
+        const int ofLines = std::max(ofLabel, figure_->panels.size() == 1 ? std::max(200, width_ * 2 / 5) : 150);
         height = std::max(
             height, panel.bars.empty() ? ofLines : PanelChart::heightOfBars(panel, Theme::paper().font, labelWidth_));
     }

@@ -1,13 +1,28 @@
 #include "charts/phase_chart.h"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
 namespace gfnprof::ui {
+namespace {
+
+/// For bars too thin to hold their phases' names.
+QString sharedOrder(const ShownRuns& runs) {
+    const auto orderOf = [](const ShownRun& shown) {
+        QStringList names;
+        for (const PhaseSeries& phase : shown.run->timed.phases) names << qt(phase.name);
+        return names.join(", ");
+    };
+    const QString order = orderOf(runs.front());
+    return std::ranges::count(runs, order, orderOf) == std::ssize(runs) ? ": " + order : "; hover for the phases";
+}
+
+}  // namespace
 
 PhaseChart::PhaseChart(QWidget* parent) : Plot(parent) {
     setInteractions({});
-    xAxis->setLabel("share of the time, %; labels in mean ms");
+
     yAxis->setRangeReversed(true);
     yAxis->grid()->setVisible(false);
 }
@@ -67,6 +82,8 @@ void PhaseChart::build() {
     }
     for (std::size_t row = 0; row < phased.size(); ++row)
         addBar(phased[row], static_cast<double>(row), rowPixels, width() - labelPixels - 36);
+    const bool hasLabels = 0.8 * rowPixels >= metrics.ascent();
+    xAxis->setLabel("share of the time, %" + (hasLabels ? "; labels in mean ms" : sharedOrder(phased)));
     yAxis->setTicker(names);
     xAxis->setRange(0, 100);
     yAxis->setRange(-0.5, rows - 0.5);

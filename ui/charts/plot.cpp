@@ -56,8 +56,10 @@ protected:
             }
             if (ticks.size() <= tickCount() + 2) break;
         }
-        if (ticks.size() < 2 && range.upper < 2 * range.lower)
+        if (ticks.size() < 2 && range.upper < 2 * range.lower) {
+            // NOLINTNEXTLINE(bugprone-parent-virtual-call): so short a range needs linear ticks
             return QCPAxisTicker::createTickVector(QCPAxisTicker::getTickStep(range), range);
+        }
         return ticks;
     }
     QString getTickLabel(double tick, const QLocale& /*locale*/, QChar /*format*/, int /*precision*/) override {

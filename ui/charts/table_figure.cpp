@@ -51,8 +51,8 @@ int drawTable(QPainter* painter, const report::Table& table, const Theme& theme,
     }
     int left = 0;
     for (auto column = table.columns.begin(); const int columnWidth : columnWidths(table, metrics, width)) {
-        const int alignment =
-            (column->alignsRight() ? Qt::AlignRight : Qt::AlignLeft) | Qt::AlignVCenter | Qt::TextSingleLine;
+        const int alignment = static_cast<int>((column->alignsRight() ? Qt::AlignRight : Qt::AlignLeft) |
+                                               Qt::AlignVCenter | Qt::TextSingleLine);
         // Text after numbers needs a gap before it.
         const int indent = column->alignsRight() || left == 0 ? 0 : 8;
         QRect cell(left + indent, 1, columnWidth - 2 - indent, rowHeight);

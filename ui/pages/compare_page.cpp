@@ -106,7 +106,7 @@ QLayout* ComparePage::buildControls() {
     connect(baseline_, &QComboBox::activated, this, &ComparePage::compare);
     connect(noise_, &QDoubleSpinBox::valueChanged, this, &ComparePage::compare);
     connect(sweepsApart_, &QCheckBox::toggled, this, &ComparePage::compare);
-    for (QLineEdit* field : {targetL1_, targetLoss_})
+    for (const QLineEdit* field : {targetL1_, targetLoss_})
         connect(field, &QLineEdit::textChanged, this, &ComparePage::compare);
     connect(more_, &QPushButton::clicked, this, &ComparePage::askForRepeats);
 

@@ -111,9 +111,9 @@ QWidget* FigureDialog::buildForm() {
     connect(width_, &QDoubleSpinBox::valueChanged, this, [this](double inches) {
         size_->setCurrentIndex(size_->findData(inches) >= 0 ? size_->findData(inches) : 2);
     });
-    for (QDoubleSpinBox* field : {width_, height_}) connect(field, &QDoubleSpinBox::valueChanged, this, changed);
-    for (QLineEdit* field : {title_, xLabel_, yLabel_}) connect(field, &QLineEdit::textChanged, this, changed);
-    for (QCheckBox* box : {titled_, captioned_, logarithmic_, perTransition_})
+    for (const QDoubleSpinBox* field : {width_, height_}) connect(field, &QDoubleSpinBox::valueChanged, this, changed);
+    for (const QLineEdit* field : {title_, xLabel_, yLabel_}) connect(field, &QLineEdit::textChanged, this, changed);
+    for (const QCheckBox* box : {titled_, captioned_, logarithmic_, perTransition_})
         connect(box, &QCheckBox::toggled, this, changed);
 
     auto* body = new QWidget;

@@ -40,7 +40,9 @@ void PythonDialog::start() {
     install_->setEnabled(false);
     output_->clear();
     pool_.start([this] {
-        const auto later = [this](auto show) { QMetaObject::invokeMethod(this, show, Qt::QueuedConnection); };
+        const auto later = [this](auto show) {
+            QMetaObject::invokeMethod(this, std::move(show), Qt::QueuedConnection);
+        };
         try {
             const auto made = python::setUp("python3", stop_, [&](const python::SetUpProgress& progress) {
                 later([this, progress] { showProgress(progress); });
