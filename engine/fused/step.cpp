@@ -28,8 +28,8 @@ void forwardInBlocks(Network& network, const StateRows& input, Range rows, gfn::
 
 /// From the last, since a row's children come after it.
 void backwardInBlocks(Network& network, const StateRows& input, Range rows, gfn::Heads heads) {
-    for (Index count = blockCount(rows), index = count; index-- > 0;)
-        network.backward(input, blockOf(rows, index, count), heads);
+    const Index count = blockCount(rows);
+    for (Index index = count; index-- > 0;) network.backward(input, blockOf(rows, index, count), heads);
 }
 
 }  // namespace

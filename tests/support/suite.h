@@ -29,6 +29,6 @@ QString errorOf(const Action& action) {
 
 #define GFNPROF_VERIFY_CONTAINS(text, part)                          \
     do {                                                             \
-        const QString actualText = (text);                           \
+        const QString& actualText = (text);                          \
         QVERIFY2(actualText.contains(part), qPrintable(actualText)); \
     } while (false)
