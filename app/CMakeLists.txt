@@ -1,14 +1,21 @@
-add_executable(gfnprof
-  compare_command.cpp comparison_flags.cpp export_command.cpp library_commands.cpp main.cpp run_command.cpp
-  serve_case_command.cpp setup_python_command.cpp terminal.cpp trace_command.cpp)
-add_dependencies(gfnprof native_module)
-target_include_directories(gfnprof PRIVATE "${PROJECT_SOURCE_DIR}")
-target_link_libraries(gfnprof PRIVATE gfnprof::figure gfnprof::sweep gfnprof::log CLI11::CLI11)
+add_library(commands OBJECT
+  compare_command.cpp comparison_flags.cpp export_command.cpp library_commands.cpp main.cpp option_flags.cpp
+  run_command.cpp send_command.cpp serve_case_command.cpp setup_python_command.cpp slurm_commands.cpp terminal.cpp
+  trace_command.cpp watched_sweep.cpp)
+set_target_properties(commands PROPERTIES UNITY_BUILD_BATCH_SIZE 7)
+target_include_directories(commands PUBLIC "${PROJECT_SOURCE_DIR}")
+target_link_libraries(commands PUBLIC gfnprof::figure gfnprof::sweep gfnprof::log CLI11::CLI11)
+
+# The same commands without Qt, which cluster nodes lack. Child processes and Slurm tasks run this one.
+add_executable(gfnprof-headless no_gui.cpp)
+target_link_libraries(gfnprof-headless PRIVATE commands)
+add_dependencies(gfnprof-headless native_module)
 
 if(GFNPROF_GUI)
-  target_sources(gfnprof PRIVATE gui.cpp)
+  add_executable(gfnprof gui.cpp)
   target_link_libraries(gfnprof PRIVATE gfnprof::pages)
-  set_source_files_properties(gui.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 else()
-  target_sources(gfnprof PRIVATE no_gui.cpp)
+  add_executable(gfnprof no_gui.cpp)
 endif()
+target_link_libraries(gfnprof PRIVATE commands)
+add_dependencies(gfnprof gfnprof-headless)

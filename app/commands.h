@@ -27,8 +27,11 @@ Command addImportCommand(CLI::App& program);
 Command addCompareCommand(CLI::App& program);
 Command addExportCommand(CLI::App& program);
 Command addTraceCommand(CLI::App& program);
+Command addSendCommand(CLI::App& program);
 Command addSetUpPythonCommand(CLI::App& program);
 /// The child of `run --isolate`. It is not in the help.
 Command addServeCaseCommand(CLI::App& program);
+/// A task of `run --slurm`. Nor is this.
+Command addRunTaskCommand(CLI::App& program);
 
 }  // namespace gfnprof::app

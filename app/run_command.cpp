@@ -1,72 +1,21 @@
-#include <unistd.h>
-
 #include <algorithm>
-#include <chrono>
 #include <iostream>
 #include <memory>
 
 #include "app/commands.h"
 #include "app/gui.h"
+#include "app/option_flags.h"
+#include "app/slurm_commands.h"
 #include "app/terminal.h"
+#include "app/watched_sweep.h"
 #include "config/options.h"
 #include "config/text.h"
 #include "record/files.h"
 #include "record/sweep_file.h"
-#include "sweep/progress.h"
-#include "sweep/sweep.h"
+#include "sweep/naming.h"
 
 namespace gfnprof::app {
 namespace {
-
-/// One line on stderr, if that is a terminal.
-class ProgressBar {
-public:
-    explicit ProgressBar(std::size_t cases) : progress_(cases) {}
-
-    void apply(const Event& event) {
-        if (!visible_) return;
-        progress_.apply(event);
-        const auto now = std::chrono::steady_clock::now();
-        if (std::holds_alternative<Iteration>(event) && now - drawn_ < std::chrono::milliseconds(100)) return;
-        drawn_ = now;
-        std::string line = "\r\033[K";
-        if (!std::holds_alternative<Finished>(event)) {
-            line += progress_.caseText() + " ";
-            for (int cell = 0; cell < 20; ++cell) line += cell < 20 * progress_.fraction() ? "▓" : "░";
-            line += " " + progress_.stageText();
-        }
-        std::cerr << line << std::flush;
-    }
-
-private:
-    Progress progress_;
-    bool visible_ = ::isatty(STDERR_FILENO) != 0;
-    std::chrono::steady_clock::time_point drawn_;
-};
-
-std::string helpFor(const config::Option& option) {
-    std::string help = option.help;
-    if (!option.onlyWhen.empty() && option.group == config::Group::Model)
-        help += " (" + text::join(option.onlyWhen.front().values, ", ") + ")";
-    if (option.type == config::Type::Choice || option.type == config::Type::Device)
-        help += "\nOne of: " + option.allowed();
-    return option.initial ? help + " [" + toText(*option.initial) + "]" : help;
-}
-
-void addFlag(CLI::App& command, const config::Option& option, std::vector<std::string>& words) {
-    const bool isSwitch = option.type == config::Type::Switch;
-    const bool isNumber = option.type == config::Type::Integer || option.type == config::Type::Real;
-    std::string shape = isNumber ? "N" : "NAME";
-    if (isSwitch) shape = "[on|off]";
-    if (option.type == config::Type::Text) shape = option.shape;
-    // Every flag takes any number of words here, so that it is the option that says what is wrong with them.
-    command
-        .add_option(option.alias.empty() ? option.flag() : option.flag() + "," + option.alias, words, helpFor(option))
-        ->expected(0, -1)
-        ->default_str(isSwitch ? "on" : "")
-        ->option_text(shape + (option.many ? " ..." : ""))
-        ->group(config::title(option.group));
-}
 
 /// train_with_compile.py has these flags. Here each has one value, and lets its command lines be pasted.
 const std::vector<config::Option>& fixedOptions() {
@@ -86,6 +35,7 @@ struct RunFlags {
     std::string saveConfig;
     std::string figureFile;
     bool skipPlot = false;
+    SlurmFlags slurm;
 };
 
 config::Request requestFrom(const RunFlags& flags, const Library& library) {
@@ -99,24 +49,26 @@ config::Request requestFrom(const RunFlags& flags, const Library& library) {
     if (!flags.configFile.empty()) {
         for (const auto& [key, words] : readSweepFile(flags.configFile).words()) request.set(key, words);
     }
-    for (const auto& [key, words] : flags.words) {
-        if (!words.empty()) request.set(key, words);
-    }
-    return request;
+    applyFlags(flags.words, request);
+    return completeFromLibrary(request, library);
 }
 
 int runCases(const RunFlags& flags, const Library& library) {
     const config::Request request = requestFrom(flags, library);
+    const TerminalLog terminalLog(request.logLevel("warning"));
+    const bool quiet = request.flag("quiet");
     std::vector<config::Case> cases = request.cases();
-    for (config::Case& each : cases) each.settings.set("interface", "command line");
     for (const std::string& flag : request.unusedFlags(cases)) {
-        if (flags.fromRun.empty()) std::cerr << "gfnprof: " << flag << " has no effect on these cases\n";
+        if (flags.fromRun.empty() && !quiet) std::cerr << "gfnprof: " << flag << " has no effect on these cases\n";
     }
+    flags.slurm.requireSense(!flags.jsonFile.empty() || !flags.figureFile.empty());
     if (!flags.saveConfig.empty()) {
         writeSweepFile(flags.saveConfig, request);
         std::cerr << "Saved a sweep of " << text::counted(std::ssize(cases), "run") << '\n';
         return kDone;
     }
+    if (flags.slurm.submit) return submitToSlurm(flags.slurm, request, library);
+
     const bool draws = !flags.figureFile.empty() && !flags.skipPlot;
     if (draws) {
         requireExtension("--benchmark-output", flags.figureFile, {".png", ".pdf", ".svg"});
@@ -125,18 +77,20 @@ int runCases(const RunFlags& flags, const Library& library) {
     }
     if (!flags.jsonFile.empty() && flags.jsonFile != "-") requireWritable(flags.jsonFile);
 
+    cases = namedCases(request, library);
+    claimRunId(request, cases, library);
+    for (config::Case& each : cases) each.settings.set("interface", "command line");
+
     const std::atomic<bool>& interrupted = catchInterrupts();
-    std::vector<Run> runs;
-    ProgressBar bar(cases.size());
-    runSweep(cases, *makeBackend(), library, interrupted, [&](const Event& event) {
-        if (std::holds_alternative<Started>(event)) runs.emplace_back();
-        runs.back().apply(event);
-        bar.apply(event);
+    int status = kDone;
+    runWatched(cases, library, interrupted, !quiet, [&](const std::vector<Run>& runs) {
+        if (!quiet) showRuns(pointersTo(runs), flags.jsonFile, Detail::Full);
+        if (quiet && !flags.jsonFile.empty()) writeOutput(flags.jsonFile, encodeResults(pointersTo(runs)));
+        status = statusOf(runs, interrupted);
+        if (draws && !interrupted)
+            writeFigure(figure::makeFigure({.kind = figure::Kind::Overview}, pointersTo(runs)), flags.figureFile);
     });
-    showRuns(pointersTo(runs), flags.jsonFile, Detail::Full);
-    if (interrupted) return kInterrupted;
-    if (draws) writeFigure(figure::makeFigure({.kind = figure::Kind::Overview}, pointersTo(runs)), flags.figureFile);
-    return std::ranges::count(runs, Status::Failed, &Run::status) > 0 ? kFailed : kDone;
+    return status;
 }
 
 }  // namespace
@@ -156,8 +110,9 @@ Command addRunCommand(CLI::App& program) {
         ->add_option("--benchmark-output", flags->figureFile, "Draw the overview figure there, as .png, .pdf or .svg")
         ->type_name("FILE");
     command->add_flag("--skip-plot", flags->skipPlot, "Draw no figure, even if one is named");
-    for (const config::Option& option : config::options()) addFlag(*command, option, flags->words[option.key]);
-    for (const config::Option& option : fixedOptions()) addFlag(*command, option, flags->fixed[option.key]);
+    for (const config::Option& option : config::options()) addFlag(*command, option, flags->words);
+    for (const config::Option& option : fixedOptions()) addFlag(*command, option, flags->fixed);
+    flags->slurm.addTo(*command);
     command->footer(
         "A flag marked ... takes several values. Example:\n  gfnprof run --env hypergrid --loss tb subtb --compile "
         "eager step");

@@ -6,11 +6,14 @@
 #include <iostream>
 #include <vector>
 
+#include <unistd.h>
+#include "app/commands.h"
 #include "config/option.h"
 #include "config/text.h"
 #include "record/baseline.h"
 #include "record/files.h"
 #include "record/labels.h"
+#include "record/remarks.h"
 
 namespace gfnprof::app {
 namespace {
@@ -18,6 +21,14 @@ namespace {
 std::atomic<bool>& interruptFlag() {
     static std::atomic<bool> flag = false;
     return flag;
+}
+
+void printLog(log::Level level, const std::string& message) {
+    // In place of the progress bar, which is then drawn again.
+    std::string lines = ::isatty(STDERR_FILENO) != 0 ? "\r\033[K" : "";
+    lines += level == log::Level::Warning ? "gfnprof: warning: " : "gfnprof: ";
+    for (const std::string& line : text::split(message, '\n')) lines += printable(line) + "\n";
+    std::cerr << lines;
 }
 
 report::Table runTable(std::span<const Run* const> runs) {
@@ -69,6 +80,15 @@ const std::atomic<bool>& catchInterrupts() {
     return flag;
 }
 
+TerminalLog::TerminalLog(const std::string& level) : listener_(printLog) {
+    log::setThreshold(level);
+}
+
+int statusOf(const std::vector<Run>& runs, bool interrupted) {
+    if (interrupted) return kInterrupted;
+    return std::ranges::count(runs, Status::Failed, &Run::status) > 0 ? kFailed : kDone;
+}
+
 std::string requireExtension(const std::string& flag, const std::string& file,
                              const std::vector<std::string>& allowed) {
     std::string extension = text::lower(std::filesystem::path(file).extension().string());
@@ -93,7 +113,7 @@ std::string summaryTable(std::span<const Run* const> runs) {
     std::string reasons;
     for (const Run* run : runs) {
         if (!run->reason.empty()) reasons += printable(run->id + " " + run->stateText() + ": " + run->reason) + "\n";
-        if (const std::string note = compileNote(*run); !note.empty()) reasons += run->id + " " + note + "\n";
+        for (const std::string& remark : remarksOn(*run)) reasons += printable(run->id + ": " + remark) + "\n";
     }
     return report::toPlainText(runTable(runs)) + (reasons.empty() ? "" : "\n" + reasons);
 }

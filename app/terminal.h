@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 
+#include "log/log.h"
 #include "record/result_file.h"
 #include "report/table_formats.h"
 
@@ -13,6 +14,18 @@ namespace gfnprof::app {
 
 /// From now on SIGINT, SIGTERM and SIGHUP set the returned flag. A second Ctrl+C ends the process at once.
 const std::atomic<bool>& catchInterrupts();
+
+/// Shows the log on stderr from this level on, while it lives.
+class TerminalLog {
+public:
+    explicit TerminalLog(const std::string& level);
+
+private:
+    log::Listener listener_;
+};
+
+/// The exit status of a command that made these runs.
+int statusOf(const std::vector<Run>& runs, bool interrupted);
 
 using report::printable;
 

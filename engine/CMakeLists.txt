@@ -1,4 +1,4 @@
-foreach(folder log config process stats trace record report compare figure gfn fused backends sweep)
+foreach(folder log config process stats trace record report compare figure gfn fused workers backends trackers sweep)
   add_subdirectory(${folder})
 endforeach()
 if(GFNPROF_GUI)

@@ -22,6 +22,11 @@ add_pytest(traces tests/app/test_traces.py)
 add_pytest(compare tests/app/test_compare.py)
 add_pytest(library tests/app/test_library.py)
 add_pytest(learning tests/app/test_learning.py)
+add_pytest(workers tests/app/test_workers.py)
+add_pytest(resuming tests/app/test_resuming.py)
+add_pytest(experiment tests/app/test_experiment.py)
+add_pytest(trackers tests/app/test_trackers.py)
+add_pytest(slurm tests/app/test_slurm.py)
 add_pytest(cuda tests/app/test_cuda.py)
 set_tests_properties(cuda PROPERTIES SKIP_REGULAR_EXPRESSION "needs a CUDA device")
 
@@ -35,7 +40,7 @@ function(add_suites program)
   foreach(suite ${ARGN})
     add_test(NAME ${program}.${suite} COMMAND ${program} ${suite})
     set_tests_properties(${program}.${suite} PROPERTIES TIMEOUT 900 ENVIRONMENT
-      "QT_QPA_PLATFORM=offscreen;QTEST_FUNCTION_TIMEOUT=900000;ASAN_OPTIONS=detect_leaks=0:alloc_dealloc_mismatch=0")
+      "QT_QPA_PLATFORM=offscreen;QTEST_FUNCTION_TIMEOUT=900000;ASAN_OPTIONS=detect_leaks=0:alloc_dealloc_mismatch=0;TSAN_OPTIONS=ignore_noninstrumented_modules=1")
   endforeach()
 endfunction()
 
@@ -68,6 +73,12 @@ target_compile_options(sanitized_tests PRIVATE -O1 -fsanitize=address,undefined 
 target_link_options(sanitized_tests PRIVATE -fsanitize=address,undefined)
 target_link_libraries(sanitized_tests PRIVATE engine_suites hwy::hwy)
 add_suites(sanitized_tests Kernels Modes)
+
+add_executable(thread_tests workers/crew_test.cpp)
+target_compile_options(thread_tests PRIVATE -O1 -g -fsanitize=thread)
+target_link_options(thread_tests PRIVATE -fsanitize=thread)
+target_link_libraries(thread_tests PRIVATE test_main gfnprof::config)
+add_suites(thread_tests Crew)
 
 add_executable(ui_tests ui/compare_test.cpp ui/models_test.cpp ui/profile_test.cpp ui/window_test.cpp)
 target_link_libraries(ui_tests PRIVATE test_main gfnprof::pages)

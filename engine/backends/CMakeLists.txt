@@ -7,9 +7,9 @@ set_source_files_properties(machine.cpp PROPERTIES
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/resources/python" "${PROJECT_BINARY_DIR}/python" SYMBOLIC)
 
 gfnprof_library(native
-  SOURCES devices.cpp evaluator.cpp memory.cpp native.cpp profiler.cpp session.cpp
+  SOURCES arrays.cpp devices.cpp evaluator.cpp memory.cpp native.cpp profiler.cpp session.cpp target.cpp timed_pass.cpp
   PUBLIC gfnprof::backends
-  PRIVATE gfnprof::fused)
+  PRIVATE gfnprof::fused gfnprof::workers)
 if(TARGET gfnprof_cuda_graphs)
   add_dependencies(gfnprof_native gfnprof_cuda_graphs)
 endif()

@@ -48,7 +48,8 @@ public:
                               toRun, stop, sink);
         }
         if (toRun.settings.textOr("isolate") != "on") return native().run(toRun, stop, sink);
-        return runInChild({.arguments = {process::programFolder() / "gfnprof", "serve-case"}}, toRun, stop, sink);
+        return runInChild({.arguments = {process::programFolder() / "gfnprof-headless", "serve-case"}}, toRun, stop,
+                          sink);
     }
 
 private:

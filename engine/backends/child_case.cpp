@@ -19,7 +19,9 @@ namespace {
 class Relay {
 public:
     Relay(const config::Case& toRun, const EventSink& sink)
-        : sink_(&sink), planned_(toRun.config.integer("warmup_iters") + toRun.config.integer("n_iterations")) {}
+        : sink_(&sink),
+          planned_(toRun.config.integer("warmup_iters") + toRun.config.integer("n_iterations")),
+          done_(toRun.resumeAt) {}
 
     /// False once there is no more to hear.
     bool take(std::string_view line) {
@@ -30,7 +32,8 @@ public:
             return fail("wrote '" + std::string(line.substr(0, 60)) + "' in place of an event: " + error.what());
         }
         if (!event) return true;
-        if (std::holds_alternative<Started>(*event)) return fail("started a second run");
+        if (std::holds_alternative<Started>(*event) || std::holds_alternative<Resumed>(*event))
+            return fail("started a second run");
         if (auto* finished = std::get_if<Finished>(&*event)) return finish(std::move(*finished));
         if (std::holds_alternative<Iteration>(*event) && ++done_ > planned_) return fail("made too many iterations");
         (*sink_)(std::move(*event));
@@ -71,7 +74,7 @@ private:
 
     const EventSink* sink_;
     std::int64_t planned_;
-    std::int64_t done_ = 0;
+    std::int64_t done_;
     std::optional<Finished> finished_;
     bool isOurVerdict_ = false;
 };
@@ -82,7 +85,9 @@ Finished runInChild(process::Command command, const config::Case& toRun, const s
                     const EventSink& sink) {
     Relay relay(toRun, sink);
     command.arguments.push_back(std::filesystem::absolute(toRun.folder));
-    command.input = encodeEvent(Started{.config = toRun.config, .settings = toRun.settings});
+    Started order{.config = toRun.config, .settings = toRun.settings};
+    order.settings.set("resume_at", toRun.resumeAt);
+    command.input = encodeEvent(order);
     command.silenceSeconds = toRun.settings.real("child_timeout");
     command.onEvent = [&](std::string_view line) { return relay.take(line); };
     const process::Outcome outcome = process::run(command, stop);
@@ -98,7 +103,8 @@ void serveCase(Backend& backend, const std::filesystem::path& folder, const std:
         std::getline(std::cin, line);
         auto started = std::get<Started>(decodeEvent(line).value_or(Finished{}));
         started.settings.erase("isolate");
-        send(backend.run({std::move(started.config), std::move(started.settings), folder}, stop, send));
+        send(backend.run({started.config, started.settings, "", folder, started.settings.integerOr("resume_at", 0)},
+                         stop, send));
     } catch (const std::exception& error) {
         send(Finished{Status::Failed, error.what()});
     }

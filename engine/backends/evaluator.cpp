@@ -7,7 +7,7 @@
 #include <cmath>
 #include <utility>
 
-#include "gfn/enumerate.h"
+#include "backends/target.h"
 #include "gfn/sampler.h"
 
 namespace gfnprof::native {
@@ -51,15 +51,16 @@ std::vector<Rollout> drawRollouts(gfn::Model& model, std::int64_t iteration, std
     return rollouts;
 }
 
-Distribution chartDistribution(gfn::Model& model, std::int64_t iteration,
-                               const std::optional<gfn::Terminals>& terminals) {
+/// The three tensors have an entry per terminal state, or are undefined.
+Distribution chartDistribution(gfn::Model& model, std::int64_t iteration, const at::Tensor& chartCell,
+                               const at::Tensor& learned, const at::Tensor& target) {
     const gfn::Workload& workload = model.workload();
     const gfn::Chart chart = workload.chart();
     Distribution result{chart.kind, chart.xLabel, chart.yLabel, chart.x, chart.names};
     const std::int64_t cells = std::ssize(chart.x) * (chart.kind == "heatmap" ? std::ssize(chart.x) : 1);
-    if (terminals) {
-        result.learned = gfn::toVector(terminals->chartCell.bincount(terminals->probability, cells));
-        result.target = gfn::toVector(terminals->chartCell.bincount(terminals->logReward.softmax(0), cells));
+    if (chartCell.defined()) {
+        result.learned = gfn::toVector(chartCell.bincount(learned, cells));
+        result.target = gfn::toVector(chartCell.bincount(target.cpu(), cells));
         return result;
     }
 
@@ -83,7 +84,17 @@ Evaluator::Evaluator(const config::Case& toRun, Session& session, EventSink sink
       sink_(std::move(sink)),
       period_(toRun.settings.integerOr("eval_period", defaultPeriod(toRun.config, session.currentModel().workload()))),
       samplePeriod_(toRun.settings.integer("rollout_sample_period")),
-      sampleCount_(toRun.settings.integer("num_rollout_samples")) {}
+      sampleCount_(toRun.settings.integer("num_rollout_samples")),
+      chunk_(toRun.settings.integer("eval_batch_size")),
+      case_(toRun) {}
+
+Evaluator::Target Evaluator::targetOf(const config::Case& toRun, const gfn::Model& model, const EventSink& sink) {
+    const gfn::TargetTable table = exactTarget(toRun, sink);
+    const at::Tensor logReward = table.logReward.to(at::kDouble).clamp_min(model.objective().logRewardMin);
+    const bool onDevice = toRun.settings.flag("dataset_on_device");
+    return {logReward.softmax(0).to(onDevice ? model.device() : at::kCPU), table.chartCell,
+            logReward.logsumexp(0).item<double>()};
+}
 
 void Evaluator::finish(std::int64_t done, double seconds, bool stopped) {
     if (sampledAt_ != done && (!stopped || lastSeconds_ < 1)) evaluate(done, seconds, true);
@@ -95,18 +106,21 @@ void Evaluator::evaluate(std::int64_t done, double seconds, bool withSamples) {
     Evaluation evaluation{done, seconds, gfn::learnedLogZ(model)};
     // Clipping changes the target, so the closed forms no longer hold.
     if (!model.objective().clipsRewards()) evaluation.logZTrue = model.workload().logZ();
-    std::optional<gfn::Terminals> terminals;
-    if (gfn::enumerableStates(model.workload())) {
-        terminals = gfn::enumerateTerminals(model);
-        evaluation.l1 = (terminals->probability - terminals->logReward.softmax(0)).abs().sum().item<double>();
-        if (std::isnan(evaluation.logZTrue)) evaluation.logZTrue = terminals->logReward.logsumexp(0).item<double>();
+    if (!target_ && gfn::enumerableStates(model.workload())) target_ = targetOf(case_, model, sink_);
+    const Target target = target_.value_or(Target());
+    at::Tensor learned;
+    if (target_) {
+        learned = gfn::terminalProbabilities(model, chunk_);
+        evaluation.l1 = (learned.to(target.probability.device()) - target.probability).abs().sum().item<double>();
+        if (std::isnan(evaluation.logZTrue)) evaluation.logZTrue = target.logZ;
     }
     if (std::exchange(evaluatedAt_, done) != done) sink_(evaluation);
 
     if (withSamples) {
         const gfn::Drawing drawing = model.workload().drawing();
         sink_(Samples{done, drawing.kind, drawing.xLabel, drawing.yLabel, drawing.size,
-                      drawRollouts(model, done, sampleCount_), chartDistribution(model, done, terminals)});
+                      drawRollouts(model, done, sampleCount_),
+                      chartDistribution(model, done, target.chartCell, learned, target.probability)});
         sampledAt_ = done;
     }
     lastSeconds_ = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include "backends/session.h"
 #include "config/request.h"
 
@@ -18,6 +19,14 @@ public:
     void finish(std::int64_t done, double seconds, bool stopped);
 
 private:
+    /// Of each terminal state, where they can be enumerated.
+    struct Target {
+        at::Tensor probability;
+        at::Tensor chartCell;
+        double logZ = 0;
+    };
+
+    static Target targetOf(const config::Case& toRun, const gfn::Model& model, const EventSink& sink);
     void evaluate(std::int64_t done, double seconds, bool withSamples);
 
     Session* session_;
@@ -25,6 +34,9 @@ private:
     std::int64_t period_;
     std::int64_t samplePeriod_;
     std::int64_t sampleCount_;
+    std::int64_t chunk_;
+    config::Case case_;
+    std::optional<Target> target_;
     std::int64_t evaluatedAt_ = -1;
     std::int64_t sampledAt_ = -1;
     double lastSeconds_ = 0;

@@ -86,6 +86,14 @@ Values describeMachine() {
 #endif
                    {"build_type", GFNPROF_BUILD_TYPE}};
     if (double load = 0; ::getloadavg(&load, 1) == 1) machine.set("load_1min", std::round(100 * load) / 100);
+    if (std::getenv("SLURM_JOB_ID") == nullptr) return machine;
+    machine.set("slurm_restart_count", std::int64_t{0});
+    for (const char* name : {"SLURM_JOB_ID", "SLURM_ARRAY_JOB_ID", "SLURM_ARRAY_TASK_ID", "SLURM_RESTART_COUNT"}) {
+        const char* value = std::getenv(name);
+        if (const auto number = text::parseInteger(value != nullptr ? value : ""))
+            machine.set(text::lower(name), *number);
+    }
+    if (const char* node = std::getenv("SLURMD_NODENAME")) machine.set("slurm_node", node);
     return machine;
 }
 

@@ -4,71 +4,18 @@
 #include <omp.h>
 #include <torch/version.h>
 
-#include <chrono>
-#include <cmath>
 #include <stdexcept>
 
 #include "backends/backend.h"
 #include "backends/devices.h"
-#include "backends/evaluator.h"
 #include "backends/machine.h"
 #include "backends/memory.h"
 #include "backends/profiler.h"
-#include "config/text.h"
-#include "fused/check.h"
+#include "backends/timed_pass.h"
 #include "fused/simd/kernels.h"
 
 namespace gfnprof::native {
 namespace {
-
-/// Returns the error against eager, or throws if it is too large.
-double requireAgreement(const Values& config, c10::Device device) {
-    const fused::Difference difference = fused::differenceFromEager(config, device, trainerFor);
-    if (difference.relativeError > fused::kMaxRelativeError) {
-        throw std::runtime_error("compile mode " + config.text("compile") +
-                                 " disagrees with eager: " + difference.where + " has a relative error of " +
-                                 text::significant(difference.relativeError) + ", and the limit is " +
-                                 text::exact(fused::kMaxRelativeError));
-    }
-    return difference.relativeError;
-}
-
-/// The warm-up and the timed iterations.
-Finished train(const config::Case& toRun, c10::Device device, const std::atomic<bool>& stop, const EventSink& sink) {
-    const Values& config = toRun.config;
-    const auto start = std::chrono::steady_clock::now();
-    const double error = config.text("compile") == "eager" ? kNaN : requireAgreement(config, device);
-    const std::chrono::duration<double> checkTime = std::chrono::steady_clock::now() - start;
-    PeakMemory peakMemory;
-    Session session(config, device);
-    Prepared prepared = session.prepared();
-    prepared.compiled.maxRelativeError = error;
-    if (prepared.compiled.any()) prepared.compiled.checkSeconds = checkTime.count();
-    sink(prepared);
-
-    const std::int64_t warmup = config.integer("warmup_iters");
-    const std::int64_t total = warmup + config.integer("n_iterations");
-    Evaluator evaluator(toRun, session, sink);
-    std::int64_t done = 0;
-    double seconds = 0;
-    for (; done < total && !stop; ++done) {
-        if (evaluator.isDue(done)) peakMemory.leavingOut([&] { evaluator.evaluate(done, seconds); });
-        Iteration iteration = session.iterate(done);
-        iteration.warmup = done < warmup;
-        seconds += iteration.ms / 1000;
-        const double loss = iteration.loss;
-        sink(std::move(iteration));
-        if (!std::isfinite(loss)) {
-            throw std::runtime_error("the loss is " + std::string(std::isnan(loss) ? "NaN" : "infinite") +
-                                     " at iteration " + std::to_string(done + 1) +
-                                     "; lower the learning rates, or use --debug to find the cause");
-        }
-    }
-    const double peak = peakMemory.megabytes();
-    evaluator.finish(done, seconds, done < total);
-    if (done == total) return {Status::Completed, "", peak};
-    return stoppedAfter(done, total, peak);
-}
 
 Finished runCase(const config::Case& toRun, const std::atomic<bool>& stop, const EventSink& sink) {
     const Values& config = toRun.config;
@@ -84,7 +31,7 @@ Finished runCase(const config::Case& toRun, const std::atomic<bool>& stop, const
     at::globalContext().setDeterministicAlgorithms(config.flag("deterministic"), false);
     at::globalContext().setDeterministicFillUninitializedMemory(false);
 
-    Finished finished = train(toRun, device, stop, sink);
+    Finished finished = timeCase(toRun, device, stop, sink);
     if (finished.status != Status::Completed || !toRun.settings.flag("profile")) return finished;
     if (profileCase(toRun, device, stop, sink)) return finished;
     return {Status::Stopped, "stopped in the profiling pass, after all timed iterations", finished.peakRssMb};

@@ -100,7 +100,7 @@ Profile saveCycle(Capture& capture, const std::filesystem::path& folder, const T
 
 bool profileCase(const config::Case& toRun, c10::Device device, const std::atomic<bool>& stop, const EventSink& sink) {
     const auto schedule = config::Schedule::of(toRun.settings);
-    Session session(toRun.config, device);
+    Session session(toRun, device);
     std::int64_t step = 0;
     const auto runUntil = [&](std::int64_t end) {
         for (; step < end && !stop; ++step) {

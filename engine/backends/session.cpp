@@ -4,9 +4,11 @@
 #include <chrono>
 #include <utility>
 
+#include "backends/arrays.h"
 #include "backends/devices.h"
 #include "fused/trainers.h"
 #include "gfn/scope.h"
+#include "workers/rollout_workers.h"
 
 namespace gfnprof::native {
 namespace {
@@ -29,16 +31,26 @@ private:
 
 }  // namespace
 
-std::unique_ptr<gfn::Trainer> trainerFor(gfn::Model& model) {
-    return fused::makeTrainer(model,
-                              model.config().text("compile") == "eager" ? nullptr : makeRecorder(model.device()));
+std::shared_ptr<workers::RolloutWorkers> workersFor(gfn::Model& model, const Values& settings) {
+    if (model.config().integerOr("rollout_workers", 0) == 0) return nullptr;
+    return std::make_shared<workers::RolloutWorkers>(model, settings);
 }
 
-Session::Session(const Values& config, c10::Device device) : device_(device) {
+std::unique_ptr<gfn::Trainer> trainerFor(gfn::Model& model, std::shared_ptr<workers::RolloutWorkers> workers) {
+    gfn::Sampler sampler;
+    if (workers)
+        sampler = [crew = std::move(workers)](const gfn::Sampling& sampling) { return crew->sample(sampling); };
+    return fused::makeTrainer(model, model.config().text("compile") == "eager" ? nullptr : makeRecorder(model.device()),
+                              std::move(sampler));
+}
+
+Session::Session(const config::Case& toRun, c10::Device device) : device_(device) {
+    const Values& config = toRun.config;
     Stopwatch watch(device);
     model_ = std::make_unique<gfn::Model>(config, device);
+    workers_ = workersFor(*model_, toRun.settings);
     const double modelSeconds = watch.lapMs() / 1000;
-    trainer_ = trainerFor(*model_);
+    trainer_ = trainerFor(*model_, workers_);
     const double trainerSeconds = watch.lapMs() / 1000;
 
     const fused::Parts parts = fused::partsOf(config.text("compile"));
@@ -76,6 +88,38 @@ Iteration Session::iterate(std::int64_t index) {
     for (std::size_t number = 0; phased && number < names.size(); ++number)
         iteration.phases.push_back({names.at(number), ms.at(number)});
     return iteration;
+}
+
+bool Session::addWorkerActivity(WorkerTotals& totals) const {
+    if (!workers_) return false;
+    const workers::Activity& last = workers_->lastActivity();
+    totals.batchSizes.resize(std::max(totals.batchSizes.size(), last.queue.batchSizes.size()));
+    for (std::size_t index = 0; const std::int64_t count : last.queue.batchSizes)
+        totals.batchSizes[index++] += static_cast<double>(count);
+    ++totals.iterations;
+    totals.rows += static_cast<double>(last.rows);
+    totals.waitMs += std::chrono::duration<double, std::milli>(last.queue.waited).count();
+    totals.busyMs += last.busyMs;
+    totals.availableMs += last.availableMs;
+    totals.retries += last.queue.retries;
+    return true;
+}
+
+TensorFile Session::state() {
+    TensorFile file;
+    for (const auto& [name, tensor] : trainer_->state()) file.arrays[name] = toArray(tensor);
+    return file;
+}
+
+void Session::restore(const TensorFile& file) {
+    gfn::TrainingState state = trainer_->state();
+    for (auto& [name, tensor] : state) {
+        const auto stored = file.arrays.find(name);
+        if (stored == file.arrays.end() || stored->second.shape != tensor.sizes().vec())
+            throw std::runtime_error("the checkpoint has no " + name + " of this model's shape");
+        tensor = toTensor(stored->second);
+    }
+    trainer_->restore(state);
 }
 
 gfn::Model& Session::currentModel() {

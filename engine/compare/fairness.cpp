@@ -36,6 +36,9 @@ void warnOfCase(std::vector<std::string>& warnings, const Case& each, const std:
     if (2 * std::ranges::count_if(each.runs, hadNotSettled) > repeats)
         warnings.push_back("The warm-up of " + label +
                            " had not settled: it was still compiling or getting faster. Raise the warm-up.");
+    if (each.first().machine.has(kPartlyTimedOn))
+        warnings.push_back(label + " was resumed elsewhere, and partly timed with " +
+                           each.first().machine.textOr(kPartlyTimedOn) + ".");
     if (each.first().isScript() && each.first().machine.has("gpu") && !each.first().config.has("sync_cuda"))
         warnings.push_back(label + " used a GPU without sync_cuda, so its times may be only the CPU's.");
 }

@@ -1,2 +1,4 @@
 gfnprof_library(config
-  SOURCES environments.cpp option.cpp options.cpp presets.cpp request.cpp schedule.cpp text.cpp validity.cpp values.cpp)
+  SOURCES
+    environments.cpp experiment.cpp option.cpp options.cpp presets.cpp request.cpp schedule.cpp text.cpp validity.cpp
+    values.cpp)

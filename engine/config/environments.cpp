@@ -65,6 +65,10 @@ Environment line() {
 void resolveBitSequence(Values& config) {
     require(config.integer("bitseq_seq_size") % config.integer("bitseq_word_size") == 0, config, "bitseq_seq_size",
             "It must be a multiple of --bitseq-word-size, which is " + config.textOr("bitseq_word_size") + ".");
+    if (!config.has("bitseq_num_heads")) return;
+    require(config.integer("bitseq_embedding_dim") % config.integer("bitseq_num_heads") == 0, config,
+            "bitseq_embedding_dim",
+            "It must be a multiple of --bitseq-num-heads, which is " + config.textOr("bitseq_num_heads") + ".");
 }
 
 Environment bitSequence(Choice choice, const std::vector<Option>& networkKnobs) {
@@ -75,7 +79,10 @@ Environment bitSequence(Choice choice, const std::vector<Option>& networkKnobs) 
         Option::real("bitseq_temperature", "Temperature", 1.0, 1e-6, 1e6, "Divides the distance to the nearest mode"),
     };
     knobs.insert(knobs.end(), networkKnobs.begin(), networkKnobs.end());
-    return {.choice = std::move(choice), .knobs = std::move(knobs), .resolve = resolveBitSequence};
+    return {.choice = std::move(choice),
+            .knobs = std::move(knobs),
+            .resolve = resolveBitSequence,
+            .rewardsFollowSeed = true};
 }
 
 Environment bitSequenceMlp() {
@@ -86,14 +93,29 @@ Environment bitSequenceMlp() {
                        });
 }
 
+std::vector<Option> sequenceModelKnobs(const std::vector<Option>& own) {
+    std::vector<Option> knobs{width("bitseq_embedding_dim", "Embedding", 64, "Width of the word embedding"),
+                              width("bitseq_hidden_size", "Hidden size", 128,
+                                    "Width of the LSTM, or of the transformer's feed-forward layers"),
+                              depth("bitseq_num_layers", "Layers", 2, "Number of LSTM or transformer layers")};
+    knobs.insert(knobs.end(), own.begin(), own.end());
+    return knobs;
+}
+
 Environment bitSequenceRecurrent() {
-    return bitSequence({"bitseq_recurrent", "Bits, LSTM", "Appends words to a bit string, with an LSTM policy"},
-                       {
-                           width("bitseq_embedding_dim", "Embedding", 64, "Width of the word embedding"),
-                           width("bitseq_hidden_size", "LSTM width", 128, "Width of the LSTM"),
-                           depth("bitseq_num_layers", "LSTM layers", 2, "Number of LSTM layers"),
-                           Option::real("bitseq_dropout", "Dropout", 0.0, 0, 0.99, "Dropout between LSTM layers"),
-                       });
+    return bitSequence(
+        {"bitseq_recurrent", "Bits, LSTM", "Appends words to a bit string, with an LSTM policy"},
+        sequenceModelKnobs({Option::real("bitseq_dropout", "Dropout", 0.0, 0, 0.99, "Dropout between LSTM layers")}));
+}
+
+Environment bitSequenceTransformer() {
+    return bitSequence(
+        {"bitseq_transformer", "Bits, transformer", "Appends words to a bit string, with a causal transformer"},
+        sequenceModelKnobs(
+            {Option::integer("bitseq_num_heads", "Heads", 4, 1, 1024, "Attention heads"),
+             Option::toggle("efficient_attention", "Efficient attention", true,
+                            "LibTorch's fused attention kernel, instead of separate products and softmax")
+                 .several()}));
 }
 
 void resolveDiffusion(Values& config) {
@@ -178,8 +200,9 @@ Environment graphRing() {
 }  // namespace
 
 const std::vector<Environment>& environments() {
-    static const std::vector<Environment> all{
-        hyperGrid(), discreteEbm(), line(), bitSequenceMlp(), bitSequenceRecurrent(), diffusion(), graphRing()};
+    static const std::vector<Environment> all{hyperGrid(),      discreteEbm(),           line(),
+                                              bitSequenceMlp(), bitSequenceRecurrent(),  diffusion(),
+                                              graphRing(),      bitSequenceTransformer()};
     return all;
 }
 
@@ -187,6 +210,16 @@ const Environment* findEnvironment(std::string_view name) {
     const auto& all = environments();
     const auto found = std::ranges::find_if(all, [&](const Environment& entry) { return entry.choice.name == name; });
     return found == all.end() ? nullptr : &*found;
+}
+
+Values rewardOptions(const Values& config) {
+    const Environment& environment = *findEnvironment(config.text("env"));
+    Values options{{"env", environment.choice.name}};
+    if (environment.rewardsFollowSeed) options.set("seed", config.integer("seed"));
+    for (const Option& knob : environment.knobs) {
+        if (!knob.doubledByLargeModels && config.has(knob.key)) options.set(knob.key, *config.find(knob.key));
+    }
+    return options;
 }
 
 }  // namespace gfnprof::config

@@ -21,10 +21,13 @@ struct Environment {
     std::vector<Option> knobs;   ///< Environments may share a knob by declaring the same one.
     /// Fills in knobs whose defaults depend on others, and throws UsageError for impossible combinations.
     void (*resolve)(Values& config) = nullptr;
+    bool rewardsFollowSeed = false;
 };
 
 const std::vector<Environment>& environments();
 /// Null if unknown.
 const Environment* findEnvironment(std::string_view name);
+/// The options of a case that its states and rewards may depend on.
+Values rewardOptions(const Values& config);
 
 }  // namespace gfnprof::config

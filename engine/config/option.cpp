@@ -60,6 +60,10 @@ std::optional<Value> tryParse(const Option& option, const std::string& word) {
 
 }  // namespace
 
+bool Condition::holdsFor(const std::string& value) const {
+    return !value.empty() && (std::ranges::count(values, value) > 0) != negated;
+}
+
 std::string Option::flag() const {
     std::string name = "--" + key;
     std::ranges::replace(name, '_', '-');
@@ -68,7 +72,7 @@ std::string Option::flag() const {
 
 bool Option::appliesTo(const Values& config, const Values& settings) const {
     return std::ranges::all_of(onlyWhen, [&](const Condition& condition) {
-        return std::ranges::count(condition.values, config.textOr(condition.key, settings.textOr(condition.key))) > 0;
+        return condition.holdsFor(config.textOr(condition.key, settings.textOr(condition.key)));
     });
 }
 
@@ -170,6 +174,11 @@ Option Option::in(Group section, Role part) && {
 
 Option Option::when(std::string otherKey, std::vector<std::string> values) && {
     onlyWhen.push_back({std::move(otherKey), std::move(values)});
+    return std::move(*this);
+}
+
+Option Option::unless(std::string otherKey, std::vector<std::string> values) && {
+    onlyWhen.push_back({std::move(otherKey), std::move(values), true});
     return std::move(*this);
 }
 

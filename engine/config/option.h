@@ -22,12 +22,23 @@ public:
 enum class Type : std::uint8_t { Switch, Integer, Real, Choice, Device, Text };
 
 /// The section of the help and of the form.
-enum class Group : std::uint8_t { Case, Timing, Model, Training, Evaluation, Profiler, Processes };
+enum class Group : std::uint8_t {
+    Case,
+    Timing,
+    Model,
+    Training,
+    Evaluation,
+    Profiler,
+    Processes,
+    Workers,
+    Experiment,
+    Trackers
+};
 
 enum class Role : std::uint8_t {
     Config,    ///< Defines the result. Runs that agree in all of these are repeats of one case.
     Setting,   ///< Says how a case is observed, and is recorded beside its config.
-    Shorthand  ///< Only changes other options.
+    Shorthand  ///< Only changes other options, or what the program prints.
 };
 
 struct Choice {
@@ -37,10 +48,13 @@ struct Choice {
     std::string alias;
 };
 
-/// Holds when option `key` has one of `values`.
+/// Holds when option `key` has one of `values`, or if it is `negated`, has another.
 struct Condition {
     std::string key;
     std::vector<std::string> values;
+    bool negated = false;
+
+    bool holdsFor(const std::string& value) const;
 };
 
 struct Option {
@@ -87,6 +101,7 @@ struct Option {
     Option alsoCalled(std::string name) &&;
     Option in(Group section, Role part = Role::Config) &&;
     Option when(std::string otherKey, std::vector<std::string> values) &&;
+    Option unless(std::string otherKey, std::vector<std::string> values) &&;
 };
 
 }  // namespace gfnprof::config

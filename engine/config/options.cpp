@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "config/environments.h"
+#include "config/experiment.h"
 #include "config/presets.h"
 
 namespace gfnprof::config {
@@ -120,26 +121,63 @@ std::vector<Option> modelOptions() {
                 continue;
             }
             knob.onlyWhen.insert(knob.onlyWhen.begin(), {"env", {environment.choice.name}});
-            knob.many = knob.type == Type::Integer || knob.type == Type::Real;
+            knob.many = knob.many || knob.type == Type::Integer || knob.type == Type::Real;
             all.push_back(std::move(knob));
         }
     }
     return all;
 }
 
-std::vector<Option> evaluationOptions() {
-    return {
-        Option::integer("eval_period", "Evaluate every", {}, 1, kMaxIterations,
-                        "Iterations between evaluations of log Z and L1; unset: a fiftieth of the run, at least 50")
-            .in(Group::Evaluation, Role::Setting),
-        Option::integer("num_rollout_samples", "Samples kept", 10, 0, 1000, "Trajectories kept each time")
-            .when("backend", {"native"})
-            .in(Group::Evaluation, Role::Setting),
-        Option::integer("rollout_sample_period", "Sample every", 1000, 1, kMaxIterations,
-                        "Iterations between kept samples; they are also drawn at the end")
-            .when("backend", {"native"})
-            .in(Group::Evaluation, Role::Setting),
+std::vector<Option> workerOptions() {
+    const auto ofProxy = [](Option option, Role role = Role::Config) {
+        return std::move(option).in(Group::Workers, role).unless("rollout_workers", {"0"});
     };
+    return {
+        Option::integer("rollout_workers", "Workers", 0, 0, 256,
+                        "Threads that step the environment and ask a proxy for the model's outputs; 0 samples inline")
+            .several()
+            .in(Group::Workers),
+        Option::real("env_cost_us", "Simulated cost, µs", 0.0, 0, 1e5,
+                     "Busy work added to each transition, to simulate a costly environment")
+            .several()
+            .in(Group::Workers),
+        ofProxy(Option::integer("proxy_max_batch", "Largest batch", 256, 1, 256,
+                                "The most requests that the proxy answers together; 1 is the unbatched proxy")
+                    .several()),
+        ofProxy(Option::real("proxy_max_wait_us", "Longest wait, µs", 200.0, 0, 1e6,
+                             "How long a request waits for others to join its batch")
+                    .several()),
+        ofProxy(Option::real("proxy_timeout", "Time-out, s", 60.0, 0.001, 1e6,
+                             "Seconds that a worker or the proxy waits for the other at a time"),
+                Role::Setting),
+        ofProxy(Option::integer("proxy_retries", "Retries", 3, 0, 100,
+                                "Further waits after a time-out, before the case fails"),
+                Role::Setting),
+        Option::toggle("pin_memory", "Pin memory", false,
+                       "Pinned memory for the proxy's transfers; always off on the CPU and without workers")
+            .in(Group::Workers, Role::Setting),
+    };
+}
+
+std::vector<Option> evaluationOptions() {
+    std::vector<Option> all{
+        Option::integer("num_rollout_samples", "Samples kept", 10, 0, 1000, "Trajectories kept each time"),
+        Option::integer("rollout_sample_period", "Sample every", 1000, 1, kMaxIterations,
+                        "Iterations between kept samples; they are also drawn at the end"),
+        Option::integer("eval_batch_size", "States at once", 2048, 1, 1e7,
+                        "States that an evaluation passes through P_F or the reward together"),
+        Option::integer("dataset_threads", "Target's threads", 1, 1, 1024,
+                        "Threads that compute the exact target's rewards"),
+        Option::toggle("dataset_on_device", "Target on device", false, "Keep the exact target's table on the GPU"),
+        Option::toggle("ignore_cache", "Ignore cache", false, "Compute the exact target again, even if it is cached"),
+    };
+    for (Option& entry : all) entry = std::move(entry).when("backend", {"native"});
+    all.insert(
+        all.begin(),
+        Option::integer("eval_period", "Evaluate every", {}, 1, kMaxIterations,
+                        "Iterations between evaluations of log Z and L1; unset: a fiftieth of the run, at least 50"));
+    for (Option& entry : all) entry = std::move(entry).in(Group::Evaluation, Role::Setting);
+    return all;
 }
 
 std::vector<Option> profilerOptions() {
@@ -182,10 +220,10 @@ std::vector<Option> processOptions() {
                     .when("compile", {"loss", "estimators", "both", "step"});
     }
     all.push_back(
-        Option::word("python", "Python", "PATH",
-                     "An interpreter or environment with torchgfn; unset: $GFNPROF_PYTHON, or the private one")
-            .in(Group::Processes, Role::Setting)
-            .when("backend", {"torchgfn"}));
+        Option::word(
+            "python", "Python", "PATH",
+            "An interpreter or environment with torchgfn, or the trackers; unset: $GFNPROF_PYTHON, or the private one")
+            .in(Group::Processes, Role::Setting));
     all.push_back(Option::toggle("isolate", "Isolate", false, "Run each native case in a fresh child process")
                       .in(Group::Processes, Role::Setting)
                       .when("backend", {"native"}));
@@ -200,8 +238,9 @@ std::vector<Option> processOptions() {
 const std::vector<Option>& options() {
     static const std::vector<Option> all = [] {
         std::vector<Option> joined;
-        for (const auto& part : {caseOptions(), timingOptions(), modelOptions(), trainingOptions(), evaluationOptions(),
-                                 profilerOptions(), processOptions()}) {
+        for (const auto& part :
+             {caseOptions(), timingOptions(), modelOptions(), trainingOptions(), workerOptions(), evaluationOptions(),
+              profilerOptions(), processOptions(), experimentOptions(), trackerOptions()}) {
             joined.insert(joined.end(), part.begin(), part.end());
         }
         return joined;
@@ -264,6 +303,12 @@ std::string title(Group group) {
             return "Profiler";
         case Group::Processes:
             return "Python and processes";
+        case Group::Workers:
+            return "Rollout workers";
+        case Group::Experiment:
+            return "Experiment";
+        case Group::Trackers:
+            return "Trackers";
     }
     return {};
 }

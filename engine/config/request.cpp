@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "config/environments.h"
+#include "config/experiment.h"
 #include "config/options.h"
 #include "config/text.h"
 
@@ -26,14 +27,45 @@ void doubleModelSizes(Values& config) {
     }
 }
 
+void shortenToTest(Case& each) {
+    each.config.set("warmup_iters", std::int64_t{0});
+    each.config.set("n_iterations", std::int64_t{1});
+    each.settings.set("checkpoint_period", std::int64_t{0});
+    each.settings.erase("run_id");
+    for (const Option& option : options()) {
+        if (option.group == Group::Trackers) each.settings.erase(option.key);
+        if (option.group == Group::Profiler && option.key.ends_with("_steps") && each.settings.has(option.key))
+            each.settings.set(option.key, static_cast<std::int64_t>(option.min));
+    }
+}
+
 }  // namespace
+
+std::optional<std::string> firstDifference(const Values& made, const Values& asked) {
+    for (const Option& option : options()) {
+        if (option.role != Role::Config) continue;
+        const bool hadDefault = option.initial && option.appliesTo(made);
+        const std::string was = made.textOr(option.key, hadDefault ? toText(*option.initial) : "unset");
+        const std::string is =
+            asked.textOr(option.key, option.initial && option.appliesTo(asked) ? toText(*option.initial) : "unset");
+        const auto isOpen = [&](const std::string& one, const std::string& other) {
+            return option.key == "device" ? one == "auto" || (one == "cuda" && other == "cuda:0")
+                                          : option.key == "threads" && one == "0";
+        };
+        if (was != is && !isOpen(is, was) && !isOpen(was, is))
+            return text::join({option.flag(), was + ", not", is}, " ");
+    }
+    return std::nullopt;
+}
 
 Request::Request(const Words& words) {
     for (const auto& [key, values] : words) set(key, values);
 }
 
 void Request::set(std::string_view key, const std::vector<std::string>& words) {
-    given_[std::string(key)] = option(key).parseList(words);
+    std::vector<Value> values = option(key).parseList(words);
+    if (key == "run_id") requireRunId(words.front());
+    given_[std::string(key)] = std::move(values);
 }
 
 Words Request::words() const {
@@ -60,6 +92,15 @@ std::vector<Value> Request::valuesOf(const Option& option, std::string_view env)
     return {};
 }
 
+bool Request::flag(std::string_view key) const {
+    return std::get<bool>(valuesOf(option(key)).front());
+}
+
+std::string Request::logLevel(const std::string& usual) const {
+    if (const auto level = valuesOf(option("log_level")); !level.empty()) return toText(level.front());
+    return flag("quiet") ? "error" : usual;
+}
+
 std::vector<Case> Request::multiply(const std::vector<Case>& cases, const Option& option) const {
     std::vector<Case> result;
     for (const Case& partial : cases) {
@@ -84,13 +125,14 @@ std::vector<Case> Request::cases() const {
         }
     }
 
-    const bool large = std::get<bool>(valuesOf(option("large_models")).front());
+    const bool large = flag("large_models");
     for (Case& each : round) {
         if (large) doubleModelSizes(each.config);
+        if (flag("test_run")) shortenToTest(each);
         if (const auto resolve = findEnvironment(each.config.text("env"))->resolve) resolve(each.config);
     }
 
-    const auto repeats = std::get<std::int64_t>(valuesOf(option("repeats")).front());
+    const auto repeats = flag("test_run") ? 1 : std::get<std::int64_t>(valuesOf(option("repeats")).front());
     requireFewEnough(round.size() * static_cast<std::size_t>(repeats));
     std::vector<Case> all;
     for (std::int64_t repeat = 0; repeat < repeats; ++repeat) {

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include <optional>
 #include "config/option.h"
 #include "config/presets.h"
 
@@ -18,10 +19,18 @@ inline constexpr std::size_t kMaxCases = 100000;
 
 /// One run to be made.
 struct Case {
-    Values config;                 ///< Every option that defines the result, and no option that has no effect on it.
-    Values settings;               ///< How it is observed, and which repeat it is.
-    std::filesystem::path folder;  ///< For the run's files. The sweep sets it.
+    Values config;    ///< Every option that defines the result, and no option that has no effect on it.
+    Values settings;  ///< How it is observed, and which repeat it is.
+    std::string id;   ///< Of its run, if that is named. Otherwise the sweep makes one up.
+
+    // The sweep sets these.
+    std::filesystem::path folder;  ///< For the run's files.
+    std::int64_t resumeAt = 0;     ///< The iterations of the checkpoint to go on from.
 };
+
+/// The first option in which a case that was made differs from one that is asked for, as "--seed 1, not 2". A value
+/// that is left open, such as device `auto`, equals any, and an option that did not exist yet had its default.
+std::optional<std::string> firstDifference(const Values& made, const Values& asked);
 
 class Request {
 public:
@@ -35,6 +44,10 @@ public:
 
     /// The values given, else the preset's (for `env`, if one is named), else the default. Empty if unset.
     std::vector<Value> valuesOf(const Option& option, std::string_view env = {}) const;
+    /// Of a switch that has one value.
+    bool flag(std::string_view key) const;
+    /// The least level of the log that is to be shown.
+    std::string logLevel(const std::string& usual) const;
 
     /// The product of all listed values. Compile modes vary fastest and repeats slowest, so that cases to be compared
     /// run close together and repeats are interleaved. Throws UsageError.

@@ -4,23 +4,39 @@
 
 namespace gfnprof::config {
 
-std::optional<std::string> whyInvalid(std::string_view backend, std::string_view env, std::string_view loss) {
-    if (backend == "torchgfn" && env == "bitseq_recurrent" && (loss == "db" || loss == "subtb"))
-        return "torchgfn refuses a recurrent policy with " + std::string(loss) + ", and trains one only with tb";
+std::optional<std::string> whyInvalid(const Values& config) {
+    const std::string env = config.textOr("env");
+    const std::string loss = config.textOr("loss");
+    if (config.textOr("backend") == "torchgfn" && env == "bitseq_recurrent" && (loss == "db" || loss == "subtb"))
+        return "torchgfn refuses a recurrent policy with " + loss + ", and trains one only with tb";
     const Environment* environment = findEnvironment(env);
     if (loss != "modified_db" || environment == nullptr || environment->exitsAnywhere) return std::nullopt;
-    return "modified_db needs an exit with a positive reward in every state, and " + std::string(env) +
+    return "modified_db needs an exit with a positive reward in every state, and " + env +
            " exits only after a fixed number of steps";
 }
 
-std::optional<std::string> whyUnavailable(std::string_view backend, std::string_view compile, std::string_view device) {
-    if (backend != "native" || compile == "eager" || device != "mps") return std::nullopt;
-    return "compile mode " + std::string(compile) + " needs the CPU or a CUDA device; MPS has only eager";
+std::optional<std::string> whyUnavailable(const Values& config) {
+    const std::string compile = config.textOr("compile", "eager");
+    if (config.textOr("backend") != "native" || compile == "eager") return std::nullopt;
+    const std::string mode = "compile mode " + compile;
+    if (config.textOr("device") == "mps") return mode + " needs the CPU or a CUDA device; MPS has only eager";
+    if (compile == "loss") return std::nullopt;
+    if (config.textOr("env") == "bitseq_transformer")
+        return mode + " has no fused transformer; bitseq_transformer runs in modes eager and loss";
+    if (config.textOr("rollout_workers", "0") == "0") return std::nullopt;
+    if (compile == "step")
+        return mode + " cannot use rollout workers, since it samples inside its own kernels; use --rollout-workers 0";
+    if (config.textOr("env") != "bitseq_recurrent") return std::nullopt;
+    return mode + " cannot use rollout workers with an LSTM, whose state stays inside the compiled network";
 }
 
 std::optional<std::string> whySkipped(const Values& config) {
-    if (auto reason = whyInvalid(config.text("backend"), config.text("env"), config.text("loss"))) return reason;
-    return whyUnavailable(config.text("backend"), config.text("compile"), config.text("device"));
+    if (auto reason = whyInvalid(config)) return reason;
+    if (config.textOr("backend") != "torchgfn") return whyUnavailable(config);
+    if (config.textOr("env") == "bitseq_transformer") return "only the native backend has bitseq_transformer";
+    if (config.textOr("rollout_workers", "0") != "0") return "only the native backend can use rollout workers";
+    if (config.textOr("env_cost_us", "0") != "0") return "only the native backend can simulate an environment's cost";
+    return std::nullopt;
 }
 
 }  // namespace gfnprof::config

@@ -12,10 +12,12 @@ Adam::Adam(Weights& weights, const gfn::Objective& objective) : objective_(objec
     double entries = 0;
     for (Weight& weight : weights) {
         const Matrix value = weight.value;
+        const Moments& moments =
+            moments_.emplace_back(Moments{&weight, Table(value.rows, value.cols), Table(value.rows, value.cols)});
         const Index rowsPerSlice = std::max<Index>(1, 8192 / value.cols);
         for (Index row = 0; row < value.rows; row += rowsPerSlice) {
             const Range rows{row, std::min(row + rowsPerSlice, value.rows)};
-            slices_.push_back({&weight, rows, Table(rows.size(), value.cols), Table(rows.size(), value.cols)});
+            slices_.push_back({&weight, rows, moments.mean[rows], moments.meanSquare[rows]});
         }
         entries += static_cast<double>(value.rows * value.cols);
     }

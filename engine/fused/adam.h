@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include <deque>
 #include "fused/weights.h"
 
 namespace gfnprof::fused {
@@ -12,19 +13,29 @@ public:
     Adam(Weights& weights, const gfn::Objective& objective);
     void step();
 
+    /// Shaped like the weight's value.
+    struct Moments {
+        Weight* weight = nullptr;
+        Table mean;
+        Table meanSquare;
+    };
+    const std::deque<Moments>& moments() const { return moments_; }
+    double& steps() { return steps_; }
+
 private:
     /// Some rows of one weight. Slices are the unit that threads share.
     struct Slice {
         Weight* weight = nullptr;
         Range rows;
-        Table mean;
-        Table meanSquare;
+        Matrix mean;
+        Matrix meanSquare;
         double sumOfSquares = 0;
     };
 
     double gradientNorm();
 
     gfn::Objective objective_;
+    std::deque<Moments> moments_;
     std::vector<Slice> slices_;
     double entriesPerSlice_ = 0;
     double steps_ = 0;

@@ -25,6 +25,7 @@ public:
     const Rollout& rollout() const { return *rollout_; }
     Weights& weights() { return weights_; }
     const Weights& weights() const { return weights_; }
+    Adam& adam() { return adam_; }
 
 private:
     struct Member {

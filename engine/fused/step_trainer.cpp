@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "fused/tensors.h"
+#include "gfn/busy_work.h"
 #include "gfn/discrete.h"
 
 namespace gfnprof::fused {
@@ -49,12 +50,16 @@ bool StepTrainer::threadsPay() const {
 void StepTrainer::sample(std::int64_t iteration) {
     shared_ = threadsPay();
     withTeamIf(shared_, [&] { step_.sample(iteration); });
+    if (const double cost = model_->objective().simulatedCostUs; cost > 0) gfn::simulateCost(transitions(), cost);
+}
+
+std::int64_t StepTrainer::transitions() const {
+    const Index* lengths = step_.rollout().scores().lengths;
+    return std::accumulate(lengths, lengths + model_->objective().batchSize, Index{0});
 }
 
 gfn::IterationResult StepTrainer::result() {
-    const Index* lengths = step_.rollout().scores().lengths;
-    return {step_.loss(), std::accumulate(lengths, lengths + model_->objective().batchSize, Index{0}),
-            step_.rowsEvaluated()};
+    return {step_.loss(), transitions(), step_.rowsEvaluated()};
 }
 
 void StepTrainer::publishWeights() {
@@ -75,13 +80,39 @@ at::Tensor StepTrainer::actions() const {
     return rollout.actionSize() == 0 ? table.squeeze(2).to(at::kLong) : table;
 }
 
+at::Tensor StepTrainer::asParameter(const Weight& weight, Matrix table) const {
+    at::Tensor tensor = at::empty(model_->parameters().named(weight.name).sizes());
+    storeTable(weight, table, tensor);
+    return tensor;
+}
+
 gfn::Gradients StepTrainer::gradients() const {
     gfn::Gradients gradients;
-    for (const Weight& weight : step_.weights()) {
-        storeTable(weight, weight.gradient,
-                   gradients[weight.name] = at::empty(model_->parameters().named(weight.name).sizes()));
-    }
+    for (const Weight& weight : step_.weights()) gradients[weight.name] = asParameter(weight, weight.gradient);
     return gradients;
+}
+
+gfn::TrainingState StepTrainer::state() {
+    publishWeights();
+    gfn::TrainingState all;
+    for (const gfn::Parameter& parameter : model_->parameters().all()) all[parameter.name] = parameter.value.detach();
+    for (const auto& [weight, mean, meanSquare] : step_.adam().moments()) {
+        all[gfn::kMeanPrefix + weight->name] = asParameter(*weight, mean);
+        all[gfn::kMeanSquarePrefix + weight->name] = asParameter(*weight, meanSquare);
+        all[gfn::kStepsPrefix + weight->name] = at::scalar_tensor(step_.adam().steps(), at::kFloat);
+    }
+    return all;
+}
+
+void StepTrainer::restore(const gfn::TrainingState& state) {
+    for (const gfn::Parameter& parameter : model_->parameters().all())
+        parameter.value.detach().copy_(state.at(parameter.name));
+    loadWeights(model_->parameters(), step_.weights());
+    for (const auto& [weight, mean, meanSquare] : step_.adam().moments()) {
+        loadTable(*weight, state.at(gfn::kMeanPrefix + weight->name), mean);
+        loadTable(*weight, state.at(gfn::kMeanSquarePrefix + weight->name), meanSquare);
+        step_.adam().steps() = state.at(gfn::kStepsPrefix + weight->name).item<double>();
+    }
 }
 
 }  // namespace gfnprof::fused

@@ -28,10 +28,15 @@ public:
     void publishWeights() override;
     at::Tensor actions() const override;
     gfn::Gradients gradients() const override;
+    gfn::TrainingState state() override;
+    void restore(const gfn::TrainingState& state) override;
 
 private:
     /// Going by the last iteration.
     bool threadsPay() const;
+    std::int64_t transitions() const;
+    /// A table that is shaped like a weight, in the shape of its parameter.
+    at::Tensor asParameter(const Weight& weight, Matrix table) const;
 
     gfn::Model* model_;
     Index parameterCount_;

@@ -46,11 +46,14 @@ at::Tensor toTensor(Matrix matrix) {
     return tensor;
 }
 
+void loadTable(const Weight& weight, const at::Tensor& from, Matrix table) {
+    for (Index part = 0; part < weight.parts; ++part)
+        convert(weight, partOf(from, weight, part), weight.part(table, part));
+}
+
 void loadWeights(const gfn::Parameters& parameters, Weights& weights) {
     for (Weight& weight : weights) {
-        const at::Tensor& parameter = parameters.named(weight.name);
-        for (Index part = 0; part < weight.parts; ++part)
-            convert(weight, partOf(parameter, weight, part), weight.part(weight.value, part));
+        loadTable(weight, parameters.named(weight.name), weight.value);
         ++weight.version;
     }
 }

@@ -14,6 +14,8 @@ at::Tensor toTensor(Matrix matrix);
 
 /// Copies the model's parameters into the weights.
 void loadWeights(const gfn::Parameters& parameters, Weights& weights);
+/// Reads a tensor shaped like a weight's parameter into a table shaped like its value.
+void loadTable(const Weight& weight, const at::Tensor& from, Matrix table);
 /// Writes a weight's value or gradient into a tensor shaped like its parameter.
 void storeTable(const Weight& weight, Matrix table, const at::Tensor& out);
 

@@ -34,8 +34,8 @@ Pieces makePieces(const gfn::Model& model, Parts parts, std::unique_ptr<Recorder
 /// Eager training with compiled pieces. Compiled networks are in the model only while an iteration needs them.
 class PiecewiseTrainer : public gfn::EagerTrainer {
 public:
-    PiecewiseTrainer(gfn::Model& model, Pieces pieces)
-        : EagerTrainer(model, pieces.loss), model_(&model), pieces_(std::move(pieces)) {}
+    PiecewiseTrainer(gfn::Model& model, Pieces pieces, gfn::Sampler sampler)
+        : EagerTrainer(model, pieces.loss, std::move(sampler)), model_(&model), pieces_(std::move(pieces)) {}
 
     void sample(std::int64_t iteration) override {
         for (std::size_t index = 0; index < pieces_.networks.size(); ++index) {
@@ -62,13 +62,14 @@ Parts partsOf(std::string_view mode) {
     return {both || mode == "estimators", both || mode == "loss", mode == "step"};
 }
 
-std::unique_ptr<gfn::Trainer> makeTrainer(gfn::Model& model, std::unique_ptr<Recorder> recorder) {
+std::unique_ptr<gfn::Trainer> makeTrainer(gfn::Model& model, std::unique_ptr<Recorder> recorder, gfn::Sampler sampler) {
     const Parts parts = partsOf(model.config().text("compile"));
     if (parts.step && recorder) return std::make_unique<FixedShapeTrainer>(model, std::move(recorder));
     if (parts.step) return std::make_unique<StepTrainer>(model);
 
     const bool records = recorder != nullptr;
-    auto trainer = std::make_unique<PiecewiseTrainer>(model, makePieces(model, parts, std::move(recorder)));
+    auto trainer =
+        std::make_unique<PiecewiseTrainer>(model, makePieces(model, parts, std::move(recorder)), std::move(sampler));
     if (records) {
         // Pieces are recorded on first use. This rehearsal, which changes no weight, makes that part of compiling.
         trainer->sample(0);

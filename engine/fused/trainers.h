@@ -4,8 +4,7 @@
 #include <string_view>
 
 #include "fused/capture/recorder.h"
-#include "gfn/model.h"
-#include "gfn/trainer.h"
+#include "gfn/eager_trainer.h"
 
 namespace gfnprof::fused {
 
@@ -19,7 +18,8 @@ struct Parts {
 Parts partsOf(std::string_view mode);
 
 /// The trainer for the model's compile mode, eager included. Its compiled parts are recordings if there is a recorder,
-/// and otherwise CPU kernels. The model must outlive it.
-std::unique_ptr<gfn::Trainer> makeTrainer(gfn::Model& model, std::unique_ptr<Recorder> recorder = nullptr);
+/// and otherwise CPU kernels. The model must outlive it. Mode `step` has no use for a sampler.
+std::unique_ptr<gfn::Trainer> makeTrainer(gfn::Model& model, std::unique_ptr<Recorder> recorder = nullptr,
+                                          gfn::Sampler sampler = {});
 
 }  // namespace gfnprof::fused

@@ -71,6 +71,18 @@ struct LstmSpec {
     std::int64_t dropoutDraws() const { return dropout > 0 ? (layers - 1) * hidden : 0; }
 };
 
+/// Token and position embeddings, pre-norm layers of causal attention and a GELU block, LayerNorm and linear heads. It
+/// reads the whole prefix at each step.
+struct TransformerSpec {
+    std::int64_t slots = 0;
+    std::int64_t tokens = 0;  ///< The last one begins a sequence, and the one before it fills empty slots.
+    std::int64_t embedding = 0;
+    std::int64_t hidden = 0;
+    std::int64_t layers = 0;
+    std::int64_t heads = 0;
+    bool efficientAttention = true;
+};
+
 /// The drift of a diffusion, from a state (y, t).
 struct DriftSpec {
     std::int64_t dim = 0;
@@ -105,7 +117,7 @@ struct GraphSpec {
 struct NetworkSpec {
     std::string name;              ///< The prefix of its parameters' names.
     PerHead<std::int64_t> widths;  ///< 0 for a head that it lacks.
-    std::variant<MlpSpec, LstmSpec, DriftSpec, GraphSpec> body;
+    std::variant<MlpSpec, LstmSpec, TransformerSpec, DriftSpec, GraphSpec> body;
 
     /// Those of `wanted` that it has.
     Heads among(Heads wanted) const {

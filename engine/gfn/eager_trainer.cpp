@@ -6,14 +6,17 @@
 
 namespace gfnprof::gfn {
 
-EagerTrainer::EagerTrainer(Model& model, LossFunction lossFunction)
-    : model_(&model), lossFunction_(std::move(lossFunction)), optimizer_(model.parameters(), model.objective()) {}
+EagerTrainer::EagerTrainer(Model& model, LossFunction lossFunction, Sampler sampler)
+    : model_(&model),
+      lossFunction_(std::move(lossFunction)),
+      sampler_(std::move(sampler)),
+      optimizer_(model.parameters(), model.objective()) {}
 
 void EagerTrainer::replay(std::int64_t iteration, const at::Tensor& actions) {
     const Objective& objective = model_->objective();
     rowsBefore_ = model_->rowsEvaluated();
-    batch_ = sampleTrajectories(
-        *model_, {objective.batchSize, Draws(objective.seed, Stream::Training, iteration), true, actions});
+    const Sampling sampling{objective.batchSize, Draws(objective.seed, Stream::Training, iteration), true, actions};
+    batch_ = sampler_ ? sampler_(sampling) : sampleTrajectories(*model_, sampling);
 }
 
 void EagerTrainer::computeLoss() {

@@ -10,12 +10,15 @@ namespace gfnprof::gfn {
 
 using LossFunction = std::function<at::Tensor(const Scores&, const at::Tensor& logZ, const Objective&)>;
 
+using Sampler = std::function<Trajectories(const Sampling&)>;
+
 Gradients gradientsOf(const Parameters& parameters);
 
 /// ATen operators and autograd: the reference that every compiled mode is checked against.
 class EagerTrainer : public Trainer {
 public:
-    explicit EagerTrainer(Model& model, LossFunction lossFunction = loss);
+    /// Without a sampler, it samples on the calling thread.
+    explicit EagerTrainer(Model& model, LossFunction lossFunction = loss, Sampler sampler = {});
 
     void sample(std::int64_t iteration) override { replay(iteration, {}); }
     /// As `sample`, but takes the given B×T actions.
@@ -26,10 +29,13 @@ public:
     IterationResult result() override;
     at::Tensor actions() const override { return batch_.padded(batch_.actions); }
     Gradients gradients() const override { return gradientsOf(model_->parameters()); }
+    TrainingState state() override { return optimizer_.state(); }
+    void restore(const TrainingState& state) override { optimizer_.restore(state); }
 
 private:
     Model* model_;
     LossFunction lossFunction_;
+    Sampler sampler_;
     Optimizer optimizer_;
     Trajectories batch_;
     at::Tensor loss_;

@@ -6,12 +6,11 @@
 #include <algorithm>
 #include <vector>
 
+#include <future>
 #include "gfn/discrete.h"
 
 namespace gfnprof::gfn {
 namespace {
-
-constexpr std::int64_t kChunkRows = 2048;
 
 /// The states that are some number of steps from the start.
 struct Level {
@@ -23,13 +22,13 @@ struct Level {
 
 /// The probability that flows along each action of each state. Also gives the level's own carry.
 std::pair<at::Tensor, at::Tensor> outflow(Model& model, const DiscreteWorkload& workload, const Level& level,
-                                          const at::Tensor& allowed) {
+                                          const at::Tensor& allowed, std::int64_t chunkRows) {
     // Where exit is all that is left, which is usually the largest level, P_F has nothing to say.
     if (!allowed.slice(1, 0, -1).any().item<bool>()) return {level.mass.unsqueeze(1) * allowed.cpu(), {}};
     std::vector<at::Tensor> probabilities;
     std::vector<at::Tensor> carries;
-    for (std::int64_t begin = 0; begin < level.states.size(0); begin += kChunkRows) {
-        const auto chunk = [&](const at::Tensor& rows) { return rows.slice(0, begin, begin + kChunkRows); };
+    for (std::int64_t begin = 0; begin < level.states.size(0); begin += chunkRows) {
+        const auto chunk = [&](const at::Tensor& rows) { return rows.slice(0, begin, begin + chunkRows); };
         const at::Tensor carry =
             level.parentCarry.defined() ? level.parentCarry.index_select(0, chunk(level.parent)) : at::Tensor();
         Outputs outputs;
@@ -40,7 +39,7 @@ std::pair<at::Tensor, at::Tensor> outflow(Model& model, const DiscreteWorkload& 
     return {level.mass.unsqueeze(1) * at::cat(probabilities), carries.empty() ? at::Tensor() : at::cat(carries)};
 }
 
-/// Takes the given moves and merges those that arrive at the same state.
+/// Takes the given moves and merges those that arrive at the same state. Without a flow, it has no mass.
 Level nextLevel(const DiscreteWorkload& workload, const Level& level, const at::Tensor& moves, const at::Tensor& flow) {
     const at::Tensor parents = moves.select(1, 0);
     const at::Tensor actions = moves.select(1, 1);
@@ -52,7 +51,9 @@ Level nextLevel(const DiscreteWorkload& workload, const Level& level, const at::
                                   .scatter_reduce_(0, merged, at::arange(keys.size(0)), "amin", false)
                                   .to(parents.device());
     const at::Tensor mass =
-        flow.new_zeros(distinct.sizes()).index_add_(0, merged, flow.index({parents.cpu(), actions.cpu()}));
+        flow.defined()
+            ? flow.new_zeros(distinct.sizes()).index_add_(0, merged, flow.index({parents.cpu(), actions.cpu()}))
+            : flow;
     return {children.index_select(0, chosen), mass, parents.index_select(0, chosen)};
 }
 
@@ -67,27 +68,45 @@ std::optional<double> enumerableStates(const Workload& workload) {
     return few ? std::optional(states) : std::nullopt;
 }
 
-Terminals enumerateTerminals(Model& model) {
+TargetTable enumerateTarget(const Workload& workload, std::int64_t chunk, std::int64_t threads) {
+    const auto& discrete = dynamic_cast<const DiscreteWorkload&>(workload);
+    std::vector<at::Tensor> terminals;
+    for (Level level{workload.initialStates(1)};;) {
+        const at::Tensor allowed = discrete.forwardMask(level.states);
+        terminals.push_back(level.states.index({allowed.select(1, -1)}));
+        const at::Tensor moves = allowed.slice(1, 0, -1).nonzero();
+        if (moves.size(0) == 0) break;
+        level = nextLevel(discrete, level, moves, {});
+    }
+
+    const std::vector<at::Tensor> chunks = at::cat(terminals).split(chunk);
+    std::vector<at::Tensor> logRewards(chunks.size());
+    std::vector<at::Tensor> cells(chunks.size());
+    const std::size_t stride = std::min(chunks.size(), static_cast<std::size_t>(threads));
+    const auto score = [&](std::size_t first) {
+        for (std::size_t index = first; index < chunks.size(); index += stride) {
+            logRewards[index] = workload.logReward(chunks[index]);
+            cells[index] = workload.project(chunks[index]);
+        }
+    };
+    std::vector<std::future<void>> others;
+    for (std::size_t first = 1; first < stride; ++first) others.push_back(std::async(std::launch::async, score, first));
+    score(0);
+    for (std::future<void>& other : others) other.get();
+    return {at::cat(logRewards), at::cat(cells)};
+}
+
+at::Tensor terminalProbabilities(Model& model, std::int64_t chunk) {
     const c10::NoGradGuard noGrad;
     const auto& workload = dynamic_cast<const DiscreteWorkload&>(model.workload());
     std::vector<at::Tensor> probability;
-    std::vector<at::Tensor> logReward;
-    std::vector<at::Tensor> chartCell;
     Level level{workload.initialStates(1), at::ones({1}, at::kDouble)};
     while (true) {
         const at::Tensor allowed = workload.forwardMask(level.states);
-        const auto [flow, carry] = outflow(model, workload, level, allowed);
-        const at::Tensor ends = allowed.select(1, -1).nonzero().squeeze(1);
-        if (ends.size(0) > 0) {
-            probability.push_back(flow.select(1, -1).index_select(0, ends.cpu()));
-            for (const at::Tensor& states : level.states.index_select(0, ends).split(kChunkRows)) {
-                logReward.push_back(
-                    workload.logReward(states).cpu().to(at::kDouble).clamp_min(model.objective().logRewardMin));
-                chartCell.push_back(workload.project(states).cpu());
-            }
-        }
+        const auto [flow, carry] = outflow(model, workload, level, allowed, chunk);
+        probability.push_back(flow.select(1, -1).masked_select(allowed.select(1, -1).cpu()));
         const at::Tensor moves = allowed.slice(1, 0, -1).nonzero();
-        if (moves.size(0) == 0) return {at::cat(probability), at::cat(logReward), at::cat(chartCell)};
+        if (moves.size(0) == 0) return at::cat(probability);
         level = nextLevel(workload, level, moves, flow);
         level.parentCarry = carry;
     }

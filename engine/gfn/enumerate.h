@@ -10,18 +10,21 @@ namespace gfnprof::gfn {
 inline constexpr double kMaxEnumeratedStates = 1 << 20;
 inline constexpr double kMaxEnumeratedActions = 1 << 25;
 
-/// Every terminal state. The tensors are on the CPU, in double precision.
-struct Terminals {
-    at::Tensor probability;  ///< That P_F, without exploration, ends there.
-    at::Tensor logReward;    ///< Clipped, as in training.
-    at::Tensor chartCell;    ///< As `Workload::project` gives it.
+/// A row for each terminal state, on the CPU.
+struct TargetTable {
+    at::Tensor logReward;  ///< Not clipped.
+    at::Tensor chartCell;  ///< As `Workload::project` gives it.
 };
 
-/// The number of states that `enumerateTerminals` would visit, or nothing if it cannot.
+/// The number of states that an enumeration would visit, or nothing if there can be none.
 std::optional<double> enumerableStates(const Workload& workload);
 
-/// Pushes probability from the initial state through P_F, level by level. The workload must be enumerable.
-Terminals enumerateTerminals(Model& model);
+// Both go through the states in the same order, `chunk` at a time. The workload must be enumerable.
+
+/// The workload must be on the CPU.
+TargetTable enumerateTarget(const Workload& workload, std::int64_t chunk, std::int64_t threads);
+/// That P_F, without exploration, ends in each terminal state. On the CPU, in double precision.
+at::Tensor terminalProbabilities(Model& model, std::int64_t chunk);
 
 /// What the model takes log Z to be: the parameter, log F(s_0), or log R(s_0) − log P_F(exit | s_0).
 double learnedLogZ(Model& model);

@@ -35,6 +35,12 @@ double Model::activationsPerRow() const {
     return total;
 }
 
+Outputs Model::forward(const Inputs& inputs, bool withLogF) {
+    Outputs outputs;
+    evaluate(0, inputs, {.forward = true, .flow = withLogF}, outputs);
+    return outputs;
+}
+
 void Model::evaluate(std::size_t network, const Inputs& inputs, Heads heads, Outputs& outputs) {
     heads = specs_[network].among(heads);
     if (!any(heads)) return;

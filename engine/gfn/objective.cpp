@@ -41,6 +41,7 @@ Objective::Objective(const Values& config)
       rates{config.real("lr"), realOr(config, "lr_logf", 0), realOr(config, "lr_logz", 0)},
       batchSize(config.integer("batch_size")),
       seed(config.integer("seed")),
-      debug(config.flag("debug")) {}
+      debug(config.flag("debug")),
+      simulatedCostUs(realOr(config, "env_cost_us", 0)) {}
 
 }  // namespace gfnprof::gfn

@@ -52,6 +52,7 @@ struct Objective {
     std::int64_t batchSize;
     std::int64_t seed;
     bool debug;
+    double simulatedCostUs;  ///< Of a transition.
 };
 
 }  // namespace gfnprof::gfn

@@ -36,6 +36,21 @@ void Optimizer::forget() {
     for (const State& state : states_) at::_foreach_zero_({state.mean, state.meanSquare, state.steps});
 }
 
+TrainingState Optimizer::state() const {
+    TrainingState all;
+    for (const auto& [parameter, mean, meanSquare, steps] : states_) {
+        all[parameter.name] = parameter.value.detach();
+        all[kMeanPrefix + parameter.name] = mean;
+        all[kMeanSquarePrefix + parameter.name] = meanSquare;
+        all[kStepsPrefix + parameter.name] = steps;
+    }
+    return all;
+}
+
+void Optimizer::restore(const TrainingState& from) const {
+    for (const auto& [name, tensor] : state()) tensor.copy_(from.at(name));
+}
+
 void Optimizer::step() {
     const NamedScope scope("adam");
     const c10::NoGradGuard noGrad;

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "gfn/parameters.h"
+#include "gfn/trainer.h"
 
 namespace gfnprof::gfn {
 
@@ -18,6 +19,10 @@ public:
     void step();
     /// Goes back to the state before the first step, in place.
     void forget();
+    /// With the parameters.
+    TrainingState state() const;
+    /// In place, as a captured graph needs it.
+    void restore(const TrainingState& from) const;
 
 private:
     struct State {

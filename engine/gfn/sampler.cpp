@@ -7,14 +7,16 @@
 #include <stdexcept>
 #include <vector>
 
+#include <utility>
+#include "gfn/busy_work.h"
 #include "gfn/checks.h"
 #include "gfn/scope.h"
 
 namespace gfnprof::gfn {
 namespace {
 
-std::int64_t actionDraws(const Model& model) {
-    return std::max<std::int64_t>(1, model.workload().normalDraws());
+std::int64_t actionDraws(const Policy& policy) {
+    return std::max<std::int64_t>(1, policy.workload().normalDraws());
 }
 
 /// Joins what was collected at each step, if anything was.
@@ -31,6 +33,28 @@ at::Tensor tabulate(const Trajectories& batch, const at::Tensor& slots, const at
     std::vector<std::int64_t> shape = values.sizes().vec();
     shape[0] = batch.batchSize * batch.steps;
     return values.new_zeros(shape).index_copy_(0, slots, values).unflatten(0, {batch.batchSize, batch.steps});
+}
+
+/// `counts` has the number of rows at each step, and `owners` the trajectory of each row.
+void keepLogProbs(Model& model, const Sampling& sampling, const std::vector<double>& counts, const at::Tensor& owners,
+                  Trajectories& batch) {
+    StepLog log;
+    at::Tensor carry;
+    for (std::int64_t step = 0, first = 0, firstBefore = 0; step < batch.steps; ++step) {
+        const auto count = static_cast<std::int64_t>(counts[static_cast<std::size_t>(step)]);
+        if (carry.defined())
+            carry = carry.index_select(0, batch.parents.narrow(0, first - batch.batchSize, count) - firstBefore);
+        const at::Tensor states = batch.states.narrow(0, first, count);
+        const at::Tensor noise =
+            drawNoise(model, sampling, step).to(model.device()).index_select(0, owners.narrow(0, first, count));
+        const Decision decision = decide(model, true, {states, carry, noise}, batch.actions.narrow(0, first, count));
+        log.add(states, decision);
+        carry = decision.outputs.carry;
+        firstBefore = std::exchange(first, first + count);
+    }
+    const Trajectories kept = log.join(batch.batchSize);
+    batch.logPf = kept.logPf;
+    batch.logF = kept.logF;
 }
 
 }  // namespace
@@ -63,12 +87,13 @@ Trajectories StepLog::join(std::int64_t batchSize) const {
             .logF = joined(logF_)};
 }
 
-at::Tensor drawNoise(const Model& model, const Sampling& sampling, std::int64_t step) {
-    const std::int64_t normals = model.workload().normalDraws();
-    const std::int64_t lanes = actionDraws(model) + (sampling.training ? model.dropoutDraws() : 0);
+at::Tensor drawNoise(const Policy& policy, const Sampling& sampling, std::int64_t step) {
+    const std::int64_t normals = policy.workload().normalDraws();
+    const std::int64_t lanes = actionDraws(policy) + (sampling.training ? policy.dropoutDraws() : 0);
     at::Tensor noise = at::empty({sampling.batchSize, lanes});
     auto* row = noise.mutable_data_ptr<float>();
-    for (std::int64_t trajectory = 0; trajectory < sampling.batchSize; ++trajectory, row += lanes) {
+    for (std::int64_t trajectory = sampling.first; trajectory < sampling.first + sampling.batchSize;
+         ++trajectory, row += lanes) {
         sampling.draws.normals(trajectory, step, {row, static_cast<std::size_t>(normals)});
         for (std::int64_t lane = normals; lane < lanes; ++lane)
             row[lane] = sampling.draws.uniform(trajectory, step, lane);
@@ -76,23 +101,22 @@ at::Tensor drawNoise(const Model& model, const Sampling& sampling, std::int64_t 
     return noise;
 }
 
-Decision decide(Model& model, bool training, const at::Tensor& states, const at::Tensor& carry, const at::Tensor& noise,
-                const at::Tensor& forced) {
+Decision decide(Policy& policy, bool training, const Inputs& inputs, const at::Tensor& forced) {
     const NamedScope scope("policy");
-    const Workload& workload = model.workload();
-    const bool keeps = training && workload.shape().keepsLogProbs;
+    const Workload& workload = policy.workload();
+    const bool keeps = training && workload.shape().keepsLogProbs && policy.isDifferentiable();
     const c10::AutoGradMode gradients(keeps);
-    const std::int64_t lanes = actionDraws(model);
+    const auto& [states, carry, noise, trajectories] = inputs;
+    const std::int64_t lanes = actionDraws(policy);
     const bool dropsOut = noise.size(1) > lanes;
 
-    Decision decision{.actions = forced};
-    model.evaluate(0, {states, carry, dropsOut ? noise.slice(1, lanes) : at::Tensor()},
-                   {.forward = true, .flow = keeps}, decision.outputs);
+    Decision decision{
+        policy.forward({states, carry, dropsOut ? noise.slice(1, lanes) : at::Tensor(), trajectories}, keeps), forced};
     if (!forced.defined()) {
         const c10::NoGradGuard noGrad;
         decision.actions =
             workload.sampleActions(states, decision.outputs.forward, dropsOut ? noise.slice(1, 0, lanes) : noise,
-                                   training ? model.objective().epsilon : 0);
+                                   training ? policy.objective().epsilon : 0);
     }
     if (keeps) {
         // A replayed index may be out of range, which is for the debug check to report.
@@ -103,11 +127,12 @@ Decision decide(Model& model, bool training, const at::Tensor& states, const at:
     return decision;
 }
 
-Trajectories sampleTrajectories(Model& model, const Sampling& sampling) {
+Trajectories sampleTrajectories(Policy& policy, const Sampling& sampling) {
     const Frame frame;
-    const Workload& workload = model.workload();
+    const Workload& workload = policy.workload();
     const std::int64_t batchSize = sampling.batchSize;
-    const bool debug = sampling.training && model.objective().debug;
+    const bool debug = sampling.training && policy.objective().debug;
+    const double cost = sampling.training && !sampling.replay.defined() ? policy.objective().simulatedCostUs : 0;
     StepLog log;
     std::vector<at::Tensor> owners;
     std::vector<at::Tensor> parents;
@@ -117,16 +142,18 @@ Trajectories sampleTrajectories(Model& model, const Sampling& sampling) {
     at::Tensor carry;
     for (std::int64_t step = 0, firstRow = 0; active.size(0) > 0; ++step) {
         if (step == workload.shape().maxSteps) throw std::runtime_error("a trajectory did not end");
-        const at::Tensor noise = drawNoise(model, sampling, step).to(states.device()).index_select(0, active);
+        const at::Tensor noise = drawNoise(policy, sampling, step).to(states.device()).index_select(0, active);
         const at::Tensor forced =
             sampling.replay.defined() ? sampling.replay.select(1, step).index_select(0, active) : at::Tensor();
-        const Decision decision = decide(model, sampling.training, states, carry, noise, forced);
-        if (debug) checkStep(workload, states, decision.outputs.forward, decision.actions, active, step);
+        const Decision decision = decide(policy, sampling.training, {states, carry, noise, active}, forced);
+        if (debug)
+            checkStep(workload, states, decision.outputs.forward, decision.actions, active + sampling.first, step);
         log.add(states, decision);
         owners.push_back(active);
 
         const NamedScope scope("environment step");
         const at::Tensor children = workload.step(states, decision.actions);
+        simulateCost(active.size(0), cost);
         if (debug) checkChildren(states, children);
         const at::Tensor going = workload.isExit(states, decision.actions).logical_not().nonzero().squeeze(1);
         parents.push_back(going + firstRow);
@@ -146,6 +173,38 @@ Trajectories sampleTrajectories(Model& model, const Sampling& sampling) {
     batch.lengths = owner.new_zeros({batchSize}).index_add_(0, owner, at::ones_like(owner));
     const at::Tensor rowAt = batch.padded(at::arange(owner.size(0), owner.options()));
     batch.terminalStates = batch.states.index_select(0, rowAt.gather(1, batch.lengths.unsqueeze(1) - 1).squeeze(1));
+    return batch;
+}
+
+Trajectories joinShares(Model& model, const Sampling& sampling, const std::vector<Trajectories>& shares) {
+    const Frame frame;
+    const auto all = [&](at::Tensor Trajectories::* part) {
+        std::vector<at::Tensor> parts(shares.size());
+        std::ranges::transform(shares, parts.begin(), part);
+        return at::cat(parts);
+    };
+    Trajectories batch{.batchSize = sampling.batchSize,
+                       .steps = std::ranges::max(shares, {}, &Trajectories::steps).steps};
+
+    // Rows go by step, and within a step by trajectory.
+    std::vector<at::Tensor> places;
+    for (std::int64_t first = 0; const Trajectories& share : shares) {
+        places.push_back(share.slots.remainder(share.steps) * batch.batchSize + share.slots.floor_divide(share.steps) +
+                         first);
+        first += share.batchSize;
+    }
+    const auto [sorted, order] = at::cat(places).sort();
+    const at::Tensor steps = sorted.floor_divide(batch.batchSize);
+    const at::Tensor owners = sorted.remainder(batch.batchSize).to(model.device());
+    batch.slots = owners * batch.steps + steps.to(model.device());
+    batch.states = all(&Trajectories::states).index_select(0, order).to(model.device());
+    batch.actions = all(&Trajectories::actions).index_select(0, order).to(model.device());
+    batch.lengths = all(&Trajectories::lengths).to(model.device());
+    batch.terminalStates = all(&Trajectories::terminalStates).to(model.device());
+    const at::Tensor rowAt = batch.padded(at::arange(owners.size(0), owners.options())).flatten();
+    batch.parents = rowAt.index_select(0, batch.children(batch.slots) - 1);
+    if (model.workload().shape().keepsLogProbs)
+        keepLogProbs(model, sampling, toVector(steps.bincount()), owners, batch);
     return batch;
 }
 

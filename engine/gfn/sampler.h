@@ -38,10 +38,12 @@ struct Sampling {
     bool training = true;
     /// B×T actions to take instead of sampling any.
     at::Tensor replay;
+    /// The number of the first trajectory, where this is a share of a larger batch.
+    std::int64_t first = 0;
 };
 
 /// The random numbers of one step, a row per trajectory: first those of the action, then those of dropout.
-at::Tensor drawNoise(const Model& model, const Sampling& sampling, std::int64_t step);
+at::Tensor drawNoise(const Policy& policy, const Sampling& sampling, std::int64_t step);
 
 /// What P_F does with the unfinished trajectories at one step.
 struct Decision {
@@ -50,9 +52,8 @@ struct Decision {
     at::Tensor logPf;  ///< Defined only if it is kept.
 };
 
-/// Takes `forced` actions if they are defined.
-Decision decide(Model& model, bool training, const at::Tensor& states, const at::Tensor& carry, const at::Tensor& noise,
-                const at::Tensor& forced = {});
+/// The noise is all that `drawNoise` gives. Takes `forced` actions if they are defined.
+Decision decide(Policy& policy, bool training, const Inputs& inputs, const at::Tensor& forced = {});
 
 /// Collects the rows of a batch, step by step.
 class StepLog {
@@ -69,6 +70,10 @@ private:
 };
 
 /// Only unfinished trajectories pass through P_F.
-Trajectories sampleTrajectories(Model& model, const Sampling& sampling);
+Trajectories sampleTrajectories(Policy& policy, const Sampling& sampling);
+
+/// Makes of the shares of a batch what sampling it at once would have given. Workloads that keep their
+/// log-probabilities get them by passing the states through the model again, step by step.
+Trajectories joinShares(Model& model, const Sampling& sampling, const std::vector<Trajectories>& shares);
 
 }  // namespace gfnprof::gfn

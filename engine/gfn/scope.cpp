@@ -45,6 +45,10 @@ void setScopeDetail(ScopeDetail detail) {
     scopeDetail = detail;
 }
 
+ScopeDetail currentScopeDetail() {
+    return scopeDetail;
+}
+
 Frame::Frame(std::source_location place) {
     if (scopeDetail.stacks) frame_ = annotate(trace::kOwnFrame, describePlace(place));
 }

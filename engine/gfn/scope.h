@@ -21,6 +21,7 @@ struct ScopeDetail {
 };
 /// For this thread.
 void setScopeDetail(ScopeDetail detail);
+ScopeDetail currentScopeDetail();
 
 /// A function in the stacks of the operators that it calls.
 class Frame {

@@ -15,6 +15,12 @@ struct IterationResult {
 
 using Gradients = std::map<std::string, at::Tensor>;
 
+/// Each parameter by its name, and what Adam has of it by that name after one of these prefixes.
+using TrainingState = std::map<std::string, at::Tensor>;
+inline constexpr const char* kMeanPrefix = "adam.exp_avg.";
+inline constexpr const char* kMeanSquarePrefix = "adam.exp_avg_sq.";
+inline constexpr const char* kStepsPrefix = "adam.step.";
+
 /// Trains a model in one compile mode. An iteration is `sample`, `computeLoss`, `backward`, `update` and `result`.
 class Trainer {
 public:
@@ -36,6 +42,11 @@ public:
     virtual at::Tensor actions() const = 0;
     /// By parameter name, between `backward` and `update`. A parameter that is left out has a zero gradient.
     virtual Gradients gradients() const = 0;
+
+    /// Between iterations. Training may change the tensors.
+    virtual TrainingState state() = 0;
+    /// Takes the names and shapes that `state` gives.
+    virtual void restore(const TrainingState& state) = 0;
 };
 
 }  // namespace gfnprof::gfn

@@ -14,7 +14,7 @@ std::unique_ptr<Workload> makeWorkload(const Values& config, at::Device device) 
     if (name == "hypergrid") return makeHyperGrid(config, device);
     if (name == "discrete_ebm") return makeDiscreteEbm(config, device);
     if (name == "line") return makeLine(config, device);
-    if (name == "bitseq_mlp" || name == "bitseq_recurrent") return makeBitSequence(config, device);
+    if (name.starts_with("bitseq_")) return makeBitSequence(config, device);
     if (name == "diffusion") return makeDiffusion(config, device);
     if (name == "graph_ring") return makeGraphRing(config, device);
     throw std::invalid_argument("there is no environment " + name);

@@ -5,6 +5,7 @@
 #include <spdlog/sinks/dist_sink.h>
 #include <spdlog/sinks/rotating_file_sink.h>
 
+#include <atomic>
 #include <mutex>
 #include <utility>
 
@@ -15,6 +16,8 @@ const std::shared_ptr<spdlog::sinks::dist_sink_mt>& sinks() {
     static const auto all = std::make_shared<spdlog::sinks::dist_sink_mt>();
     return all;
 }
+
+std::atomic<spdlog::level::level_enum> threshold = spdlog::level::info;
 
 void write(spdlog::level::level_enum level, std::string_view message) {
     static spdlog::logger logger("gfnprof", sinks());
@@ -52,13 +55,18 @@ void addFile(const std::filesystem::path& file) {
     }
 }
 
+void setThreshold(std::string_view level) {
+    threshold = spdlog::level::from_str(std::string(level));
+}
+
 class Listener::Sink : public spdlog::sinks::base_sink<std::mutex> {
 public:
     explicit Sink(Callback callback) : callback_(std::move(callback)) {}
 
 protected:
     void sink_it_(const spdlog::details::log_msg& message) override {
-        Level level = Level::Info;
+        if (message.level < threshold) return;
+        Level level = message.level < spdlog::level::info ? Level::Debug : Level::Info;
         if (message.level == spdlog::level::warn) level = Level::Warning;
         if (message.level > spdlog::level::warn) level = Level::Error;
         callback_(level, std::string(message.payload.data(), message.payload.size()));
@@ -70,7 +78,6 @@ private:
 };
 
 Listener::Listener(Callback callback) : sink_(std::make_shared<Sink>(std::move(callback))) {
-    sink_->set_level(spdlog::level::info);
     sinks()->add_sink(sink_);
 }
 

@@ -11,9 +11,8 @@
 
 namespace gfnprof::log {
 
-enum class Level : std::uint8_t { Info, Warning, Error };
+enum class Level : std::uint8_t { Debug, Info, Warning, Error };
 
-/// Goes to the file only.
 void debug(std::string_view message);
 void info(std::string_view message);
 void warning(std::string_view message);
@@ -21,6 +20,9 @@ void error(std::string_view message);
 
 /// Also writes the log to `file`, rotated at 5 MB with three older files kept. Only warns if that is impossible.
 void addFile(const std::filesystem::path& file);
+
+/// Listeners get only messages of this level and above: debug, info, warning or error. The file gets all.
+void setThreshold(std::string_view level);
 
 /// Passes each message, on the thread that logs it, to a callback for as long as this object lives.
 class Listener {

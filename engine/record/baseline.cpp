@@ -53,19 +53,6 @@ std::optional<VersusEager> EagerRuns::versus(const Run& run) const {
     return std::nullopt;
 }
 
-std::string compileNote(const Run& run) {
-    if (!run.prepared || std::isnan(run.prepared->compiled.graphs)) return {};
-    const Compiled& compiled = run.prepared->compiled;
-    const auto counted = [](double count, const char* noun) {
-        return text::counted(std::isnan(count) ? 0 : std::llround(count), noun);
-    };
-    std::string note = "compiled " + counted(compiled.graphs, "graph") + " in " + text::duration(compiled.seconds) +
-                       ", with " + counted(compiled.graphBreaks, "graph break") + " and " +
-                       counted(compiled.recompilations, "recompilation") + " while timed";
-    if (compiled.fallbacks > 0) note += "; " + counted(compiled.fallbacks, "function") + " fell back to eager";
-    return note;
-}
-
 std::string payoffText(double iterations) {
     if (std::isnan(iterations)) return std::string(text::kMissing);
     if (std::isinf(iterations)) return "never";

@@ -31,9 +31,6 @@ private:
     std::unordered_map<std::string, const Run*> latest_;
 };
 
-/// What torch.compile did: "compiled 12 graphs in 31.0 s, with 4 graph breaks; ...". Empty if it did nothing.
-std::string compileNote(const Run& run);
-
 /// "iteration 3" or "never".
 std::string payoffText(double iterations);
 

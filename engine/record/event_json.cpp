@@ -32,6 +32,17 @@ struct Encoder {
     Json operator()(const Described& event) const {
         return {{"event", "described"}, {"config", json::write(event.config)}, {"machine", json::write(event.machine)}};
     }
+    Json operator()(const Resumed& event) const {
+        return {{"event", "resumed"},
+                {"iteration", event.iteration},
+                {"started", event.time},
+                {"locked", event.locked},
+                {"settings", json::write(event.settings)},
+                {"machine", json::write(event.machine)}};
+    }
+    Json operator()(const Rehearsal& event) const { return {{"event", "rehearsal"}, {"ms", event.ms}}; }
+    Json operator()(const WorkerTotals& event) const { return tagged("workers", json::write(event)); }
+    Json operator()(const Message& event) const { return {{"event", "message"}, {"text", event.text}}; }
     Json operator()(const Compilation& event) const { return tagged("compilation", json::write(event)); }
     Json operator()(const Prepared& event) const { return tagged("prepared", json::write(event)); }
     Json operator()(const Iteration& event) const {
@@ -91,6 +102,14 @@ std::optional<Event> decodeEvent(std::string_view line) {
                        reader.flag("locked")};
     }
     if (kind == "described") return Described{reader.object("config").values(), reader.object("machine").values()};
+    if (kind == "resumed") {
+        if (reader.integer("iteration") < 0) reader.fail("iteration", "should be 0 or more");
+        return Resumed{reader.integer("iteration"), reader.text("started"), reader.object("settings").values(),
+                       reader.object("machine").values(), reader.flag("locked")};
+    }
+    if (kind == "rehearsal") return Rehearsal{reader.numbers("ms")};
+    if (kind == "workers") return json::readWorkerTotals(reader);
+    if (kind == "message") return Message{reader.text("text")};
     if (kind == "compilation") return json::readCompilation(reader);
     if (kind == "prepared") return json::readPrepared(reader);
     if (kind == "evaluation") {

@@ -1,6 +1,6 @@
 #pragma once
 
-// What a run reports. Started comes first and Finished last.
+// What a run reports. Started comes first and Finished last, unless Resumed follows it.
 // A number that is not known is NaN.
 
 #include <array>
@@ -42,6 +42,40 @@ struct Started {
 struct Described {
     Values config;
     Values machine;
+};
+
+/// Another process goes on from a checkpoint. What was recorded after that checkpoint no longer counts.
+struct Resumed {
+    std::int64_t iteration = 0;  ///< Those that are kept, warm-up included.
+    std::string time;
+    Values settings;  ///< Entries of these two replace the run's.
+    Values machine;
+    bool locked = false;
+};
+
+/// The warm-up after a resume. Its training is undone, so it is no part of the run's series.
+struct Rehearsal {
+    std::vector<double> ms;
+};
+
+/// Sampling by rollout workers, added up over timed iterations. A later one replaces an earlier one.
+struct WorkerTotals {
+    std::int64_t iterations = 0;
+    std::vector<double> batchSizes;  ///< Entry i counts the proxy's batches of i + 1 requests.
+    double rows = 0;                 ///< States in all requests.
+    double waitMs = 0;               ///< In the queue, over all requests.
+    double busyMs = 0;               ///< The workers' processor time.
+    double availableMs = 0;          ///< The time of sampling, times the number of workers.
+    std::int64_t retries = 0;
+
+    double batches() const { return stats::sum(batchSizes); }
+    double requests() const;
+    double utilisation() const { return busyMs / availableMs; }
+};
+
+/// For the log.
+struct Message {
+    std::string text;
 };
 
 /// Which parts are compiled, what that cost, and how far they are from eager.
@@ -154,8 +188,8 @@ struct Finished {
     std::string output;  ///< The end of a failed child's stderr and stdout.
 };
 
-using Event =
-    std::variant<Started, Described, Prepared, Iteration, Compilation, Evaluation, Samples, Profile, Finished>;
+using Event = std::variant<Started, Described, Resumed, Rehearsal, Prepared, Iteration, Compilation, WorkerTotals,
+                           Evaluation, Samples, Profile, Message, Finished>;
 using EventSink = std::function<void(Event)>;
 
 }  // namespace gfnprof

@@ -59,6 +59,16 @@ void File::rename(fs::path path) {
     path_ = std::move(path);
 }
 
+void File::renameUnlessTaken(fs::path path) {
+    if (::link(path_.c_str(), path.c_str()) == 0) {
+        ::unlink(std::exchange(path_, std::move(path)).c_str());
+    } else if (errno == EEXIST) {
+        throw FileError::fromErrno("write", path);
+    } else {
+        rename(std::move(path));  // The file system has no links.
+    }
+}
+
 std::string readFile(const fs::path& path) {
     return File(path, O_RDONLY).read();
 }
@@ -100,6 +110,22 @@ fs::path xdgFolder(const char* variable, std::string_view fallback) {
     if (base != nullptr && base[0] == '/') return fs::path(base) / "gfnprof";
     const char* home = std::getenv("HOME");
     return fs::path(home != nullptr ? home : ".") / fallback / "gfnprof";
+}
+
+ScratchFolder::ScratchFolder() {
+    std::error_code ignored;
+    path_ = fs::temp_directory_path(ignored) / ("gfnprof-" + randomName(16));
+}
+
+ScratchFolder::~ScratchFolder() {
+    std::error_code ignored;
+    fs::remove_all(path_, ignored);
+}
+
+void makeFolder(const fs::path& path) {
+    std::error_code error;
+    fs::create_directories(path, error);
+    if (error) throw FileError("Cannot write " + path.string() + ": " + error.message());
 }
 
 std::string randomName(int length) {

@@ -29,6 +29,8 @@ public:
     void write(std::string_view bytes) const;
     void sync() const;
     void rename(std::filesystem::path path);
+    /// Throws if there is a file of that name.
+    void renameUnlessTaken(std::filesystem::path path);
     int descriptor() const { return descriptor_; }
 
 private:
@@ -46,6 +48,23 @@ void requireWritable(const std::filesystem::path& path);
 
 /// `$variable/gfnprof`, or `$HOME/fallback/gfnprof` if the XDG variable is not set.
 std::filesystem::path xdgFolder(const char* variable, std::string_view fallback);
+
+/// A new name among the system's temporary files. What is made under it goes with this object.
+class ScratchFolder {
+public:
+    ScratchFolder();
+    ~ScratchFolder();
+    ScratchFolder(const ScratchFolder&) = delete;
+    ScratchFolder& operator=(const ScratchFolder&) = delete;
+
+    const std::filesystem::path& path() const { return path_; }
+
+private:
+    std::filesystem::path path_;
+};
+
+/// With those above it.
+void makeFolder(const std::filesystem::path& path);
 
 /// Random lower-case hexadecimal digits.
 std::string randomName(int length);

@@ -28,6 +28,20 @@ void LibraryFollower::scan(LibraryNews& news) {
     if (changed < std::filesystem::file_time_type::clock::now() - std::chrono::seconds(3)) settledAt_ = changed;
 }
 
+void LibraryFollower::readNotices(LibraryNews& news) {
+    const auto earlier = std::exchange(notices_, library_.notices());
+    for (const auto& [name, id] : notices_) {
+        if (!listed_ || earlier.contains(name) || !library_.contains(id)) continue;
+        followed_.erase(id);
+        if (library_.wasBegunHere(name)) {
+            awaited_.erase(id);
+        } else {
+            awaited_.insert(id);
+            news.renewed.push_back(id);
+        }
+    }
+}
+
 bool LibraryFollower::add(const std::string& id, LibraryNews& news, Index* index) {
     const std::string stamp = Index::stampOf(library_.journalOf(id));
     if (stamp.empty()) return false;
@@ -79,6 +93,7 @@ LibraryNews LibraryFollower::poll() {
     }
     try {
         scan(news);
+        readNotices(news);
     } catch (const FileError& error) {
         if (!std::exchange(complained_, true)) news.problems.emplace_back(error.what());
     }

@@ -22,6 +22,7 @@ struct LibraryNews {
     std::vector<Run> runs;  ///< New ones, oldest first, and those that must be replaced. Finished ones may be brief.
     std::vector<Growth> growth;
     std::vector<std::string> removed;
+    std::vector<std::string> renewed;  ///< Those of `runs` that have been resumed or begun anew.
     std::vector<std::string> problems;
 
     bool empty() const { return runs.empty() && growth.empty() && removed.empty() && problems.empty(); }
@@ -42,6 +43,7 @@ private:
     };
 
     void scan(LibraryNews& news);
+    void readNotices(LibraryNews& news);
     /// False if the run has no event yet.
     bool add(const std::string& id, LibraryNews& news, Index* index);
     /// False once no more can come.
@@ -52,6 +54,7 @@ private:
     std::set<std::string> seen_;
     std::set<std::string> returning_;  ///< Those that have been here before.
     std::set<std::string> awaited_;
+    std::map<std::string, std::string> notices_;
     std::map<std::string, Followed> followed_;
     bool complained_ = false;
     bool listed_ = false;

@@ -5,6 +5,8 @@
 #include <chrono>
 #include <utility>
 
+#include <unistd.h>
+#include <cerrno>
 #include "record/event_json.h"
 
 namespace gfnprof {
@@ -33,9 +35,19 @@ bool wasWrittenLately(const std::filesystem::path& path) {
 
 }  // namespace
 
-JournalWriter::JournalWriter(const std::filesystem::path& path) : file_(path, O_WRONLY | O_CREAT | O_EXCL | O_APPEND) {
+JournalWriter::JournalWriter(const std::filesystem::path& path, Start start)
+    : file_(path, O_RDWR | O_APPEND | (start == Start::New ? O_CREAT | O_EXCL : 0)) {
     struct flock range = wholeFile();
     locked_ = ::fcntl(file_.descriptor(), F_OFD_SETLK, &range) == 0;
+    if (start == Start::New) return;
+    if (!locked_ && (errno == EAGAIN || errno == EACCES))
+        throw FileError("Another process is writing " + path.string());
+    std::size_t whole = 0;
+    std::size_t position = 0;
+    for (std::string more; !(more = file_.read(1 << 20)).empty(); position += more.size()) {
+        if (const std::size_t last = more.rfind('\n'); last != std::string::npos) whole = position + last + 1;
+    }
+    if (::ftruncate(file_.descriptor(), static_cast<off_t>(whole)) != 0) throw FileError::fromErrno("write", path);
 }
 
 void JournalWriter::append(const Event& event) const {
@@ -47,9 +59,22 @@ bool isLocked(const std::filesystem::path& path) {
     return isBeingWritten(File(path, O_RDONLY));
 }
 
+Started readStart(const std::filesystem::path& path) {
+    const std::string start = File(path, O_RDONLY).read(1 << 20);
+    try {
+        std::optional<Event> event = decodeEvent(std::string_view(start).substr(0, start.find('\n')));
+        if (!event || !std::holds_alternative<Started>(*event))
+            throw std::runtime_error("it does not start with a run");
+        return std::get<Started>(std::move(*event));
+    } catch (const std::runtime_error& error) {
+        throw FileError("Cannot open " + path.string() + ", line 1: " + error.what());
+    }
+}
+
 void JournalReader::take(std::string_view line, const EventSink& sink) {
     ++lines_;
-    if (finished_ || line.find_first_not_of(" \t\r") == std::string_view::npos) return;
+    if (finished_ && line.find(R"("resumed")") == std::string_view::npos) return;
+    if (line.find_first_not_of(" \t\r") == std::string_view::npos) return;
     std::optional<Event> event;
     try {
         event = decodeEvent(line);
@@ -58,8 +83,9 @@ void JournalReader::take(std::string_view line, const EventSink& sink) {
     } catch (const std::runtime_error& error) {
         throw FileError("Cannot open " + path_.string() + ", line " + std::to_string(lines_) + ": " + error.what());
     }
-    if (!event) return;
+    if (!event || (finished_ && !std::holds_alternative<Resumed>(*event))) return;
     if (const auto* started = std::get_if<Started>(&*event)) locked_ = started->locked;
+    if (const auto* resumed = std::get_if<Resumed>(&*event)) locked_ = resumed->locked;
     started_ = true;
     finished_ = std::holds_alternative<Finished>(*event);
     sink(std::move(*event));

@@ -15,11 +15,13 @@ namespace gfnprof {
 /// reader tells a running run from an interrupted one.
 class JournalWriter {
 public:
-    explicit JournalWriter(const std::filesystem::path& path);
+    enum class Start : std::uint8_t { New, AfterLastLine };
+    /// Going on with a journal drops a line that was cut off, and throws FileError if another writer has it.
+    JournalWriter(const std::filesystem::path& path, Start start);
 
     /// The event is with the operating system when this returns, so it outlives the process. Throws FileError.
     void append(const Event& event) const;
-    void rename(std::filesystem::path path) { file_.rename(std::move(path)); }
+    void rename(std::filesystem::path path) { file_.renameUnlessTaken(std::move(path)); }
 
     bool isLocked() const { return locked_; }
 
@@ -30,6 +32,8 @@ private:
 
 /// Whether a writer holds the journal's lock. Throws FileError.
 bool isLocked(const std::filesystem::path& path);
+/// Its first event. Throws FileError.
+Started readStart(const std::filesystem::path& path);
 
 /// Reads a journal as it grows. Its functions throw FileError.
 class JournalReader {

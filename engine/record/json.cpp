@@ -245,6 +245,27 @@ Compilation readCompilation(const Reader& reader) {
     return {reader.integer("iteration"), reader.number("seconds"), reader.integer("graphs"), reader.text("reason")};
 }
 
+Json write(const WorkerTotals& totals) {
+    Json sizes = Json::array();
+    for (const double each : totals.batchSizes) sizes.push_back(count(each));
+    return {{"iterations", totals.iterations},
+            {"batch_sizes", std::move(sizes)},
+            {"rows", count(totals.rows)},
+            {"wait_ms", totals.waitMs},
+            {"busy_ms", totals.busyMs},
+            {"available_ms", totals.availableMs},
+            {"retries", totals.retries},
+            {"mean_batch_size", totals.requests() / totals.batches()},
+            {"mean_wait_us", 1000 * totals.waitMs / totals.requests()},
+            {"utilisation", totals.utilisation()}};
+}
+
+WorkerTotals readWorkerTotals(const Reader& reader) {
+    return {reader.integer("iterations"), reader.numbers("batch_sizes"), reader.number("rows"),
+            reader.number("wait_ms"),     reader.number("busy_ms"),      reader.number("available_ms"),
+            reader.integer("retries")};
+}
+
 Json write(const Samples& samples) {
     Json rollouts = Json::array();
     for (const Rollout& rollout : samples.rollouts) {

@@ -65,6 +65,7 @@ Json write(const Values& values);
 Json write(const Notes& notes);
 Json write(const Prepared& prepared);
 Json write(const Compilation& compilation);
+Json write(const WorkerTotals& totals);
 Json write(const std::vector<trace::Operator>& operators);
 Json write(const Samples& samples);
 Json write(const Profile& profile);
@@ -72,6 +73,7 @@ Json write(const Profile& profile);
 Notes readNotes(const Reader& reader);
 Prepared readPrepared(const Reader& reader);
 Compilation readCompilation(const Reader& reader);
+WorkerTotals readWorkerTotals(const Reader& reader);
 Samples readSamples(const Reader& reader);
 Profile readProfile(const Reader& reader);
 

@@ -23,6 +23,8 @@ std::string describe(const std::string& key, const Value& value) {
     if (explainsItself(key)) return shown;
     if (key == "batch_size") return "batch " + shown;
     if (key == "threads") return shown + (shown == "1" ? " thread" : " threads");
+    if (key == "rollout_workers") return shown == "0" ? "inline" : shown + (shown == "1" ? " worker" : " workers");
+    if (key == "env_cost_us") return "simulated cost " + shown + " µs";
     if (key == "n_iterations") return shown + " iterations";
     if (key == "warmup_iters") return "warm-up " + shown;
     return config::Option{key}.flag().substr(2) + " " + shown;
@@ -149,9 +151,8 @@ std::vector<std::string> groupLabels(const std::vector<std::vector<const Run*>>&
 }
 
 std::string machineKey(const Run& run) {
-    std::string key;
-    for (const char* fact : {"host", "cpu", "gpu", "torch", "torchgfn", "python", "gfnprof", "build_type"})
-        key += run.machine.textOr(fact) + "\n";
+    std::string key = run.machine.textOr(kPartlyTimedOn);
+    for (const char* fact : kMachineIdentity) key += run.machine.textOr(fact) + "\n";
     return key;
 }
 

@@ -10,6 +10,7 @@
 #include <tuple>
 #include <utility>
 
+#include <fcntl.h>
 #include "record/bundle.h"
 #include "record/curation.h"
 #include "record/follower.h"
@@ -21,6 +22,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kJournalName = "events.jsonl";
+constexpr const char* kNoticesFolder = ".notices";
 
 std::string formatUtc(std::chrono::system_clock::time_point time, const char* format) {
     const std::time_t seconds = std::chrono::system_clock::to_time_t(time);
@@ -60,15 +62,38 @@ std::unique_ptr<JournalWriter> Library::begin(Started started) const {
         begun_->ids.insert(started.id);
     }
     const fs::path run = folder_ / started.id;
-    const fs::path pending = run / "events.tmp";
+    const fs::path pending = run / (".gfnprof-" + randomName(8) + ".tmp");
     std::error_code error;
     fs::create_directories(run, error);
     if (error) throw FileError("Cannot write to the library " + folder_.string() + ": " + error.message());
-    auto writer = std::make_unique<JournalWriter>(pending);
+    auto writer = std::make_unique<JournalWriter>(pending, JournalWriter::Start::New);
     started.locked = writer->isLocked();
     writer->append(started);
     writer->rename(run / kJournalName);
     return writer;
+}
+
+void Library::giveNotice(const std::string& id) const {
+    const std::string name = randomName(12) + "-" + id;
+    {
+        const std::scoped_lock lock(begun_->mutex);
+        begun_->ids.insert(name);
+    }
+    const fs::path board = folder_ / kNoticesFolder;
+    std::error_code error;
+    fs::create_directories(board, error);
+    for (const auto& old : notices()) {
+        if (fs::last_write_time(board / old.first, error) < fs::file_time_type::clock::now() - std::chrono::days(1))
+            fs::remove(board / old.first, error);
+    }
+    const File notice(board / name, O_WRONLY | O_CREAT);
+}
+
+std::map<std::string, std::string> Library::notices() const {
+    std::map<std::string, std::string> all;
+    for (const std::string& name : Library(folder_ / kNoticesFolder).names())
+        all[name] = name.substr(name.find('-') + 1);
+    return all;
 }
 
 bool Library::isValidId(const std::string& id) {

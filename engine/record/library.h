@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include <map>
 #include "record/journal.h"
 #include "record/run.h"
 
@@ -29,8 +30,12 @@ public:
 
     /// Adds a run, which readers see only once `started` is in its journal.
     std::unique_ptr<JournalWriter> begin(Started started) const;
-    /// Through this object or a copy of it.
+    /// Through this object or a copy of it. Also says so of a notice.
     bool wasBegunHere(const std::string& id) const;
+    /// Tells those who follow the library that a run which they may take to be over has been resumed or begun anew.
+    void giveNotice(const std::string& id) const;
+    /// Recent ones, by their own names, each with its run's id.
+    std::map<std::string, std::string> notices() const;
 
     /// Of all that is in the folder, runs or not.
     std::vector<std::string> names() const;

@@ -143,6 +143,10 @@ Json writeRun(const Run& run, const EagerRuns& eager, Detail detail) {
     object["profile"] = run.profile ? json::write(*run.profile) : Json();
     Json& compilations = object["compilations"] = Json::array();
     for (const Compilation& each : run.compilations) compilations.push_back(json::write(each));
+    Json& resumes = object["resumes"] = Json::array();
+    for (const Resume& each : run.resumes)
+        resumes.push_back({{"iteration", each.iteration}, {"started", each.time}, {"warmup_ms", each.warmupMs}});
+    object["workers"] = run.workers ? json::write(*run.workers) : Json();
     Json samples = Json::array();
     for (const Samples& each : run.samples) samples.push_back(json::write(each));
     object["samples"] = std::move(samples);
@@ -166,6 +170,9 @@ Run readRun(const Reader& reader) {
     run.damaged = reader.flag("damaged");
     if (reader.has("parameters") || reader.object("compiled").has("seconds")) run.prepared = json::readPrepared(reader);
     for (const Reader& each : reader.objects("compilations")) run.compilations.push_back(json::readCompilation(each));
+    for (const Reader& each : reader.objects("resumes"))
+        run.resumes.push_back({each.integer("iteration"), each.text("started"), each.numbers("warmup_ms")});
+    if (reader.has("workers")) run.workers = json::readWorkerTotals(reader.object("workers"));
     run.brief = !reader.has("timed");
     run.warmup = readSeries(reader.object("warmup"));
     run.timed = readSeries(reader.object("timed"));

@@ -15,6 +15,35 @@ void reserve(Series& series, std::int64_t planned) {
     for (auto* column : {&series.ms, &series.loss, &series.transitions, &series.rows}) column->reserve(count);
 }
 
+void addMachineFacts(Run& run, const Values& facts) {
+    std::vector<std::string> earlier;
+    for (const char* key : kMachineIdentity) {
+        if (facts.has(key) && run.machine.has(key) && facts.textOr(key) != run.machine.textOr(key))
+            earlier.push_back(key + (" " + run.machine.textOr(key)));
+    }
+    if (!earlier.empty() && !run.resumes.empty() && run.timed.size() > 0) {
+        if (run.machine.has(kPartlyTimedOn)) earlier.insert(earlier.begin(), run.machine.textOr(kPartlyTimedOn));
+        run.machine.set(kPartlyTimedOn, text::join(earlier, ", "));
+    }
+    for (const auto& [key, value] : facts) run.machine.set(key, value);
+}
+
+/// An evaluation that is due at that very iteration will be made again.
+void goBackTo(Run& run, std::int64_t iteration) {
+    run.warmup.keepFirst(static_cast<std::size_t>(iteration));
+    run.timed.keepFirst(static_cast<std::size_t>(iteration) - run.warmup.size());
+    std::erase_if(run.evaluations, [&](const Evaluation& each) { return each.iteration >= iteration; });
+    std::erase_if(run.samples, [&](const Samples& each) { return each.iteration >= iteration; });
+    std::erase_if(run.compilations, [&](const Compilation& each) { return each.iteration > iteration; });
+    std::erase_if(run.resumes, [&](const Resume& each) { return each.iteration > iteration; });
+    run.profile.reset();
+    run.status = Status::Running;
+    run.reason.clear();
+    run.output.clear();
+    run.summary = {};
+    run.summarize();
+}
+
 struct Applier {
     Run* run;
 
@@ -27,8 +56,20 @@ struct Applier {
     }
     void operator()(const Described& event) const {
         for (const auto& [key, value] : event.config) run->config.set(key, value);
-        for (const auto& [key, value] : event.machine) run->machine.set(key, value);
+        addMachineFacts(*run, event.machine);
     }
+    void operator()(const Resumed& event) const {
+        goBackTo(*run, event.iteration);
+        run->resumes.push_back({event.iteration, event.time});
+        if (run->timed.size() == 0 && event.machine != Values()) run->machine.erase(kPartlyTimedOn);
+        addMachineFacts(*run, event.machine);
+        for (const auto& [key, value] : event.settings) run->settings.set(key, value);
+    }
+    void operator()(Rehearsal event) const {
+        if (!run->resumes.empty()) run->resumes.back().warmupMs = std::move(event.ms);
+    }
+    void operator()(WorkerTotals event) const { run->workers = std::move(event); }
+    void operator()(const Message& /*event*/) const {}
     void operator()(Compilation event) const { run->compilations.push_back(std::move(event)); }
     void operator()(const Prepared& event) const {
         run->prepared = event;
@@ -60,6 +101,13 @@ struct Applier {
 };
 
 }  // namespace
+
+double WorkerTotals::requests() const {
+    double total = 0;
+    for (std::size_t index = 0; index < batchSizes.size(); ++index)
+        total += static_cast<double>(index + 1) * batchSizes[index];
+    return total;
+}
 
 void Notes::retag(const std::vector<std::string>& removed, const std::vector<std::string>& added) {
     for (const auto* entries : {&removed, &added}) {
@@ -94,25 +142,46 @@ void Series::append(const Iteration& iteration) {
     }
 }
 
+void Series::keepFirst(std::size_t count) {
+    if (count >= size()) return;
+    for (auto* column : {&ms, &loss, &transitions, &rows}) column->resize(count);
+    for (PhaseSeries& phase : phases) phase.ms.resize(count);
+}
+
 void Run::apply(Event event) {
     std::visit(Applier{this}, std::move(event));
 }
 
-void Run::replay(const EventSink& sink) const {
+void Run::replayUnfinished(const EventSink& sink) const {
     sink(Started{id, started, config, settings, machine});
     if (prepared) sink(*prepared);
+    auto resume = resumes.begin();
+    std::int64_t made = 0;
+    const auto resumeUpTo = [&](std::int64_t iteration) {
+        for (; resume != resumes.end() && resume->iteration <= iteration; ++resume) {
+            sink(Resumed{made, resume->time});
+            sink(Rehearsal{resume->warmupMs});
+        }
+    };
     for (const Series* series : {&warmup, &timed}) {
-        for (std::size_t index = 0; index < series->size(); ++index) {
+        for (std::size_t index = 0; index < series->size(); ++index, ++made) {
+            resumeUpTo(made);
             Iteration iteration{series == &warmup, series->ms[index], series->loss[index], series->transitions[index],
                                 series->rows[index]};
             for (const PhaseSeries& phase : series->phases) iteration.phases.push_back({phase.name, phase.ms[index]});
             sink(std::move(iteration));
         }
     }
+    resumeUpTo(made);
+    if (workers) sink(*workers);
     for (const Compilation& each : compilations) sink(each);
     for (const Evaluation& each : evaluations) sink(each);
     for (const Samples& each : samples) sink(each);
     if (profile) sink(*profile);
+}
+
+void Run::replay(const EventSink& sink) const {
+    replayUnfinished(sink);
     sink(status == Status::Running ? Finished{Status::Interrupted, "it was exported while it ran"}
                                    : Finished{status, reason, summary.peakRssMb, output});
 }
@@ -120,7 +189,7 @@ void Run::replay(const EventSink& sink) const {
 std::optional<Evaluation> Run::finalEvaluation() const {
     if (evaluations.empty()) return std::nullopt;
     const Evaluation& last = evaluations.back();
-    const auto made = std::ssize(warmup.ms) + std::ssize(timed.ms);
+    const std::int64_t made = iterationsMade();
     if (brief || status == Status::Completed || last.iteration == made) return last;
     return Evaluation{.iteration = made, .seconds = kNaN, .logZTrue = last.logZTrue};
 }
@@ -130,6 +199,8 @@ void Run::makeBrief() {
     warmup = {};
     timed = {};
     compilations.clear();
+    resumes.clear();
+    workers.reset();
     samples.clear();
     profile.reset();
     brief = true;

@@ -28,6 +28,13 @@ struct Series {
 
     std::size_t size() const { return ms.size(); }
     void append(const Iteration& iteration);
+    void keepFirst(std::size_t count);
+};
+
+struct Resume {
+    std::int64_t iteration = 0;
+    std::string time;
+    std::vector<double> warmupMs;
 };
 
 /// Of the timed iterations.
@@ -43,6 +50,12 @@ struct Summary {
     double transitionsPerS = kNaN;
     double peakRssMb = kNaN;
 };
+
+/// The facts that must be equal for timings to be of the same machine.
+inline constexpr std::array kMachineIdentity{"host",     "cpu",    "gpu",     "torch",
+                                             "torchgfn", "python", "gfnprof", "build_type"};
+/// The fact that says in which of those an earlier process differed, if it made timed iterations that still count.
+inline constexpr const char* kPartlyTimedOn = "partly_timed_on";
 
 /// What its owner has said of a run.
 struct Notes {
@@ -70,6 +83,8 @@ struct Run {
     Series timed;
     Summary summary;
     std::vector<Compilation> compilations;
+    std::vector<Resume> resumes;
+    std::optional<WorkerTotals> workers;
     std::vector<Evaluation> evaluations;
     std::vector<Samples> samples;  ///< Only the last keeps its distribution.
     std::optional<Profile> profile;
@@ -82,6 +97,10 @@ struct Run {
     void apply(Event event);
     /// The events that would make it. One that is still running ends as interrupted.
     void replay(const EventSink& sink) const;
+    /// Without the last.
+    void replayUnfinished(const EventSink& sink) const;
+    /// Warm-up included.
+    std::int64_t iterationsMade() const { return std::ssize(warmup.ms) + std::ssize(timed.ms); }
     void summarize();
     void makeBrief();
     /// Of its end. The numbers are NaN if it has trained on since its last evaluation.

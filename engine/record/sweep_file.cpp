@@ -88,8 +88,11 @@ config::Request requestFor(const Run& run) {
     config::Request request;
     for (const auto& [key, value] : run.config) request.set(key, {toText(value)});
     for (const auto& [key, value] : run.settings) {
-        // The preset would set again what the run had left unset.
-        if (config::findOption(key) != nullptr && key != "python" && key != "preset") request.set(key, {toText(value)});
+        const config::Option* option = config::findOption(key);
+        // The preset would set again what the run had left unset. Its name and its trackers are that run's alone.
+        if (option == nullptr || key == "python" || key == "preset" || option->group == config::Group::Trackers)
+            continue;
+        if (option->group != config::Group::Experiment || key == "checkpoint_period") request.set(key, {toText(value)});
     }
     return request;
 }

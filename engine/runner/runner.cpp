@@ -27,12 +27,13 @@ void Runner::start(std::vector<config::Case> cases) {
                 isHere = started->config.textOr("backend") == "native" && started->settings.textOr("isolate") != "on";
             if (isHere && std::holds_alternative<Iteration>(event)) waitWhilePaused(lock);
         };
-        runSweep(queue, *backend_, library_, stopCase_, listen, [this] {
+        const auto beforeCase = [this] {
             std::unique_lock lock(mutex_);
             stopCase_ = stopAll_;
             waitWhilePaused(lock);
             stopCase_ = stopAll_;
-        });
+        };
+        runSweep(queue, *backend_, library_, stopCase_, {listen, beforeCase, &trackers_});
     }));
     thread_->setObjectName("engine");
     connect(thread_.get(), &QThread::finished, this, &Runner::finish);

@@ -32,6 +32,7 @@ public:
     void setPaused(bool paused);
     bool isRunning() const { return thread_ != nullptr; }
     const Backend& backend() const { return *backend_; }
+    Trackers& trackers() { return trackers_; }
 
 Q_SIGNALS:
     void eventsArrived(const std::vector<gfnprof::Event>& events);
@@ -45,6 +46,7 @@ private:
 
     std::unique_ptr<Backend> backend_;
     Library library_;
+    Trackers trackers_;
     std::unique_ptr<QThread> thread_;
     QTimer timer_;
     std::atomic<bool> stopCase_ = false;

@@ -1,4 +1,4 @@
 gfnprof_library(sweep
-  SOURCES progress.cpp sweep.cpp
-  PUBLIC gfnprof::report gfnprof::backends
+  SOURCES naming.cpp progress.cpp slurm.cpp sweep.cpp
+  PUBLIC gfnprof::report gfnprof::backends gfnprof::trackers
   PRIVATE gfnprof::log)

@@ -21,6 +21,8 @@ void Progress::apply(const Event& event) {
         ++done_;
         const double weight = std::min(1.0, 4 / static_cast<double>(done_));
         recentMs_ = std::isnan(recentMs_) ? iteration->ms : std::lerp(recentMs_, iteration->ms, weight);
+    } else if (const auto* resumed = std::get_if<Resumed>(&event)) {
+        done_ = resumed->iteration;
     } else if (std::holds_alternative<Compilation>(event)) {
         recentMs_ = kNaN;  // That iteration says nothing of the pace.
     } else if (const auto* finished = std::get_if<Finished>(&event)) {

@@ -6,8 +6,10 @@
 #include "config/text.h"
 #include "config/validity.h"
 #include "log/log.h"
+#include "record/checkpoints.h"
 #include "record/labels.h"
 #include "report/profile_tables.h"
+#include "sweep/naming.h"
 
 namespace gfnprof {
 namespace {
@@ -17,14 +19,38 @@ class Recorder {
 public:
     Recorder(const Library& library, const SweepListener& listener) : library_(&library), listener_(&listener) {}
 
-    /// Throws FileError, but only after the listener has the event: a full disk must not also lose the numbers.
+    // These throw, but only after the listener has the event: a full disk must not also lose the numbers.
+
+    void begin(const Started& started) {
+        publish(started);
+        log::info("Started " + name());
+        journal_ = library_->begin(started);
+        if (started.settings.has("run_id")) library_->giveNotice(started.id);
+    }
+
+    /// Gives the case the run's own resolved options, and the checkpoint to go on from.
+    void resume(const Run& earlier, config::Case& next, const Backend& backend) {
+        earlier.replayUnfinished([this](const Event& event) {
+            run_.apply(event);
+            (*listener_)(event);
+        });
+        if (const auto other = config::firstDifference(earlier.config, next.config))
+            throw std::runtime_error("the run of this id was made with " + *other);
+        auto journal =
+            std::make_unique<JournalWriter>(library_->journalOf(earlier.id), JournalWriter::Start::AfterLastLine);
+        next.config = earlier.config;
+        next.resumeAt =
+            Checkpoints(next.folder).fallBackTo(earlier.iterationsMade(), next.config, [](const std::string& problem) {
+                log::warning(problem + ". Going back to before it.");
+            });
+        for (const char* key : {"sweep", "repeat"}) next.settings.erase(key);
+        journal_ = std::move(journal);
+        record(Resumed{next.resumeAt, timestamp(), next.settings, backend.machine(next.config), journal_->isLocked()});
+        library_->giveNotice(earlier.id);
+        log::info("Resumed " + name() + " after iteration " + text::grouped(next.resumeAt));
+    }
+
     void record(const Event& event) {
-        if (const auto* started = std::get_if<Started>(&event)) {
-            publish(event);
-            log::info("Started " + name());
-            journal_ = library_->begin(*started);
-            return;
-        }
         try {
             journal_->append(event);
         } catch (const FileError&) {
@@ -35,7 +61,8 @@ public:
         publish(event);
     }
 
-    void finish(Finished finished) {
+    /// Whether the journal has all of the run.
+    bool finish(Finished finished) {
         try {
             if (journal_) journal_->append(finished);
         } catch (const FileError& error) {
@@ -47,11 +74,13 @@ public:
 
         logOutcome();
         (*listener_)(finished);
+        return journal_ != nullptr;
     }
 
 private:
     void publish(const Event& event) {
         run_.apply(event);
+        if (const auto* message = std::get_if<Message>(&event)) log::info(message->text);
         if (const auto* cycle = std::get_if<Profile>(&event)) {
             const auto rows = static_cast<std::size_t>(run_.settings.integerOr("profile_table_size", 10));
             log::info("Profiled " + name() + ". " + report::describeProfile(*cycle, true) +
@@ -66,7 +95,7 @@ private:
         if (run_.status == Status::Failed) {
             log::error("Failed " + name() + ": " + run_.reason);
         } else if (run_.status == Status::Skipped) {
-            log::warning("Skipped " + name() + ": " + run_.reason);
+            log::info("Skipped " + name() + ": " + run_.reason);
         } else {
             log::info((run_.status == Status::Stopped ? "Stopped " : "Completed ") + name() + ": " +
                       text::grouped(run_.summary.iterations) + " timed iterations, median " +
@@ -80,33 +109,75 @@ private:
     Run run_;
 };
 
+/// Pinned memory changes the timing, so where it is used it is one of the options that define the result.
+void resolvePinning(config::Case& next) {
+    const bool pins = next.settings.textOr("pin_memory") == "on" && next.config.text("device").starts_with("cuda") &&
+                      next.config.integerOr("rollout_workers", 0) > 0;
+    next.settings.set("pin_memory", pins);
+    if (pins) next.config.set("pin_memory", true);
+}
+
+void runCase(config::Case next, Backend& backend, const Library& library, const std::atomic<bool>& stop,
+             const SweepHooks& hooks) {
+    next.folder = library.folder() / next.id;
+    std::optional<Run> earlier;
+    std::string damage;
+    try {
+        if (library.contains(next.id)) earlier = library.load(next.id);
+    } catch (const FileError& error) {
+        damage = error.what();
+    }
+    if (earlier && isDone(earlier->status) && !config::firstDifference(earlier->config, next.config)) {
+        log::info(next.id + " is already " + toText(earlier->status));
+        earlier->replay(hooks.listener);
+        return;
+    }
+    next.config = backend.resolve(next.config);
+    resolvePinning(next);
+
+    Recorder recorder(library, hooks.listener);
+    Finished finished;
+    try {
+        if (earlier) {
+            recorder.resume(*earlier, next, backend);
+        } else {
+            recorder.begin({next.id, timestamp(), next.config, next.settings, backend.machine(next.config)});
+        }
+        if (auto reason = config::whySkipped(next.config)) {
+            finished = {Status::Skipped, std::move(*reason)};
+        } else {
+            if (hooks.trackers != nullptr) hooks.trackers->send(next.folder, next.settings);
+            finished = backend.run(next, stop, [&](const Event& event) { recorder.record(event); });
+        }
+    } catch (const std::exception& error) {
+        finished = {Status::Failed,
+                    damage.empty() ? error.what() : damage + ". --do-not-load-checkpoint starts afresh"};
+    }
+    const bool isSpent = finished.status == Status::Completed && !next.settings.has("run_id");
+    if (!recorder.finish(std::move(finished)) || !isSpent) return;
+    try {
+        Checkpoints(next.folder).removeAll();
+    } catch (const FileError& error) {
+        log::warning(error.what());
+    }
+}
+
 }  // namespace
 
 void runSweep(const std::vector<config::Case>& cases, Backend& backend, const Library& library,
-              const std::atomic<bool>& stop, const SweepListener& listener, const std::function<void()>& beforeCase) {
+              const std::atomic<bool>& stop, const SweepHooks& hooks) {
     const std::string sweepId = newRunId();
     for (config::Case next : cases) {
-        if (beforeCase) beforeCase();
+        if (hooks.beforeCase) hooks.beforeCase();
         if (stop) break;
-        next.config = backend.resolve(next.config);
-        next.settings.set("sweep", sweepId);
-
-        const std::string id = newRunId();
-        next.folder = library.folder() / id;
-
-        Recorder recorder(library, listener);
-        Finished finished;
-        try {
-            recorder.record(Started{id, timestamp(), next.config, next.settings, backend.machine(next.config)});
-            if (auto reason = config::whySkipped(next.config)) {
-                finished = {Status::Skipped, std::move(*reason)};
-            } else {
-                finished = backend.run(next, stop, [&](const Event& event) { recorder.record(event); });
-            }
-        } catch (const std::exception& error) {
-            finished = {Status::Failed, error.what()};
+        if (next.id.empty()) next.id = newRunId();
+        if (!next.settings.has("sweep")) next.settings.set("sweep", sweepId);
+        if (next.settings.textOr("test_run") != "on") {
+            runCase(std::move(next), backend, library, stop, hooks);
+            continue;
         }
-        recorder.finish(std::move(finished));
+        const ScratchFolder scratch;
+        runCase(std::move(next), backend, Library(scratch.path()), stop, hooks);
     }
 }
 

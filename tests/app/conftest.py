@@ -16,13 +16,16 @@ class Program:
     def __init__(self, path, home):
         self.path = path
         self.home = home
+        self.prefix = []
         self.library = home / ".local/share/gfnprof/library"
-        hidden = ("XDG_", "GFNPROF_", "DISPLAY", "WAYLAND_", "QT_")
+        hidden = ("XDG_", "GFNPROF_", "DISPLAY", "WAYLAND_", "QT_", "WANDB_", "SLURM_", "SBATCH_")
         self.env = {key: value for key, value in os.environ.items() if not key.startswith(hidden)} | {"HOME": str(home)}
+        self.env["WANDB_MODE"] = "offline"
 
     def start(self, arguments, **options):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
-        return subprocess.Popen([self.path, *shlex.split(arguments)], env=self.env, cwd=self.home, text=True, **pipes)
+        command = [*self.prefix, self.path, *shlex.split(arguments)]
+        return subprocess.Popen(command, env=self.env, cwd=self.home, text=True, **pipes)
 
     def call(self, arguments, status=0, **options):
         with self.start(arguments, **options) as process:
@@ -33,6 +36,11 @@ class Program:
     def runs(self, arguments, status=0, **options):
         out, _ = self.call(arguments + " --json -", status, **options)
         return json.loads(out, parse_constant=refuse_constant)["runs"]
+
+    def events(self, run_id):
+        """The whole lines of a run's journal, which may not be there yet."""
+        journal = self.library / run_id / "events.jsonl"
+        return [json.loads(line) for line in journal.read_bytes().split(b"\n")[:-1]] if journal.exists() else []
 
 
 @pytest.fixture

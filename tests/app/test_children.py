@@ -6,10 +6,11 @@ import os
 import shlex
 import signal
 import sys
-import time
 from pathlib import Path
 
 import pytest
+
+from support.waiting import wait_until
 
 # Stands in for Python. It makes three iterations, and with loss tb then goes wrong in the way that a test gives.
 FAKE = """#!{python}
@@ -38,13 +39,6 @@ def run_with(gfnprof, fault, name="python"):
     path.write_text(FAKE.format(python=sys.executable, fault=fault))
     path.chmod(0o755)
     return f"run --backend torchgfn --python {shlex.quote(str(path))} --loss tb db --warmup-iters 0 --n-iterations 4"
-
-
-def wait_until(condition, seconds):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 def are_gone(gfnprof):

@@ -17,7 +17,7 @@ def _require_gpu(gfnprof):
 def test_every_pair_trains_as_on_the_cpu(gfnprof, mode):
     matrix = f"{SHORT} --env all --loss all --debug off on"
     on_gpu = gfnprof.runs(f"{matrix} --device cuda --compile {mode}")
-    on_cpu = gfnprof.runs(f"{matrix} --device cpu --compile step")
+    on_cpu = gfnprof.runs(f"{matrix} --device cpu --compile {mode}")
     assert [run["status"] for run in on_gpu] == [run["status"] for run in on_cpu]
     for gpu, cpu in zip(on_gpu, on_cpu, strict=True):
         assert gpu["machine"]["gpu"]
@@ -35,3 +35,11 @@ def test_deterministic_runs_repeat_bit_for_bit(gfnprof):
     command = f"{SHORT} --device cuda --env all --loss subtb --compile eager step --deterministic"
     first, second = ([run["timed"]["loss"] for run in gfnprof.runs(command)] for _ in range(2))
     assert first == second
+
+
+@pytest.mark.parametrize("pinned", ["off", "on"])
+def test_workers_sample_what_the_cpu_does(gfnprof, pinned):
+    matrix = f"{SHORT} --env all --compile eager both --rollout-workers 2 --pin-memory {pinned} --dataset-on-device"
+    for gpu, cpu in zip(*(gfnprof.runs(f"{matrix} --device {device}") for device in ("cuda", "cpu")), strict=True):
+        assert (gpu["settings"]["pin_memory"], cpu["settings"]["pin_memory"]) == (pinned == "on", False)
+        assert gpu["warmup"]["loss"] == pytest.approx(cpu["warmup"]["loss"], rel=1e-3)

@@ -12,6 +12,8 @@ RUN = f"run --backend torchgfn --python {sys.executable} --warmup-iters 1 --n-it
 def test_every_workload_has_the_native_one_s_parameters(gfnprof):
     native = gfnprof.runs("run --env all --device cpu --batch-size 4 --warmup-iters 0 --n-iterations 1")
     runs = gfnprof.runs(f"{RUN} --env all --batch-size 4 --debug on --device cpu")
+    assert runs.pop()["reason"] == "only the native backend has bitseq_transformer"
+    native.pop()
     assert [run["parameters"] for run in runs] == [run["parameters"] for run in native]
     fixed_lengths = {"discrete_ebm": 7, "line": 6, "bitseq_mlp": 4, "bitseq_recurrent": 4, "diffusion": 32}
     for run in runs:

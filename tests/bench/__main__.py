@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import engine, library, peers, python, traces, window
+from bench import engine, library, peers, python, traces, window, workers
 from bench.harness import Bench
 
 PARTS = {
@@ -16,6 +16,8 @@ PARTS = {
     "arithmetic": engine.arithmetic,
     "scaling": engine.scaling,
     "memory": engine.memory,
+    "workers": workers.workers,
+    "trackers": workers.trackers,
     "window": window.window,
     "python": python.overhead,
     "torch-compile": python.torch_compile,

@@ -25,7 +25,7 @@ class Bench:
 
     def call(self, *command: str | Path, stdin: str = "") -> str:
         environment = os.environ | {"XDG_STATE_HOME": str(self.scratch), "GFNPROF_LIBRARY": str(self.scratch / "runs")}
-        environment["GFNPROF_PYTHON"] = sys.executable
+        environment |= {"GFNPROF_PYTHON": sys.executable, "WANDB_DIR": str(self.scratch)}
         result = subprocess.run(command, input=stdin, capture_output=True, text=True, env=environment, check=False)
         if result.returncode != 0:
             raise RuntimeError(f"{command} failed:\n{result.stderr}")

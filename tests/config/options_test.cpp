@@ -74,9 +74,9 @@ private Q_SLOTS:
 
     void twentyThreePairsAreValid() {
         QCOMPARE(validPairs().size(), 23);
-        QVERIFY(config::whyInvalid("native", "line", "modified_db"));
-        QVERIFY(!config::whyInvalid("native", "graph_ring", "modified_db"));
-        QVERIFY(config::whyUnavailable("native", "step", "mps"));
+        QVERIFY(config::whyInvalid(configOf("env=line loss=modified_db")));
+        QVERIFY(!config::whyInvalid(configOf("env=graph_ring loss=modified_db")));
+        QVERIFY(config::whyUnavailable(configOf("compile=step device=mps")));
     }
 
     void theCommandLineRepeatsTheRequest() {

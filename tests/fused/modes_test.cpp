@@ -47,7 +47,7 @@ private Q_SLOTS:
     }
 
     void stepHasEagersGradientsOverSeveralBlocksOfRows() {
-        for (const config::Case& each : requestOf("env=all").cases()) {
+        for (const config::Case& each : runnableCases("env=all compile=step")) {
             const std::string options =
                 "compile=step loss=db batch_size=1100 diffusion_num_steps=4 hypergrid_ndim=8 hypergrid_height=3 "
                 "hidden_dim=72 ebm_ndim=7 bitseq_seq_size=12 bitseq_hidden_size=24 ring_embedding_dim=24 "
@@ -72,7 +72,7 @@ private Q_SLOTS:
     }
 
     void stepGivesTheSameBitsOnAnyNumberOfThreads() {
-        for (const config::Case& each : requestOf("env=all").cases()) {
+        for (const config::Case& each : runnableCases("env=all compile=step")) {
             // Large enough for every environment to share its work.
             const std::string options =
                 "compile=step loss=subtb batch_size=400 diffusion_num_steps=6 hypergrid_ndim=12 ebm_ndim=8 "
@@ -117,7 +117,7 @@ private Q_SLOTS:
         const Library library(folder.path().toStdString());
         const std::atomic<bool> stop = false;
         runSweep(requestOf("compile=eager,estimators,step warmup_iters=0 n_iterations=1").cases(), *makeNativeBackend(),
-                 library, stop, [](const Event&) {});
+                 library, stop, {[](const Event&) {}});
         const std::vector<Run> runs = library.list().runs;
         QCOMPARE(runs.size(), 3);
         QCOMPARE(runs[0].status, Status::Completed);

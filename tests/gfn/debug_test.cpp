@@ -81,7 +81,7 @@ private Q_SLOTS:
     }
 
     void withoutDebugANaNReachesTheLoss() {
-        for (const config::Case& each : requestOf("env=all compile=eager,both,step batch_size=4").cases()) {
+        for (const config::Case& each : runnableCases("env=all compile=eager,both,step batch_size=4")) {
             gfn::Model model(each.config, at::kCPU);
             model.parameters().all().front().value.detach().fill_(kNaN);
             QVERIFY2(std::isnan(firstLoss(model, false)),

@@ -37,7 +37,8 @@ class WorkloadsTest : public QObject {
         return {configOf(options.toStdString()), at::kCPU};
     }
 
-    static constexpr const char* kDiscrete = "hypergrid,discrete_ebm,bitseq_mlp,bitseq_recurrent,graph_ring";
+    static constexpr const char* kDiscrete =
+        "hypergrid,discrete_ebm,bitseq_mlp,bitseq_recurrent,graph_ring,bitseq_transformer";
 
 private Q_SLOTS:
     static void initTestCase() { at::set_num_threads(1); }
@@ -77,7 +78,7 @@ private Q_SLOTS:
         for (const float bit : gfn::bitSequenceModes(configOf("env=bitseq_mlp"))) bits += bit > 0 ? '1' : '0';
         QCOMPARE(bits, "011011111110010000010110011110101011011001011");
         gfn::Model model(configOf("env=bitseq_mlp"), at::kCPU);
-        QCOMPARE(gfn::toVector(gfn::enumerateTerminals(model).chartCell.bincount()),
+        QCOMPARE(gfn::toVector(gfn::enumerateTarget(model.workload(), 100, 3).chartCell.bincount()),
                  (std::vector<double>{5, 43, 138, 189, 112, 24, 1}));
     }
 
@@ -114,10 +115,10 @@ private Q_SLOTS:
     void terminalProbabilitiesSumToOneAndMatchSampling_data() { addRandomEnvironments(kDiscrete); }
     void terminalProbabilitiesSumToOneAndMatchSampling() {
         gfn::Model model = fetchModel();
-        const gfn::Terminals terminals = gfn::enumerateTerminals(model);
-        QVERIFY(std::abs(terminals.probability.sum().item<double>() - 1) < 1e-5);
+        const at::Tensor probability = gfn::terminalProbabilities(model, 7);
+        QVERIFY(std::abs(probability.sum().item<double>() - 1) < 1e-5);
         constexpr std::int64_t draws = 4000;
-        const at::Tensor exact = terminals.chartCell.bincount(terminals.probability);
+        const at::Tensor exact = gfn::enumerateTarget(model.workload(), 5, 2).chartCell.bincount(probability);
         const at::Tensor seen =
             model.workload().project(sampleFrom(model, draws, false).terminalStates).bincount({}, exact.size(0));
         QVERIFY(((seen - draws * exact).abs() < 5 * (draws * exact).sqrt() + 2).all().item<bool>());
@@ -126,7 +127,8 @@ private Q_SLOTS:
     void closedFormsEqualEnumeration_data() { addRandomEnvironments("hypergrid,discrete_ebm,graph_ring"); }
     void closedFormsEqualEnumeration() {
         gfn::Model model = fetchModel();
-        const gfn::Terminals terminals = gfn::enumerateTerminals(model);
+        gfn::TargetTable terminals = gfn::enumerateTarget(model.workload(), 2048, 1);
+        terminals.logReward = terminals.logReward.to(at::kDouble);
         QVERIFY(std::abs(terminals.logReward.logsumexp(0).item<double>() - model.workload().logZ()) < 1e-5);
         const at::Tensor target = at::tensor(model.workload().chartedTarget());
         QVERIFY(at::allclose(terminals.chartCell.bincount(terminals.logReward.softmax(0), target.size(0)), target, 0,

@@ -4,6 +4,7 @@
 
 #include "config/request.h"
 #include "config/text.h"
+#include "config/validity.h"
 #include "record/run.h"
 
 namespace gfnprof::test {
@@ -16,6 +17,13 @@ inline config::Request requestOf(const std::string& options) {
         if (!option.empty()) request.set(parts.front(), text::split(parts.back(), ','));
     }
     return request;
+}
+
+/// Without those that would be skipped.
+inline std::vector<config::Case> runnableCases(const std::string& options) {
+    std::vector<config::Case> cases = requestOf(options).cases();
+    std::erase_if(cases, [](const config::Case& each) { return config::whySkipped(each.config).has_value(); });
+    return cases;
 }
 
 inline Values configOf(const std::string& options) {

@@ -4,18 +4,15 @@
 #include <string>
 #include <vector>
 
-#include "config/validity.h"
 #include "support/cases.h"
 
 namespace gfnprof::test {
 
-/// "env=... loss=..." for each valid pair.
+/// "env=... loss=..." for each valid pair that has all compile modes.
 inline std::vector<std::string> validPairs() {
     std::vector<std::string> pairs;
-    for (const config::Case& each : requestOf("env=all loss=all").cases()) {
-        if (!config::whySkipped(each.config))
-            pairs.push_back("env=" + each.config.text("env") + " loss=" + each.config.text("loss"));
-    }
+    for (const config::Case& each : runnableCases("env=all loss=all compile=step"))
+        pairs.push_back("env=" + each.config.text("env") + " loss=" + each.config.text("loss"));
     return pairs;
 }
 
@@ -61,6 +58,7 @@ inline std::string randomSizes(unsigned seed) {
     pick("subtb_weighting", {"geometric_within", "geometric", "equal", "equal_within", "DB", "ModifiedDB", "TB"});
     for (const char* toggle : {"hypergrid_shared_trunk", "diffusion_keep_logprobs", "debug"})
         pick(toggle, {"on", "off"});
+    set("bitseq_num_heads", 1);
     return options;
 }
 

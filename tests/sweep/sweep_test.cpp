@@ -20,7 +20,7 @@ class SweepTest : public QObject {
         const Library library(folder.path().toStdString());
         FakeBackend backend(std::move(script));
         stop_ = false;
-        runSweep(requestOf(options).cases(), backend, library, stop_, [](const Event&) {});
+        runSweep(requestOf(options).cases(), backend, library, stop_, {[](const Event&) {}});
         QStringList result;
         for (const Run& run : library.list().runs) {
             result << QString::fromStdString(toText(run.status) + " " + std::to_string(run.summary.iterations) + " " +

@@ -140,7 +140,7 @@ private Q_SLOTS:
         journal->append(Iteration{false, 20});
         QTRY_COMPARE(driver_->lastCharted(), 3);
         QTRY_COMPARE(text("median"), "20.0 ms");
-        QCOMPARE(text("compile note"),
+        QCOMPARE(text("remarks"),
                  "torch.compile compiled 2 graphs in 29.9 s, with 1 graph break and 1 recompilation while timed.");
         const auto& chart = driver_->find<QCustomPlot>("time chart");
         QCOMPARE(qobject_cast<QCPItemText*>(chart.item(0))->position->key(), 1.0);

@@ -29,7 +29,9 @@ void LibraryWatcher::take(LibraryNews news) {
     std::vector<Run> earlier;
     for (Run& run : news.runs) {
         // A short run can be over by the time that it is noticed.
-        if (run.status == Status::Running || (run.started > openedAt_ && run.status != Status::Skipped)) {
+        if (run.status == Status::Running ||
+            ((run.started > openedAt_ || std::ranges::count(news.renewed, run.id) > 0) &&
+             run.status != Status::Skipped)) {
             model_->arrive(std::move(run));
         } else {
             earlier.push_back(std::move(run));

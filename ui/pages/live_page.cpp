@@ -5,13 +5,14 @@
 #include "config/text.h"
 #include "pages/widgets.h"
 #include "record/labels.h"
+#include "record/remarks.h"
 
 namespace gfnprof::ui {
 
 LivePage::LivePage(const RunListModel& model, QWidget* parent)
     : Page(model, parent),
       title_(plainLabel()),
-      compileNote_(plainLabel({}, true)),
+      remarks_(plainLabel({}, true)),
       perTransition_(new QCheckBox("Per transition")),
       logAxis_(new QCheckBox("Log axis")),
       legend_(new LegendBar),
@@ -23,7 +24,8 @@ LivePage::LivePage(const RunListModel& model, QWidget* parent)
     time_->setAccessibleName("Chart of time per iteration");
     perTransition_->setObjectName("per transition");
     logAxis_->setObjectName("log axis");
-    compileNote_->setObjectName("compile note");
+    remarks_->setObjectName("remarks");
+    remarks_->setWordWrap(true);
     phases_->setAccessibleName("Chart of phases");
     loss_->setAccessibleName("Chart of the loss");
     perTransition_->setToolTip(
@@ -53,7 +55,7 @@ LivePage::LivePage(const RunListModel& model, QWidget* parent)
     column->setContentsMargins(12, 8, 12, 4);
     column->addLayout(heading);
     column->addLayout(tiles);
-    column->addWidget(compileNote_);
+    column->addWidget(remarks_);
     column->addLayout(key);
     column->addWidget(time_, 2);
     column->addLayout(lower, 1);
@@ -98,11 +100,10 @@ void LivePage::showHeadline(const Run& run) const {
     p95_.value->setText(number(summary.p95Ms) + unit);
     throughput_.value->setText(qt(text::metric(summary.transitionsPerS)));
 
-    const std::string note = compileNote(run);
-    compileNote_->setVisible(!note.empty());
-    compileNote_->setText(qt("torch.compile " + note + "."));
-    compileNote_->setToolTip(
-        plainToolTip(qt(run.prepared ? text::join(run.prepared->compiled.breakReasons, "\n") : "")));
+    const std::string note = text::sentences(remarksOn(run));
+    remarks_->setVisible(!note.empty());
+    remarks_->setText(qt(note));
+    remarks_->setToolTip(plainToolTip(qt(run.prepared ? text::join(run.prepared->compiled.breakReasons, "\n") : "")));
 
     const auto versus = model().versusEagerOf(run);
     speedup_.value->setVisible(versus.has_value());

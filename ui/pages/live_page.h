@@ -33,7 +33,7 @@ private:
 
     ShownRuns runs_;
     QLabel* title_;
-    QLabel* compileNote_;
+    QLabel* remarks_;
     Tile median_{};
     Tile p95_{};
     Tile throughput_{};

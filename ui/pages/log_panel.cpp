@@ -10,7 +10,7 @@ namespace gfnprof::ui {
 LogPanel::LogPanel(QWidget* parent)
     : QPlainTextEdit(parent), listener_([this](log::Level level, const std::string& message) {
           QString line = QTime::currentTime().toString("HH:mm:ss  ");
-          if (level != log::Level::Info) line += level == log::Level::Warning ? "Warning: " : "Error: ";
+          if (level > log::Level::Info) line += level == log::Level::Warning ? "Warning: " : "Error: ";
           QMetaObject::invokeMethod(
               this, [this, text = line + qt(message)] { appendPlainText(text); }, Qt::QueuedConnection);
       }) {

@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "config/text.h"
 #include "log/log.h"
 #include "pages/compare_page.h"
 #include "pages/figure_dialog.h"
@@ -24,11 +25,13 @@
 #include "pages/training_page.h"
 #include "pages/window_settings.h"
 #include "record/sweep_file.h"
+#include "sweep/naming.h"
 
 namespace gfnprof::ui {
 
 MainWindow::MainWindow(std::unique_ptr<Backend> backend, const Library& library)
-    : files_(library, runs_),
+    : library_(library),
+      files_(library, runs_),
       watcher_(library, runs_),
       menus_(*this, qt(library.folder().string())),
       sweep_(new SweepBar(std::move(backend), library, runs_, menus_)),
@@ -86,6 +89,10 @@ void MainWindow::buildLayout() {
     column->addWidget(pages_, 1);
     auto* list = new RunsPanel(runs_, files_);
     connect(list, &RunsPanel::rerunRequested, this, [this](const std::vector<const Run*>& runs) { rerun(runs, 1); });
+    connect(list, &RunsPanel::resumeRequested, this,
+            [this](const std::vector<const Run*>& runs) { reporting([&] { resume(runs); }); });
+    connect(list, &RunsPanel::sendRequested, this,
+            [this](const std::vector<const Run*>& runs) { reporting([&] { send(runs); }); });
     auto* rows = new QSplitter(Qt::Vertical);
     rows->setObjectName("rows");
     rows->addWidget(upper);
@@ -192,26 +199,62 @@ void MainWindow::run() {
     const auto& request = options_->request();
     if (!request) return;
     saveLastRequest(*request);
-    banner_->hide();
+    log::setThreshold(request->logLevel("info"));
+    std::vector<config::Case> cases = namedCases(*request, library_);
+    claimRunId(*request, cases, library_);
     runs_.untickAll();
-    sweep_->start(request->cases());
+    start(std::move(cases));
+}
+
+void MainWindow::start(std::vector<config::Case> cases) {
+    if (sweep_->isRunning()) throw std::runtime_error("A sweep is running. Wait for it, or stop it.");
+    banner_->hide();
+    sweep_->start(std::move(cases));
+}
+
+config::Case MainWindow::caseFor(const Run& run) const {
+    config::Case same = requestFor(run).cases().front();
+    if (const auto python = options_->python()) same.settings.set("python", *python);
+    return same;
 }
 
 void MainWindow::rerun(const std::vector<const Run*>& runs, int repeats) {
     reporting([&] {
-        if (sweep_->isRunning()) throw std::runtime_error("A sweep is running. Wait for it, or stop it.");
         std::vector<config::Case> cases;
         for (std::int64_t repeat = 0; repeat < repeats; ++repeat) {
-            for (const Run* run : runs) {
-                config::Case& next = cases.emplace_back(requestFor(*run).cases().front());
-                next.settings.set("repeat", repeat);
-                if (const auto python = options_->python(); python && next.config.text("backend") == "torchgfn")
-                    next.settings.set("python", *python);
-            }
+            for (const Run* run : runs) cases.emplace_back(caseFor(*run)).settings.set("repeat", repeat);
         }
-        banner_->hide();
-        sweep_->start(std::move(cases));
+        start(std::move(cases));
     });
+}
+
+void MainWindow::resume(const std::vector<const Run*>& runs) {
+    std::vector<config::Case> cases;
+    for (const Run* run : runs) {
+        if (isDone(run->status) || run->status == Status::Running) continue;
+        library_.require(run->id);
+        config::Case& next = cases.emplace_back(caseFor(*run));
+        next.id = run->id;
+        if (run->settings.has("run_id")) next.settings.set("run_id", run->settings.textOr("run_id"));
+    }
+    if (cases.empty())
+        throw std::runtime_error("Only a run that was stopped or interrupted, or has failed, can be resumed.");
+    start(std::move(cases));
+}
+
+void MainWindow::send(const std::vector<const Run*>& runs) {
+    const auto& request = options_->request();
+    const Values settings = request ? request->cases().front().settings : Values();
+    if (!Trackers::areAskedFor(settings))
+        throw std::runtime_error("Choose a tracker first, under Trackers in the form.");
+    for (const Run* run : runs) {
+        if (library_.contains(run->id)) {
+            sweep_->trackers().send(library_.folder() / run->id, settings);
+        } else {
+            sweep_->trackers().send(*run, settings);
+        }
+    }
+    sweep_->showStatus(qt("Sending " + text::counted(std::ssize(runs), "run") + ". The log says how it went."));
 }
 
 void MainWindow::updateActions() {

@@ -43,12 +43,17 @@ private:
 
     void run();
     void rerun(const std::vector<const Run*>& runs, int repeats);
+    void resume(const std::vector<const Run*>& runs);
+    void send(const std::vector<const Run*>& runs);
+    config::Case caseFor(const Run& run) const;
+    void start(std::vector<config::Case> cases);
     void exportFigure();
     /// `prepare` runs on this thread, and gives what writes the file on another.
     void exportAs(const QString& what, const QStringList& suffixes,
                   const std::function<FileWriter(const QString& path)>& prepare);
     void complain(const QString& message);
 
+    Library library_;
     RunListModel runs_;
     RunFiles files_;
     LibraryWatcher watcher_;

@@ -49,11 +49,13 @@ QFormLayout* addSection(QBoxLayout& column, const std::string& title) {
     return form;
 }
 
-/// The reason that holds for the first of `others`, if there is one for each of them.
-template <typename WhyNot>
-std::optional<std::string> reasonForAll(const WordList& others, const WhyNot& whyNot) {
-    const bool all = std::ranges::all_of(others, [&](const std::string& other) { return whyNot(other).has_value(); });
-    return all && !others.empty() ? whyNot(others.front()) : std::nullopt;
+/// Each case with each of the words, if there are any, as its value of `key`.
+std::vector<Values> combine(const std::vector<Values>& cases, const std::string& key, const WordList& words) {
+    std::vector<Values> combined;
+    for (const std::string& word : words) {
+        for (const Values& each : cases) combined.emplace_back(each).set(key, word);
+    }
+    return words.empty() ? cases : combined;
 }
 
 QString describeExceptions(const config::Preset* preset) {
@@ -173,7 +175,8 @@ QWidget* OptionsPanel::buildForm() {
         addRow(*main, option(key));
     std::map<config::Group, QFormLayout*> sections;
     for (const auto group : {config::Group::Timing, config::Group::Model, config::Group::Training,
-                             config::Group::Evaluation, config::Group::Profiler, config::Group::Processes}) {
+                             config::Group::Workers, config::Group::Evaluation, config::Group::Profiler,
+                             config::Group::Processes, config::Group::Experiment, config::Group::Trackers}) {
         sections[group] = addSection(*column, config::title(group));
     }
     scheduleNote_->setObjectName("schedule");
@@ -225,27 +228,27 @@ bool OptionsPanel::applies(const config::Option& option) const {
         const config::Condition condition = conditions.back();
         conditions.pop_back();
         const WordList chosen = wordsOf(condition.key);
-        if (std::ranges::find_first_of(chosen, condition.values) == chosen.end()) return false;
+        if (std::ranges::none_of(chosen, [&](const std::string& word) { return condition.holdsFor(word); }))
+            return false;
         std::ranges::copy(config::option(condition.key).onlyWhen, std::back_inserter(conditions));
     }
     return true;
 }
 
 void OptionsPanel::restrictChoices() {
-    // A choice is disabled if it cannot run on any backend together with any of the values of another option.
-    const auto restrict = [&](ChoicesField& field, const char* other, const auto& whyNot) {
+    // A choice is disabled if it cannot run with any combination of the other options' values.
+    const auto restrict = [&](ChoicesField& field, const std::string& key, const WordList& others, const auto& whyNot) {
         field.restrict([&](const std::string& choice) {
-            return reasonForAll(wordsOf("backend"), [&](const std::string& backend) {
-                return reasonForAll(wordsOf(other),
-                                    [&](const std::string& value) { return whyNot(backend, value, choice); });
-            });
+            std::vector<Values> cases{Values{{key, choice}}};
+            for (const std::string& other : others) cases = combine(cases, other, wordsOf(other));
+            const bool none = std::ranges::all_of(cases, [&](const Values& each) { return whyNot(each).has_value(); });
+            return none ? whyNot(cases.front()) : std::nullopt;
         });
     };
-    restrict(*losses_, "env", config::whyInvalid);
-    restrict(*modes_, "device", [](const std::string& backend, const std::string& device, const std::string& mode) {
-        return config::whyUnavailable(backend, mode, device);
-    });
-    setUpPython_->setVisible(applies(config::option("python")) && wordsOf("python").empty() &&
+    restrict(*losses_, "loss", {"backend", "env"}, config::whyInvalid);
+    restrict(*modes_, "compile", {"backend", "env", "device", "rollout_workers"}, config::whyUnavailable);
+
+    setUpPython_->setVisible(std::ranges::count(wordsOf("backend"), "torchgfn") > 0 && wordsOf("python").empty() &&
                              !gfnprof::python::find({}));
     const WordList environments = wordsOf("env");
     for (const auto& [key, row] : rows_) {

@@ -55,6 +55,8 @@ void RunsPanel::addActions() {
         add("tick selected", "&Tick Only These", {}, [this, selectedIds] { model_->tickOnly(selectedIds()); }),
         add("edit runs", "&Name, Tags and Note…", Qt::Key_F2, [this] { edit(); }),
         add("rerun", "&Run Again", {}, [this] { Q_EMIT rerunRequested(selected()); }),
+        add("resume", "Resu&me", {}, [this] { Q_EMIT resumeRequested(selected()); }),
+        add("send", "&Send to Trackers", {}, [this] { Q_EMIT sendRequested(selected()); }),
         add("delete runs", "&Delete", QKeySequence::Delete,
             [this, selectedIds] { files_->deleteRuns(selectedIds()); })};
     undo_ = add("undo delete", "&Undo Delete", QKeySequence::Undo, [this] { files_->undoDelete(); });

@@ -16,6 +16,8 @@ public:
 
 Q_SIGNALS:
     void rerunRequested(const std::vector<const gfnprof::Run*>& runs);
+    void resumeRequested(const std::vector<const gfnprof::Run*>& runs);
+    void sendRequested(const std::vector<const gfnprof::Run*>& runs);
 
 private:
     QWidget* buildCorner();

@@ -89,7 +89,10 @@ void SweepBar::tick() {
     cost.start();
     runs_->summarizeLive();
     ticker_.setInterval(static_cast<int>(std::clamp<qint64>(50 * cost.elapsed(), 200, 1000)));
-    if (!isRunning()) return;
+    if (!isRunning()) {
+        stage_->setText(runner_.trackers().isBusy() ? "sending to the trackers" : "");
+        return;
+    }
     status_->setText(qt(progress_.caseText()));
     bar_->setValue(static_cast<int>(1000 * progress_.fraction()));
     stage_->setText(menus_->pause->isChecked() ? "paused; a case in a child process first runs to its end"

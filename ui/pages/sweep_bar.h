@@ -23,6 +23,7 @@ public:
     void start(std::vector<config::Case> cases);
     bool isRunning() const { return runner_.isRunning(); }
     const Backend& backend() const { return runner_.backend(); }
+    Trackers& trackers() { return runner_.trackers(); }
     /// The ids of the last sweep's runs that failed.
     const std::vector<std::string>& failedIds() const { return failedIds_; }
     void showStatus(const QString& message) { status_->setText(message); }

@@ -40,7 +40,10 @@ void restoreLayout(QMainWindow& window) {
 
 void saveLastRequest(const config::Request& request) {
     QStringList lines;
-    for (const auto& [key, words] : request.words()) lines << qt(key + " " + text::join(words, " "));
+    for (const auto& [key, words] : request.words()) {
+        // Tomorrow's first run must not delete today's.
+        if (key != "do_not_load_checkpoint") lines << qt(key + " " + text::join(words, " "));
+    }
     QSettings settings;
     settings.setValue("version", kSettingsVersion);
     settings.setValue("options", lines);

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "gfn/busy_work.h"
 #include "gfn/checks.h"
 #include "gfn/debug_error.h"
 #include "gfn/eager_trainer.h"
@@ -49,7 +50,7 @@ void FixedShapeTrainer::sampleAllSteps() {
     at::Tensor going = at::ones({batchSize}, states.options().dtype(at::kBool));
     at::Tensor carry;
     for (std::int64_t step = 0; step < steps; ++step) {
-        const gfn::Decision decision = decide(*model_, true, states, carry, noise_[step]);
+        const gfn::Decision decision = decide(*model_, true, {states, carry, noise_[step]});
         log.add(states, decision);
         alive.push_back(going);
         if (model_->objective().debug) finite.push_back(decision.outputs.forward.isfinite().all(1));
@@ -91,6 +92,7 @@ void FixedShapeTrainer::sample(std::int64_t iteration) {
 
 gfn::IterationResult FixedShapeTrainer::result() {
     const std::vector<double> totals = gfn::toVector(totals_);
+    gfn::simulateCost(static_cast<std::int64_t>(totals[1]), model_->objective().simulatedCostUs);
     if (model_->objective().debug) {
         gfn::checkTable(batch_.padded(finiteOutputs_.logical_not()).logical_not(), gfn::kBadPolicyOutput);
         gfn::checkTable(batch_.padded(legalActions_.logical_not()).logical_not(), gfn::kIllegalAction);

@@ -24,6 +24,8 @@ public:
     gfn::IterationResult result() override;
     at::Tensor actions() const override { return batch_.padded(batch_.actions); }
     gfn::Gradients gradients() const override;
+    gfn::TrainingState state() override { return optimizer_.state(); }
+    void restore(const gfn::TrainingState& state) override { optimizer_.restore(state); }
 
 private:
     void loadNoise(std::int64_t iteration);

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include <stdexcept>
 #include "fused/weights.h"
 #include "gfn/architecture.h"
 
@@ -41,6 +42,11 @@ std::unique_ptr<Network> makeNetwork(const NetworkPlan& plan, const gfn::MlpSpec
 std::unique_ptr<Network> makeNetwork(const NetworkPlan& plan, const gfn::LstmSpec& body, Weights& weights);
 std::unique_ptr<Network> makeNetwork(const NetworkPlan& plan, const gfn::DriftSpec& body, Weights& weights);
 std::unique_ptr<Network> makeNetwork(const NetworkPlan& plan, const gfn::GraphSpec& body, Weights& weights);
+
+inline std::unique_ptr<Network> makeNetwork(const NetworkPlan& /*plan*/, const gfn::TransformerSpec& /*body*/,
+                                            Weights& /*weights*/) {
+    throw std::invalid_argument("a transformer has no fused twin");
+}
 
 inline std::unique_ptr<Network> makeNetwork(const NetworkPlan& plan, Weights& weights) {
     return std::visit([&](const auto& body) { return makeNetwork(plan, body, weights); }, plan.spec.body);

@@ -15,7 +15,7 @@ class BitSequence : public DiscreteWorkload {
 public:
     BitSequence(const Values& config, at::Device device)
         : config_(config),
-          recurrent_(config.text("env") == "bitseq_recurrent"),
+          name_(config.text("env")),
           wordSize_(config.integer("bitseq_word_size")),
           length_(config.integer("bitseq_seq_size")),
           slots_(length_ / wordSize_),
@@ -24,14 +24,21 @@ public:
           modes_(at::tensor(bitSequenceModes(config)).view({-1, length_}).to(device)),
           placeValues_(at::arange(wordSize_, at::kFloat).flip(0).exp2().to(device)) {}
 
-    Shape shape() const override { return {slots_, slots_ + 1, recurrent_}; }
+    Shape shape() const override { return {slots_, slots_ + 1, name_ != "bitseq_mlp"}; }
     std::int64_t actionCount() const override { return words_ + 1; }
     double stateCount() const override { return (std::pow(words_, slots_ + 1) - 1) / static_cast<double>(words_ - 1); }
     std::int64_t radix() const override { return words_ + 1; }
 
     std::vector<NetworkSpec> networks(bool withLogF) const override {
         const std::int64_t flow = withLogF ? 1 : 0;
-        if (recurrent_) {
+        if (name_ == "bitseq_transformer") {
+            return {{"pf",
+                     {words_ + 1, 0, flow},
+                     TransformerSpec{slots_, words_ + 2, config_.integer("bitseq_embedding_dim"),
+                                     config_.integer("bitseq_hidden_size"), config_.integer("bitseq_num_layers"),
+                                     config_.integer("bitseq_num_heads"), config_.flag("efficient_attention")}}};
+        }
+        if (name_ == "bitseq_recurrent") {
             return {{"pf",
                      {words_ + 1, 0, flow},
                      LstmSpec{slots_, words_ + 2, config_.integer("bitseq_embedding_dim"),
@@ -81,7 +88,7 @@ private:
     }
 
     Values config_;
-    bool recurrent_;
+    std::string name_;
     std::int64_t wordSize_;
     std::int64_t length_;
     std::int64_t slots_;

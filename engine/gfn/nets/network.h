@@ -12,8 +12,9 @@ namespace gfnprof::gfn {
 /// One row per state.
 struct Inputs {
     at::Tensor states;
-    at::Tensor carry;  ///< Of a recurrent network, from the parent state. Undefined at the start.
-    at::Tensor noise;  ///< Uniform draws for dropout. Undefined for none.
+    at::Tensor carry;         ///< Of a recurrent network, from the parent state. Undefined at the start.
+    at::Tensor noise;         ///< Uniform draws for dropout. Undefined for none.
+    at::Tensor trajectories;  ///< Whose each row is, while sampling. No network reads it.
 };
 
 /// Heads that were not asked for are undefined. `flow` has one column.
@@ -34,6 +35,7 @@ public:
 
 std::unique_ptr<Network> makeNetwork(const NetworkSpec& spec, const MlpSpec& body, Parameters& parameters);
 std::unique_ptr<Network> makeNetwork(const NetworkSpec& spec, const LstmSpec& body, Parameters& parameters);
+std::unique_ptr<Network> makeNetwork(const NetworkSpec& spec, const TransformerSpec& body, Parameters& parameters);
 std::unique_ptr<Network> makeNetwork(const NetworkSpec& spec, const DriftSpec& body, Parameters& parameters);
 std::unique_ptr<Network> makeNetwork(const NetworkSpec& spec, const GraphSpec& body, Parameters& parameters);
 

@@ -14,6 +14,7 @@ from gfnprof.journal import Journal
 from gfnprof.machine import describe_machine, peak_rss_mb
 from gfnprof.profiling import Capture
 from gfnprof.recorder import Recorder
+from gfnprof_bridge import checkpoints
 from gfnprof_bridge.trainer import Trainer
 from gfnprof_bridge.workloads import Config
 
@@ -56,11 +57,16 @@ class TimedPass(Recorder):
         journal.write("prepared", **self._prepared, compiled={"seconds": 0})
         self.trainer.compile()
 
-    def run(self, eval_period: int | None) -> None:
+    def run(self, settings: Config, folder: Path) -> None:
         config = self.trainer.config
         total = config["warmup_iters"] + config["n_iterations"]
-        period = eval_period or max(50, total // 50)
-        for index in range(total):
+        period = settings.get("eval_period") or max(50, total // 50)
+        first, checkpoint_period = settings["resume_at"], settings["checkpoint_period"]
+        if first > 0:
+            self._resume(folder, first, min(first, config["warmup_iters"]) if first < total else 0)
+        for index in range(first, total):
+            if checkpoint_period > 0 and index % checkpoint_period == 0 and index > first:
+                self._checkpoint(folder)
             if index % period == 0:
                 self._evaluate()
             with self.iteration():
@@ -70,7 +76,27 @@ class TimedPass(Recorder):
                 raise FloatingPointError(f"the loss is {loss} at iteration {index + 1}; lower the learning rates")
             if config["compile"] != "eager" and not any(self._compiled_parts().values()):
                 raise RuntimeError("torch.compile captured no graph, so this case would have been eager")
+        if checkpoint_period > 0 and "run_id" in settings:
+            self._checkpoint(folder)
         self._evaluate()
+
+    def _checkpoint(self, folder: Path) -> None:
+        checkpoints.write(folder, self._done, self._total_ns / 1e9, self.trainer.config, self.trainer.state())
+
+    def _resume(self, folder: Path, iteration: int, warmup: int) -> None:
+        """A new process is as cold as the first was, so it makes the warm-up that it has missed, and then undoes it."""
+        state, seconds = checkpoints.read(folder, iteration)
+        self._done, self._total_ns = iteration, round(seconds * 1e9)
+        self.trainer.restore(state)
+        times = []
+        for _ in range(warmup):
+            self._before_iteration()
+            start = time.perf_counter()
+            self.trainer.iterate()
+            times.append(1000 * (time.perf_counter() - start))
+            self._journal.write("alive")
+        self.trainer.restore(state)
+        self._journal.write("rehearsal", ms=times)
 
     def _evaluate(self) -> None:
         if (log_z := self.trainer.log_z()) is not None:
@@ -137,7 +163,7 @@ def run_case(asked: Config, settings: Config, folder: Path, journal: Journal) ->
     machine.pop("load_1min", None)  # The parent's is from before this process added to it.
     journal.write("described", config=resolved, machine=machine)
     timed = TimedPass(asked | resolved, journal)
-    timed.run(settings.get("eval_period"))
+    timed.run(settings, folder)
     peak = peak_rss_mb()
     if settings["profile"]:
         profile(timed.trainer, settings, folder, journal)

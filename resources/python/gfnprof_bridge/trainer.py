@@ -23,6 +23,7 @@ class Trainer:
         self.workload = build_workload(config)
         self.model = build_gflownet(config, self.workload).to(config["device"])
         self.parameters = list(self.model.parameters())
+        self._names = [name for name, _ in self.model.named_parameters()]
         groups: dict[str, list[torch.Tensor]] = {}
         for name, parameter in self.model.named_parameters():
             rate = {"logZ": "lr_logz", "logF": "lr_logf"}.get(name.split(".")[0], "lr")
@@ -70,6 +71,29 @@ class Trainer:
                 moment.zero_()
         # Another stream than the one that made the weights.
         torch.manual_seed(self.config["seed"] + 2**32)
+
+    def state(self) -> dict[str, torch.Tensor]:
+        """The weights, Adam's moments and the bytes of the random generators."""
+        state = {f"random.{name}": source.get_rng_state() for name, source in self._generators().items()}
+        for name, parameter in zip(self._names, self.parameters, strict=True):
+            state[name] = parameter
+            state |= {f"adam.{key}.{name}": value for key, value in self.optimizer.state.get(parameter, {}).items()}
+        return state
+
+    def restore(self, state: dict[str, torch.Tensor]) -> None:
+        """In place, which keeps what has been compiled."""
+        self.restart()
+        for name, source in self._generators().items():
+            source.set_rng_state(state[f"random.{name}"].byte())
+        for name, parameter in zip(self._names, self.parameters, strict=True):
+            parameter.data.copy_(state[name])
+            for key in ("step", "exp_avg", "exp_avg_sq") if f"adam.step.{name}" in state else ():
+                saved = state[f"adam.{key}.{name}"].to("cpu" if key == "step" else parameter.device, copy=True)
+                self.optimizer.state[parameter].setdefault(key, saved).copy_(saved)
+
+    def _generators(self) -> dict[str, Any]:
+        kind = self.config["device"].partition(":")[0]
+        return {"cpu": torch} | ({} if kind == "cpu" else {kind: getattr(torch, kind)})
 
     def iterate(self, phase: Scope = no_scope, scope: Scope = no_scope) -> tuple[float, Any]:
         """The loss and the trajectories. `scope` names the parts of a phase."""

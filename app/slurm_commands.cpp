@@ -1,0 +1,136 @@
+// run --slurm, and the command that its tasks run.
+
+#include "app/slurm_commands.h"
+
+#include <csignal>
+#include <iostream>
+#include <memory>
+
+#include "app/commands.h"
+#include "app/terminal.h"
+#include "app/watched_sweep.h"
+#include "config/options.h"
+#include "config/text.h"
+#include "sweep/naming.h"
+#include "sweep/slurm.h"
+
+namespace gfnprof::app {
+namespace {
+
+std::vector<std::string> splitKeys(const std::vector<std::string>& words) {
+    std::vector<config::Choice> choices{{"repeat"}};
+    for (const config::Option& option : config::options()) {
+        if (option.many) choices.push_back({option.key, "", "", option.flag().substr(2)});
+    }
+    std::vector<std::string> keys;
+    const config::Option split = config::Option::choice("slurm_split", "", choices, "").several();
+    for (const Value& key : split.parseList(words.empty() ? std::vector<std::string>{"env", "loss", "seed"} : words))
+        keys.push_back(toText(key));
+    return keys;
+}
+
+/// A task starts in another folder.
+void makePathsAbsolute(config::Request& request) {
+    for (const auto& [key, words] : request.words()) {
+        const bool isPath = key == "tensorboard" || (key == "python" && std::filesystem::exists(words.front()));
+        if (isPath) request.set(key, {std::filesystem::absolute(words.front())});
+    }
+}
+
+volatile std::sig_atomic_t timeIsUp = 0;
+
+int runTask(const std::string& manifest, const std::string& python, const Library& library) {
+    const std::atomic<bool>& stop = catchInterrupts();
+    // Slurm's warning that the time limit is near.
+    std::signal(SIGUSR1, [](int /*signal*/) {
+        timeIsUp = 1;
+        std::raise(SIGTERM);
+    });
+    const TerminalLog terminalLog("info");
+    const Tasks tasks = readManifest(manifest);
+    std::vector<config::Case> cases = tasks[slurm::taskIndex(tasks)];
+    for (config::Case& each : cases) {
+        if (!python.empty()) each.settings.set("python", python);
+    }
+    const std::int64_t before = slurm::progressOf(cases, library);
+    int status = kDone;
+    bool isFinished = false;
+    runWatched(cases, library, stop, false, [&](const std::vector<Run>& runs) {
+        showRuns(pointersTo(runs), "", Detail::Full);
+        isFinished = runs.size() == cases.size() && runs.back().status != Status::Stopped;
+        status = statusOf(runs, !isFinished);
+    });
+    if (timeIsUp == 0 || isFinished) return status;
+    if (slurm::progressOf(cases, library) <= before)
+        throw std::runtime_error(
+            "The time limit left no time to reach a checkpoint, so this task is not requeued. Raise --time.");
+    log::info("The time limit is near, so this task goes back in the queue");
+    slurm::requeue();
+    return status;
+}
+
+}  // namespace
+
+void SlurmFlags::addTo(CLI::App& command) {
+    command.option_defaults()->group("Slurm");
+    command.add_flag("--slurm", submit, "Submit the sweep as a job array, whose tasks write to the library");
+    command.add_flag("--dry-run", dryRun, "Print the job's script, and submit nothing");
+    command.add_option("--sbatch", sbatch, "An option for sbatch, as in --sbatch=--time=4:00:00; may be repeated")
+        ->type_name("OPTION")
+        ->allow_extra_args(false);
+    command.add_option("--slurm-split", split, "Options whose values get tasks of their own [env loss seed]")
+        ->type_name("NAME");
+    command.add_option("--slurm-max-tasks", mostTasks, "The largest array [1000]")->type_name("N");
+    command.add_option("SBATCH_OPTIONS", afterDashes, "After --, more options for sbatch")->type_name("");
+    command.option_defaults()->group("Options");
+}
+
+void SlurmFlags::requireSense(bool wantsResults) const {
+    if (submit && wantsResults)
+        throw config::UsageError(
+            "--slurm only submits, so it has no result to write. Use `gfnprof export` once the tasks have run.");
+    if (!submit && !afterDashes.empty())
+        throw config::UsageError("'" + afterDashes.front() + "' is not an option of run. See --help.");
+    if (!submit && (dryRun || mostTasks || !sbatch.empty() || !split.empty()))
+        throw config::UsageError("--dry-run, --sbatch, --slurm-split and --slurm-max-tasks need --slurm.");
+}
+
+int submitToSlurm(const SlurmFlags& flags, config::Request request, const Library& library) {
+    if (request.flag("test_run")) throw config::UsageError("--test-run keeps nothing, so it has no use with --slurm.");
+    const auto most = std::get<std::int64_t>(
+        config::Option::integer("slurm_max_tasks", "", {}, 1, 4e6, "").parse(flags.mostTasks.value_or("1000")));
+    if (!request.words().contains("run_id")) request.set("run_id", {newRunId()});
+    makePathsAbsolute(request);
+    std::vector<config::Case> cases = namedCases(request, library);
+    for (config::Case& each : cases) each.settings.set("interface", "slurm");
+
+    slurm::Job job{cases.front().settings.text("run_id"),
+                   slurm::divide(cases, splitKeys(flags.split), static_cast<std::size_t>(most)), flags.sbatch,
+                   cases.front().settings.textOr("python")};
+    job.sbatchOptions.insert(job.sbatchOptions.end(), flags.afterDashes.begin(), flags.afterDashes.end());
+    const std::string script = slurm::prepare(job, library);
+    if (flags.dryRun) {
+        writeOutput("-", script);
+        return kDone;
+    }
+    claimRunId(request, cases, library);
+    const std::string jobId = slurm::submit(script, catchInterrupts());
+    writeOutput("-", jobId + "\n");
+    if (request.flag("quiet")) return kDone;
+    std::cerr << printable("Submitted " + text::counted(std::ssize(cases), "run") + " as " +
+                           text::counted(std::ssize(job.tasks), "task") + " of job " + jobId + ", with run id " +
+                           job.runId + ". The logs go to " + sweepFolder(library, job.runId).string())
+              << '\n';
+    return kDone;
+}
+
+Command addRunTaskCommand(CLI::App& program) {
+    CLI::App* command = program.add_subcommand("run-task")->group("");
+    const auto manifest = std::make_shared<std::string>();
+    const auto python = std::make_shared<std::string>();
+    command->add_option("MANIFEST", *manifest)->required();
+    command->add_option("--python", *python);
+    return {command, [manifest, python](const Library& library) { return runTask(*manifest, *python, library); }};
+}
+
+}  // namespace gfnprof::app

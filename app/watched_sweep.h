@@ -1,0 +1,16 @@
+#pragma once
+
+#include <atomic>
+#include <vector>
+
+#include "config/request.h"
+#include "record/library.h"
+
+namespace gfnprof::app {
+
+/// Runs the cases into the library, with a progress bar if that is wanted and stderr is a terminal. `onDone` gets the
+/// runs, and only then are their trackers waited for.
+void runWatched(const std::vector<config::Case>& cases, const Library& library, const std::atomic<bool>& stop,
+                bool withBar, const std::function<void(const std::vector<Run>&)>& onDone);
+
+}  // namespace gfnprof::app

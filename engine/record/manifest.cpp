@@ -1,0 +1,52 @@
+#include "record/manifest.h"
+
+#include "record/json.h"
+#include "record/library.h"
+
+namespace gfnprof {
+namespace {
+
+constexpr const char* kManifestFormat = "gfnprof-manifest";
+
+Values withoutPython(Values settings) {
+    settings.erase("python");
+    return settings;
+}
+
+}  // namespace
+
+void writeManifest(const std::filesystem::path& path, const Tasks& tasks) {
+    json::Json all = json::Json::array();
+    for (const std::vector<config::Case>& task : tasks) {
+        json::Json cases = json::Json::array();
+        for (const config::Case& each : task)
+            cases.push_back({{"id", each.id},
+                             {"config", json::write(each.config)},
+                             {"settings", json::write(withoutPython(each.settings))}});
+        all.push_back({{"cases", std::move(cases)}});
+    }
+    writeFileAtomically(path,
+                        json::dump({{"format", kManifestFormat}, {"version", 1}, {"tasks", std::move(all)}}) + "\n");
+}
+
+Tasks readManifest(const std::filesystem::path& path) {
+    try {
+        const json::Json document = json::parse(readFile(path));
+        const json::Reader reader(document, "");
+        reader.requireFormat(kManifestFormat, 1);
+        Tasks tasks;
+        for (const json::Reader& task : reader.objects("tasks")) {
+            std::vector<config::Case>& cases = tasks.emplace_back();
+            for (const json::Reader& each : task.objects("cases")) {
+                if (!Library::isValidId(each.text("id"))) each.fail("id", "cannot name a run's folder");
+                cases.push_back(
+                    {each.object("config").values(), withoutPython(each.object("settings").values()), each.text("id")});
+            }
+        }
+        return tasks;
+    } catch (const json::FormatError& error) {
+        throw FileError("Cannot open " + path.string() + ": " + error.what());
+    }
+}
+
+}  // namespace gfnprof

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "record/run.h"
+
+namespace gfnprof {
+
+/// Sentences on what a run's numbers do not show: what torch.compile did, how its workers fared, and its resumes.
+std::vector<std::string> remarksOn(const Run& run);
+
+}  // namespace gfnprof

@@ -1,0 +1,31 @@
+#pragma once
+
+// Named arrays of float32 in the safetensors layout, which holds no code, with a checksum in its metadata.
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace gfnprof {
+
+struct TensorFile {
+    struct Array {
+        std::vector<std::int64_t> shape;
+        std::vector<float> values;
+    };
+
+    std::map<std::string, std::string> metadata;
+    std::map<std::string, Array> arrays;
+
+    /// Empty if absent.
+    std::string text(const std::string& key) const { return metadata.contains(key) ? metadata.at(key) : ""; }
+};
+
+/// Atomically. Throws FileError.
+void writeTensorFile(const std::filesystem::path& path, const TensorFile& file);
+/// Throws FileError, also for any change to what was written.
+TensorFile readTensorFile(const std::filesystem::path& path);
+
+}  // namespace gfnprof

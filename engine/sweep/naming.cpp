@@ -1,0 +1,119 @@
+#include "sweep/naming.h"
+
+#include <algorithm>
+
+#include "config/options.h"
+#include "config/text.h"
+#include "log/log.h"
+#include "record/curation.h"
+#include "record/sweep_file.h"
+
+namespace gfnprof {
+namespace {
+
+/// Empty if it has none, or keeps nothing.
+std::string runIdOf(const config::Request& request) {
+    const std::vector<Value> values = request.valuesOf(config::option("run_id"));
+    return values.empty() || request.flag("test_run") ? "" : toText(values.front());
+}
+
+std::filesystem::path optionsFile(const Library& library, const std::string& runId) {
+    return sweepFolder(library, runId) / "sweep.json";
+}
+
+std::optional<config::Request> keptRequest(const Library& library, const std::string& runId) {
+    std::error_code ignored;
+    if (!std::filesystem::exists(optionsFile(library, runId), ignored)) return std::nullopt;
+    return readSweepFile(optionsFile(library, runId));
+}
+
+std::vector<config::Case> casesUnder(const std::string& runId, const config::Request& request) {
+    std::vector<config::Case> cases = request.cases();
+    for (std::size_t number = 1; config::Case& each : cases) {
+        each.id = cases.size() == 1 ? runId : runId + "-" + std::to_string(number++);
+        each.settings.set("sweep", runId);
+    }
+    return cases;
+}
+
+[[noreturn]] void refuseRunId(const std::string& runId, const std::string& cause) {
+    throw config::UsageError("--run-id: '" + runId + "' was run with other options: " + cause +
+                             ". Give the same ones, or only the id, to resume it; or choose another id.");
+}
+
+/// An id whose runs have all been deleted, or were never begun, is free again.
+void requireSameSweep(const std::string& runId, const std::vector<config::Case>& cases, const Library& library) {
+    const auto kept = keptRequest(library, runId);
+    const std::vector<config::Case> earlier = kept ? casesUnder(runId, *kept) : std::vector<config::Case>();
+    if (std::ranges::none_of(earlier, [&](const config::Case& each) { return library.contains(each.id); })) return;
+    if (earlier.size() != cases.size())
+        refuseRunId(runId, text::counted(std::ssize(earlier), "run") + ", not " + text::grouped(std::ssize(cases)));
+    for (std::size_t index = 0; index < cases.size(); ++index) {
+        if (const auto other = config::firstDifference(earlier[index].config, cases[index].config))
+            refuseRunId(runId, *other);
+    }
+}
+
+void requireSameRun(const std::string& runId, const config::Case& next, const Library& library) {
+    if (isLocked(library.journalOf(next.id)))
+        throw config::UsageError("--run-id: " + next.id + " is running in another process.");
+    Started start;
+    try {
+        start = readStart(library.journalOf(next.id));
+    } catch (const FileError&) {
+        return;  // Its case fails with the cause, unless it starts afresh.
+    }
+    if (!start.config.has("env") || (next.id != runId && start.settings.textOr("run_id") != runId))
+        throw config::UsageError("--run-id: the library has another run called " + next.id + ". Choose another id.");
+    if (const auto other = config::firstDifference(start.config, next.config)) refuseRunId(runId, *other);
+}
+
+}  // namespace
+
+std::filesystem::path sweepFolder(const Library& library, const std::string& runId) {
+    return library.folder() / ".sweeps" / runId;
+}
+
+config::Request completeFromLibrary(const config::Request& request, const Library& library) {
+    const std::string runId = runIdOf(request);
+    const config::Words given = request.words();
+    const auto definesCases = [](const auto& entry) {
+        return config::option(entry.first).role == config::Role::Config || entry.first == "preset" ||
+               entry.first == "repeats" || entry.first == "large_models";
+    };
+    if (runId.empty() || std::ranges::any_of(given, definesCases)) return request;
+    std::optional<config::Request> earlier = keptRequest(library, runId);
+    if (!earlier && library.contains(runId)) earlier = requestFor(library.load(runId));
+    if (!earlier) return request;
+    for (const auto& [key, words] : given) earlier->set(key, words);
+    return *earlier;
+}
+
+std::vector<config::Case> namedCases(const config::Request& request, const Library& library) {
+    const std::string runId = runIdOf(request);
+    if (runId.empty()) return request.cases();
+    std::vector<config::Case> cases = casesUnder(runId, request);
+    requireSameSweep(runId, cases, library);
+    if (cases.size() > 1 && library.contains(runId))
+        refuseRunId(runId, "1 run, not " + text::grouped(std::ssize(cases)));
+    for (const config::Case& each : cases) {
+        if (library.contains(each.id)) requireSameRun(runId, each, library);
+    }
+    return cases;
+}
+
+void claimRunId(const config::Request& request, const std::vector<config::Case>& cases, const Library& library) {
+    const std::string runId = runIdOf(request);
+    if (runId.empty()) return;
+    config::Words words = request.words();
+    for (const char* once : {"do_not_load_checkpoint", "log_level", "quiet"}) words.erase(once);
+    makeFolder(sweepFolder(library, runId));
+    writeSweepFile(optionsFile(library, runId), config::Request(words));
+    for (const config::Case& each : cases) {
+        if (!request.flag("do_not_load_checkpoint") || !library.contains(each.id)) continue;
+        deleteRun(library, each.id);
+        log::info("Deleted the earlier " + each.id + ", which the library's bin keeps for 30 days");
+    }
+}
+
+}  // namespace gfnprof

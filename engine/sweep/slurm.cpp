@@ -1,0 +1,144 @@
+#include "sweep/slurm.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <map>
+
+#include "config/text.h"
+#include "process/child.h"
+#include "record/checkpoints.h"
+#include "sweep/naming.h"
+
+namespace gfnprof::slurm {
+namespace {
+
+std::string variable(const char* name) {
+    const char* value = std::getenv(name);
+    return value != nullptr ? value : "";
+}
+
+/// sbatch reads these lines itself, with quotes and backslashes but none of a shell's expansions.
+std::string directiveWord(const std::string& word) {
+    if (word.find_first_of("\r\n") != std::string::npos)
+        throw config::UsageError("sbatch cannot be given '" + word + "', which has a line break.");
+    if (text::shellWord(word) == word) return word;
+    std::string quoted = "\"";
+    for (const char letter : word) quoted += (letter == '"' || letter == '\\' ? "\\" : "") + std::string(1, letter);
+    return quoted + "\"";
+}
+
+std::int64_t coresNeeded(const Tasks& tasks) {
+    std::int64_t most = 1;
+    for (const std::vector<config::Case>& task : tasks) {
+        for (const config::Case& each : task)
+            most = std::max({most, each.config.integer("threads"), each.config.integer("rollout_workers")});
+    }
+    return most;
+}
+
+std::vector<std::string> ourOptions(const Job& job, const std::filesystem::path& folder) {
+    const auto isGiven = [&](std::initializer_list<std::string_view> flags) {
+        return std::ranges::any_of(job.sbatchOptions, [&](const std::string& word) {
+            return std::ranges::any_of(flags, [&](std::string_view flag) { return word.starts_with(flag); });
+        });
+    };
+    std::vector<std::string> options{"--job-name=gfnprof-" + job.runId,
+                                     "--array=0-" + std::to_string(job.tasks.size() - 1),
+                                     "--chdir=" + folder.string(),
+                                     "--output=slurm-%A_%a.log",
+                                     "--cpus-per-task=" + std::to_string(coresNeeded(job.tasks)),
+                                     "--requeue",
+                                     "--open-mode=append",
+                                     "--signal=B:USR1@120"};
+    // sbatch refuses these beside the options that contradict them.
+    if (!isGiven({"--oversubscribe", "-s", "--exclusive"})) options.emplace_back("--exclusive");
+    if (!isGiven({"--hint", "--ntasks-per-core", "--threads-per-core", "--extra-node-info", "-B"}))
+        options.emplace_back("--hint=nomultithread");
+    return options;
+}
+
+/// Returns its output.
+std::string callSlurm(std::vector<std::string> arguments, const std::string& input, const std::atomic<bool>& stop) {
+    const std::string program = arguments.front();
+    const process::Outcome outcome = process::run({.arguments = std::move(arguments), .input = input}, stop);
+    if (outcome.succeeded) return outcome.output;
+    std::vector<std::string> lines = text::split(outcome.output, '\n');
+    std::erase(lines, "");
+    throw std::runtime_error(program + " " + outcome.ending + (lines.empty() ? "" : ": " + text::join(lines, "; ")));
+}
+
+}  // namespace
+
+Tasks divide(const std::vector<config::Case>& cases, const std::vector<std::string>& keys, std::size_t most) {
+    Tasks tasks;
+    std::map<std::vector<std::string>, std::size_t> groups;
+    for (const config::Case& each : cases) {
+        std::vector<std::string> values(keys.size());
+        std::ranges::transform(keys, values.begin(), [&](const std::string& key) {
+            return each.config.textOr(key, each.settings.textOr(key));
+        });
+        const std::size_t task = groups.emplace(values, groups.size()).first->second % most;
+        tasks.resize(std::max(tasks.size(), task + 1));
+        tasks[task].push_back(each);
+    }
+    return tasks;
+}
+
+std::string prepare(const Job& job, const Library& library) {
+    const Library shared(std::filesystem::absolute(library.folder()));
+    const std::filesystem::path folder = sweepFolder(shared, job.runId);
+    // Each submission has its own, so that no later one can change what a waiting task will run.
+    const std::filesystem::path manifest = folder / ("manifest-" + newRunId() + ".json");
+
+    std::string script = "#!/bin/sh";
+    for (const std::string& option : ourOptions(job, folder)) script += "\n#SBATCH " + directiveWord(option);
+    for (const std::string& word : job.sbatchOptions) {
+        if (&word == job.sbatchOptions.data() && !word.starts_with('-'))
+            throw config::UsageError("'" + word + "' is not an option of sbatch.");
+        script += (word.starts_with('-') ? "\n#SBATCH " : " ") + directiveWord(word);
+    }
+    std::vector<std::string> command{process::programFolder() / "gfnprof-headless", "run-task", manifest, "--library",
+                                     shared.folder()};
+    if (!job.python.empty()) command.insert(command.end(), {"--python", job.python});
+    std::ranges::transform(command, command.begin(), text::shellWord);
+
+    makeFolder(folder);
+    writeManifest(manifest, job.tasks);
+    return script + "\n\nexec " + text::join(command, " ") + "\n";
+}
+
+std::string submit(const std::string& script, const std::atomic<bool>& stop) {
+    const std::string output = callSlurm({"sbatch", "--parsable"}, script, stop);
+    for (const std::string& line : text::split(output, '\n')) {
+        if (std::string id = line.substr(0, line.find(';')); text::parseInteger(id)) return id;
+    }
+    throw std::runtime_error("sbatch gave no job id: " + output);
+}
+
+std::size_t taskIndex(const Tasks& tasks) {
+    const auto index = text::parseInteger(variable("SLURM_ARRAY_TASK_ID"));
+    if (index && *index >= 0 && *index < std::ssize(tasks)) return static_cast<std::size_t>(*index);
+    throw config::UsageError("SLURM_ARRAY_TASK_ID is '" + variable("SLURM_ARRAY_TASK_ID") +
+                             "', and the manifest has tasks " + text::span(0, std::ssize(tasks)) + ".");
+}
+
+std::int64_t progressOf(const std::vector<config::Case>& cases, const Library& library) {
+    std::int64_t progress = 0;
+    for (const config::Case& each : cases) {
+        try {
+            const std::vector<std::int64_t> checkpoints = Checkpoints(library.folder() / each.id).all();
+            progress +=
+                (checkpoints.empty() ? 0 : checkpoints.front()) + (isDone(library.load(each.id).status) ? 1 : 0);
+        } catch (const FileError&) {  // NOLINT(bugprone-empty-catch): it has not begun, or cannot go on
+        }
+    }
+    return progress;
+}
+
+void requeue() {
+    // The last task's own job id is also that of the whole array.
+    callSlurm({"scontrol", "requeue", variable("SLURM_ARRAY_JOB_ID") + "_" + variable("SLURM_ARRAY_TASK_ID")}, "",
+              false);
+}
+
+}  // namespace gfnprof::slurm
