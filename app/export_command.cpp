@@ -60,6 +60,7 @@ int exportNamed(const ExportFlags& flags, const Library& library) {
         throw config::UsageError("export needs --out FILE. Its extension picks the format; see --help.");
     // Results written over a result file only add to it.
     requireNotAnInput({flags.dataFile, extension == ".json" ? "" : flags.out}, flags.comparison.runs);
+    const TerminalLog terminalLog("warning");
     figure::Request request = requestOf(flags);
     const std::vector<Run> runs = library.gather(flags.comparison.runs);
     const std::vector<const Run*> pointers = pointersTo(runs);

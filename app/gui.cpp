@@ -22,6 +22,7 @@ public:
     Application() : QApplication(count, arguments.data()) {
         setOrganizationName("gfnprof");
         setApplicationName("gfnprof");
+        setDesktopFileName("org.gfnprof.gfnprof");
         setApplicationVersion(QString::fromStdString(version()));
     }
 

@@ -4,6 +4,7 @@
 
 #include "app/commands.h"
 #include "app/gui.h"
+#include "app/shell_support.h"
 #include "app/terminal.h"
 #include "backends/machine.h"
 #include "config/options.h"
@@ -62,6 +63,17 @@ int dispatch(int argc, char** argv) {
     };
     addLibraryFlag(program);
     for (const Command& command : commands) addLibraryFlag(*command.flags);
+
+    // Not in the help: the build and the shells' scripts call these.
+    const std::string_view first = argc > 1 ? argv[1] : "";
+    if (first == "--man-page") {
+        writeOutput("-", manPage(program));
+        return kDone;
+    }
+    if (first == "--complete") {
+        for (const std::string& word : completions(program, {argv + 2, argv + argc})) std::cout << word << '\n';
+        return kDone;
+    }
 
     try {
         program.parse(argc, argv);

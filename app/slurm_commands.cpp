@@ -99,7 +99,7 @@ int submitToSlurm(const SlurmFlags& flags, config::Request request, const Librar
     if (request.flag("test_run")) throw config::UsageError("--test-run keeps nothing, so it has no use with --slurm.");
     const auto most = std::get<std::int64_t>(
         config::Option::integer("slurm_max_tasks", "", {}, 1, 4e6, "").parse(flags.mostTasks.value_or("1000")));
-    if (!request.words().contains("run_id")) request.set("run_id", {newRunId()});
+    if (!request.has("run_id")) request.set("run_id", {newRunId()});
     makePathsAbsolute(request);
     std::vector<config::Case> cases = namedCases(request, library);
     for (config::Case& each : cases) each.settings.set("interface", "slurm");

@@ -1,12 +1,12 @@
 #include "app/terminal.h"
 
+#include <unistd.h>
 #include <algorithm>
 #include <cmath>
 #include <csignal>
 #include <iostream>
 #include <vector>
 
-#include <unistd.h>
 #include "app/commands.h"
 #include "config/option.h"
 #include "config/text.h"
@@ -94,7 +94,8 @@ std::string requireExtension(const std::string& flag, const std::string& file,
     std::string extension = text::lower(std::filesystem::path(file).extension().string());
     if (file.empty() || std::ranges::count(allowed, extension) > 0) return extension;
     throw config::UsageError(flag + ": '" + file + "' is not allowed. Allowed: a file name ending in " +
-                             text::join({allowed.begin(), allowed.end() - 1}, ", ") + " or " + allowed.back() + ".");
+                             text::join({allowed.begin(), allowed.end() - 1}, ", ") + " or " + allowed.back() + "." +
+                             text::suggestion(extension, allowed));
 }
 
 bool isFigureExtension(std::string_view extension) {

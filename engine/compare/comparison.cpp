@@ -33,6 +33,19 @@ bool isNamed(const Case& each, const std::string& wanted) {
     return text::lower(each.label) == text::lower(wanted) || std::ranges::count(each.runs, wanted, &Run::id) > 0;
 }
 
+/// All that `--baseline` could be.
+std::vector<std::string> namesFor(const Group& all) {
+    std::vector<std::string> names;
+    for (const Case* each : all) {
+        names.insert(names.end(), {each->label, each->first().id});
+        for (const auto& [key, value] : each->first().config) {
+            names.push_back(key + "=" + toText(value));
+            if (std::holds_alternative<std::string>(value)) names.push_back(toText(value));
+        }
+    }
+    return names;
+}
+
 /// Equal for cases that train the same, however they are compiled.
 std::string workOf(const Case* each) {
     Values config = eagerConfig(each->first());
@@ -144,8 +157,9 @@ Comparison compareRuns(std::span<const Run* const> runs, Options options) {
     if (!wanted.empty() && std::ranges::none_of(all, matches)) {
         std::vector<std::string> labels(std::min<std::size_t>(all.size(), 6));
         std::ranges::transform(std::span(all).first(labels.size()), labels.begin(), &Case::label);
-        throw config::UsageError("--baseline: '" + wanted + "' is no run id, label or option value of these cases: " +
-                                 text::join(labels, "; ") + (all.size() > labels.size() ? "; …" : "."));
+        throw config::UsageError("--baseline: '" + wanted +
+                                 "' is no run id, label or option value of these cases: " + text::join(labels, "; ") +
+                                 (all.size() > labels.size() ? "; …" : ".") + text::suggestion(wanted, namesFor(all)));
     }
 
     const bool isOne = !wanted.empty() && std::ranges::count_if(all, matches) == 1;

@@ -3,6 +3,7 @@
 #include "compare/explain.h"
 #include "compare/output.h"
 #include "config/text.h"
+#include "log/log.h"
 #include "record/bundle.h"
 #include "record/result_file.h"
 #include "report/table_formats.h"
@@ -18,6 +19,7 @@ void exportRuns(const std::filesystem::path& path, std::span<const Run* const> r
     }
     if (extension == ".zip") {
         writeBundle(path, runs, library);
+        if (const std::string missing = describeMissingTraces(runs, library); !missing.empty()) log::warning(missing);
         return;
     }
     const Comparison comparison = compareRuns(runs, options);

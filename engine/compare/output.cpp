@@ -7,7 +7,7 @@
 #include "compare/fairness.h"
 #include "config/text.h"
 #include "record/baseline.h"
-#include "record/json.h"
+#include "record/json_parts.h"
 #include "record/labels.h"
 
 namespace gfnprof::compare {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include <set>
 #include "config/text.h"
 
 namespace gfnprof::config {
@@ -94,22 +95,30 @@ std::string Option::allowed() const {
     return {};
 }
 
+std::vector<std::string> Option::names() const {
+    if (type == Type::Switch) return {"on", "off"};
+    if (type == Type::Device) return {"auto", "cpu", "cuda", "mps"};
+    return namesOf(choices);
+}
+
 Value Option::parse(std::string_view word) const {
     if (auto value = tryParse(*this, type == Type::Text ? std::string(word) : text::lower(word))) return *value;
-    std::string message = flag() + ": '" + std::string(word) + "' is not allowed. Allowed: " + allowed() + ".";
-    if (const auto guess = text::closest(word, namesOf(choices))) message += " Did you mean '" + *guess + "'?";
-    throw UsageError(message);
+    std::vector<std::string> known = names();
+    if (type == Type::Switch) known.insert(known.end(), {"true", "false", "yes", "no"});
+    throw UsageError(flag() + ": '" + std::string(word.substr(0, 200)) + "' is not allowed. Allowed: " + allowed() +
+                     "." + text::suggestion(word, known));
 }
 
 std::vector<Value> Option::parseList(const std::vector<std::string>& words) const {
     std::vector<Value> values;
+    std::set<Value> seen;
     for (const std::string& word : words) {
         // Numbers are not split, since "1,024" could be one value or two.
         std::vector<std::string> parts = type == Type::Choice ? text::split(word, ',') : std::vector{word};
         if (type == Type::Choice && many && text::lower(word) == "all") parts = namesOf(choices);
         for (const std::string& part : parts) {
             Value value = parse(part);
-            if (std::ranges::count(values, value) == 0) values.push_back(std::move(value));
+            if (seen.insert(value).second) values.push_back(std::move(value));
         }
     }
     if (values.empty()) throw UsageError(flag() + " needs a value. Allowed: " + allowed() + ".");

@@ -79,6 +79,8 @@ struct Option {
     bool appliesTo(const Values& config, const Values& settings = {}) const;
     /// What may be given, as a phrase: "a whole number from 1 to 64".
     std::string allowed() const;
+    /// Its values, if they are names.
+    std::vector<std::string> names() const;
     /// Throws UsageError.
     Value parse(std::string_view word) const;
     /// As `parse`, and for choices also "all" and comma-separated names. Repeated values count once.

@@ -21,6 +21,12 @@ bool concernsCompiling(const Option& option) {
     return option.key == "compile" || std::ranges::count(option.onlyWhen, "compile", &Condition::key) > 0;
 }
 
+bool isCondition(const Option& option) {
+    return std::ranges::any_of(options(), [&](const Option& other) {
+        return std::ranges::count(other.onlyWhen, option.key, &Condition::key) > 0;
+    });
+}
+
 void doubleModelSizes(Values& config) {
     for (const Option& knob : options()) {
         if (knob.doubledByLargeModels && config.has(knob.key)) config.set(knob.key, 2 * config.integer(knob.key));
@@ -101,30 +107,40 @@ std::string Request::logLevel(const std::string& usual) const {
     return flag("quiet") ? "error" : usual;
 }
 
-std::vector<Case> Request::multiply(const std::vector<Case>& cases, const Option& option) const {
+std::vector<Case> Request::multiply(std::vector<Case> cases, const Option& option) const {
     std::vector<Case> result;
-    for (const Case& partial : cases) {
+    for (Case& partial : cases) {
         const auto values = option.appliesTo(partial.config, partial.settings)
                                 ? valuesOf(option, partial.config.textOr("env"))
                                 : std::vector<Value>{};
-        if (values.empty()) result.push_back(partial);
         requireFewEnough(result.size() + values.size());
+        result.push_back(std::move(partial));
         for (const Value& value : values) {
-            Case& next = result.emplace_back(partial);
-            (option.role == Role::Config ? next.config : next.settings).set(option.key, value);
+            if (&value != values.data()) result.push_back(result.back());
+            (option.role == Role::Config ? result.back().config : result.back().settings).set(option.key, value);
         }
     }
     return result;
 }
 
-std::vector<Case> Request::cases() const {
+std::vector<Case> Request::product(const std::function<bool(const Option&)>& includes) const {
     std::vector<Case> round(1);
     for (const bool compiling : {false, true}) {
         for (const Option& each : options()) {
-            if (each.role != Role::Shorthand && concernsCompiling(each) == compiling) round = multiply(round, each);
+            if (each.role != Role::Shorthand && concernsCompiling(each) == compiling && includes(each))
+                round = multiply(std::move(round), each);
         }
     }
+    return round;
+}
 
+std::vector<Case> Request::cases() const {
+    // Counted from the few options that bear on the number, so that too many are refused before they are made.
+    const auto counts = [&](const Option& each) { return isCondition(each) || valuesOf(each).size() > 1; };
+    const auto repeats = flag("test_run") ? 1 : std::get<std::int64_t>(valuesOf(option("repeats")).front());
+    requireFewEnough(product(counts).size() * static_cast<std::size_t>(repeats));
+
+    std::vector<Case> round = product([](const Option& /*each*/) { return true; });
     const bool large = flag("large_models");
     for (Case& each : round) {
         if (large) doubleModelSizes(each.config);
@@ -132,8 +148,6 @@ std::vector<Case> Request::cases() const {
         if (const auto resolve = findEnvironment(each.config.text("env"))->resolve) resolve(each.config);
     }
 
-    const auto repeats = flag("test_run") ? 1 : std::get<std::int64_t>(valuesOf(option("repeats")).front());
-    requireFewEnough(round.size() * static_cast<std::size_t>(repeats));
     std::vector<Case> all;
     for (std::int64_t repeat = 0; repeat < repeats; ++repeat) {
         for (const Case& each : round) all.emplace_back(each).settings.set("repeat", repeat);

@@ -4,12 +4,13 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include <optional>
 #include "config/option.h"
 #include "config/presets.h"
 
@@ -39,6 +40,7 @@ public:
     explicit Request(const Words& words);
 
     void set(std::string_view key, const std::vector<std::string>& words);
+    bool has(std::string_view key) const { return given_.contains(key); }
     /// What was set, as it would be typed.
     Words words() const;
 
@@ -58,7 +60,8 @@ public:
     std::string commandLine() const;
 
 private:
-    std::vector<Case> multiply(const std::vector<Case>& cases, const Option& option) const;
+    std::vector<Case> multiply(std::vector<Case> cases, const Option& option) const;
+    std::vector<Case> product(const std::function<bool(const Option&)>& includes) const;
 
     std::map<std::string, std::vector<Value>, std::less<>> given_;
 };

@@ -160,6 +160,7 @@ std::optional<std::string> closest(std::string_view word, const std::vector<std:
     std::optional<std::string> best;
     std::size_t bestDistance = (word.size() / 3) + 2;
     for (const std::string& candidate : candidates) {
+        if (word.size() >= candidate.size() + bestDistance) continue;
         const std::size_t distance = editDistance(lower(word), lower(candidate));
         if (distance < bestDistance && distance < word.size()) {
             best = candidate;
@@ -167,6 +168,11 @@ std::optional<std::string> closest(std::string_view word, const std::vector<std:
         }
     }
     return best;
+}
+
+std::string suggestion(std::string_view word, const std::vector<std::string>& candidates) {
+    const auto guess = closest(word, candidates);
+    return guess ? " Did you mean '" + *guess + "'?" : "";
 }
 
 }  // namespace gfnprof::text

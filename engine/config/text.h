@@ -48,5 +48,7 @@ std::string sentences(std::vector<std::string> parts);
 std::vector<std::string> split(std::string_view text, char separator);
 /// The candidate that `word` is most likely a misspelling of, if one is close.
 std::optional<std::string> closest(std::string_view word, const std::vector<std::string>& candidates);
+/// " Did you mean 'x'?", or nothing.
+std::string suggestion(std::string_view word, const std::vector<std::string>& candidates);
 
 }  // namespace gfnprof::text

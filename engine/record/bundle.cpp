@@ -97,7 +97,7 @@ void addToLibrary(const Run& run, std::size_t number, const Entries& entries, co
         std::filesystem::remove_all(staging.folder(), error);
         throw;
     }
-    std::filesystem::remove(staging.folder(), error);
+    std::filesystem::remove_all(staging.folder(), error);
 }
 
 }  // namespace
@@ -131,6 +131,17 @@ void writeBundle(const std::filesystem::path& path, std::span<const Run* const> 
     }
     requireOk(archive_write_close(zip.get()), zip, "write", path);
     writeFileAtomically(path, bytes);
+}
+
+std::string describeMissingTraces(std::span<const Run* const> runs, const Library& library) {
+    std::int64_t missing = 0;
+    std::error_code ignored;
+    for (const Run* run : runs) {
+        missing += run->profile ? std::ssize(run->profile->traces) : 0;
+        for (const std::filesystem::path& trace : library.tracesOf(*run))
+            missing -= std::filesystem::exists(trace, ignored) ? 1 : 0;
+    }
+    return missing == 0 ? "" : "Left out " + text::counted(missing, "trace") + " that the library does not have.";
 }
 
 bool isBundle(const std::filesystem::path& path) {

@@ -10,6 +10,8 @@ namespace gfnprof {
 
 /// Traces that the library lacks are left out.
 void writeBundle(const std::filesystem::path& path, std::span<const Run* const> runs, const Library& library);
+/// A sentence on those, or nothing.
+std::string describeMissingTraces(std::span<const Run* const> runs, const Library& library);
 
 bool isBundle(const std::filesystem::path& path);
 std::vector<Run> readBundle(const std::filesystem::path& path);

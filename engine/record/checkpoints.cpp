@@ -4,7 +4,8 @@
 
 #include "config/request.h"
 #include "config/text.h"
-#include "record/json.h"
+#include "record/json_document.h"
+#include "record/json_parts.h"
 #include "record/library.h"
 
 namespace gfnprof {

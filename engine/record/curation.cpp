@@ -2,7 +2,9 @@
 
 #include <chrono>
 
-#include "record/json.h"
+#include "config/text.h"
+#include "record/json_document.h"
+#include "record/json_parts.h"
 
 namespace gfnprof {
 namespace {
@@ -12,10 +14,6 @@ constexpr std::chrono::days kKeptInBin(30);
 
 std::filesystem::path notesFile(const Library& library, const std::string& id) {
     return library.folder() / id / "notes.json";
-}
-
-Library binOf(const Library& library) {
-    return Library(library.folder() / ".deleted");
 }
 
 void moveRun(const Library& from, const Library& to, const std::string& id) {
@@ -30,14 +28,12 @@ void moveRun(const Library& from, const Library& to, const std::string& id) {
 Notes readNotes(const Library& library, const std::string& id) {
     const std::filesystem::path path = notesFile(library, id);
     if (std::error_code ignored; !std::filesystem::exists(path, ignored)) return {};
-    try {
-        const json::Json document = json::parse(readFile(path));
-        const json::Reader reader(document, "");
-        reader.requireFormat(kNotesFormat, 1);
-        return json::readNotes(reader);
-    } catch (const json::FormatError& error) {
-        throw FileError("Cannot open " + path.string() + ": " + error.what());
-    }
+    Notes notes;
+    json::visitFile(path, [&](const json::Reader& top) {
+        top.requireFormat(kNotesFormat, 1);
+        notes = json::readNotes(top);
+    });
+    return notes;
 }
 
 void writeNotes(const Library& library, const std::string& id, const Notes& notes) {
@@ -45,13 +41,14 @@ void writeNotes(const Library& library, const std::string& id, const Notes& note
     json::Json document{{"format", kNotesFormat}, {"version", 1}};
     document.update(json::write(notes));
     writeFileAtomically(notesFile(library, id), json::dump(document) + "\n");
+    library.giveNotice(id, Notice::Kind::Notes);
 }
 
 void deleteRun(const Library& library, const std::string& id) {
     library.require(id);
     if (isLocked(library.journalOf(id)))
         throw FileError("Cannot delete " + id + " while it is running. Stop it first.");
-    const Library bin = binOf(library);
+    const Library bin = library.bin();
     const auto now = std::filesystem::file_time_type::clock::now();
     std::error_code error;
     for (const std::string& old : bin.names()) {
@@ -65,15 +62,16 @@ void deleteRun(const Library& library, const std::string& id) {
 }
 
 bool isDeleted(const Library& library, const std::string& id) {
-    return binOf(library).contains(id);
+    return library.bin().contains(id);
 }
 
 void restoreRun(const Library& library, const std::string& id) {
     if (!isDeleted(library, id))
-        throw FileError("There is no deleted run '" + id + "' in " + library.folder().string());
+        throw FileError("There is no deleted run '" + id + "' in " + library.folder().string() + "." +
+                        text::suggestion(id, library.bin().names()));
     if (library.contains(id))
         throw FileError("Cannot bring back " + id + ": the library has another run of that name.");
-    moveRun(binOf(library), library, id);
+    moveRun(library.bin(), library, id);
 }
 
 }  // namespace gfnprof

@@ -2,7 +2,9 @@
 
 #include <utility>
 
-#include "record/json.h"
+#include "config/text.h"
+#include "record/json_document.h"
+#include "record/json_parts.h"
 
 namespace gfnprof {
 namespace {
@@ -90,7 +92,7 @@ std::string encodeEvent(const Event& event) {
 std::optional<Event> decodeEvent(std::string_view line) {
     const Json parsed = json::parse(line);
     const json::Reader reader(parsed, "");
-    const std::string kind = reader.text("event");
+    const std::string kind = text::lower(reader.text("event"));
     if (kind == "iteration") return readIteration(reader);
     if (kind == "started") {
         reader.requireFormat(kEventsFormat, kEventsVersion);

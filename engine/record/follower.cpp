@@ -30,8 +30,13 @@ void LibraryFollower::scan(LibraryNews& news) {
 
 void LibraryFollower::readNotices(LibraryNews& news) {
     const auto earlier = std::exchange(notices_, library_.notices());
-    for (const auto& [name, id] : notices_) {
+    for (const auto& [name, notice] : notices_) {
+        const std::string& id = notice.id;
         if (!listed_ || earlier.contains(name) || !library_.contains(id)) continue;
+        if (notice.kind == Notice::Kind::Notes) {
+            if (!library_.wasBegunHere(name)) news.notes[id] = readNotes(library_, id);
+            continue;
+        }
         followed_.erase(id);
         if (library_.wasBegunHere(name)) {
             awaited_.erase(id);

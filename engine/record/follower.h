@@ -22,10 +22,13 @@ struct LibraryNews {
     std::vector<Run> runs;  ///< New ones, oldest first, and those that must be replaced. Finished ones may be brief.
     std::vector<Growth> growth;
     std::vector<std::string> removed;
-    std::vector<std::string> renewed;  ///< Those of `runs` that have been resumed or begun anew.
+    std::vector<std::string> renewed;    ///< Those of `runs` that have been resumed or begun anew.
+    std::map<std::string, Notes> notes;  ///< That others have changed.
     std::vector<std::string> problems;
 
-    bool empty() const { return runs.empty() && growth.empty() && removed.empty() && problems.empty(); }
+    bool empty() const {
+        return runs.empty() && growth.empty() && removed.empty() && notes.empty() && problems.empty();
+    }
 };
 
 /// Follows the runs that other programs write. It polls, since a shared file system announces no changes.
@@ -54,7 +57,7 @@ private:
     std::set<std::string> seen_;
     std::set<std::string> returning_;  ///< Those that have been here before.
     std::set<std::string> awaited_;
-    std::map<std::string, std::string> notices_;
+    std::map<std::string, Notice> notices_;
     std::map<std::string, Followed> followed_;
     bool complained_ = false;
     bool listed_ = false;

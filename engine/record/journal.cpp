@@ -1,12 +1,13 @@
 #include "record/journal.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
+#include <cerrno>
 #include <chrono>
 #include <utility>
 
-#include <unistd.h>
-#include <cerrno>
 #include "record/event_json.h"
 
 namespace gfnprof {
@@ -24,6 +25,8 @@ bool isBeingWritten(const File& file) {
     struct flock range = wholeFile();
     return ::fcntl(file.descriptor(), F_OFD_GETLK, &range) == 0 && range.l_type != F_UNLCK;
 }
+
+constexpr std::size_t kMaxLineBytes = 256'000'000;
 
 /// How long a writer that holds no lock may be silent before it is presumed dead.
 constexpr std::chrono::seconds kPatience(60);
@@ -53,6 +56,11 @@ JournalWriter::JournalWriter(const std::filesystem::path& path, Start start)
 void JournalWriter::append(const Event& event) const {
     file_.write(encodeEvent(event));
     if (std::holds_alternative<Finished>(event)) file_.sync();
+}
+
+bool JournalWriter::hasVanished() const {
+    struct stat facts{};
+    return ::fstat(file_.descriptor(), &facts) != 0 || facts.st_nlink == 0;
 }
 
 bool isLocked(const std::filesystem::path& path) {
@@ -100,6 +108,10 @@ void JournalReader::read(const EventSink& sink) {
     std::string bytes;
     for (std::string more; !(more = file.read(1 << 20)).empty();) {
         bytes += more;
+        if (bytes.size() > kMaxLineBytes)
+            throw FileError("Cannot open " + path_.string() + ", line " + std::to_string(lines_ + 1) +
+                            ": it is longer than 256 MB, which is the limit");
+        if (more.find('\n') == std::string::npos) continue;
         std::size_t start = 0;
         for (std::size_t end = 0; (end = bytes.find('\n', start)) != std::string::npos; start = end + 1)
             take(std::string_view(bytes).substr(start, end - start), sink);

@@ -24,6 +24,8 @@ public:
     void rename(std::filesystem::path path) { file_.renameUnlessTaken(std::move(path)); }
 
     bool isLocked() const { return locked_; }
+    /// Whether its file has been deleted, so that what is appended will be lost.
+    bool hasVanished() const;
 
 private:
     File file_;

@@ -1,26 +1,34 @@
 #pragma once
 
-// The JSON form of the parts that gfnprof's files share. Only sources include this, never headers.
+// Typed access to JSON. No header outside `record/json*.h` includes this, since the library is slow to parse.
 
 #include <nlohmann/json.hpp>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
+#include <memory>
 #include "record/run.h"
 
 namespace gfnprof::json {
 
 using Json = nlohmann::ordered_json;
 
-/// Well-formed JSON with the wrong content.
+/// Text that is not JSON, or JSON with the wrong content.
 class FormatError : public std::runtime_error {
 public:
-    using std::runtime_error::runtime_error;
+    explicit FormatError(const std::string& message, const std::string& path = {})
+        : std::runtime_error(message), path_(std::make_shared<std::string>(path)) {}
+
+    /// Of the value at fault, such as `runs[0].status`. Empty if it is the whole.
+    const std::string& path() const { return *path_; }
+
+private:
+    std::shared_ptr<const std::string> path_;
 };
 
 /// Typed access to an object. An absent or null key gives an empty value; a wrong type throws FormatError, which names
-/// the key by its path.
+/// the key by its path. Keys may be in any letter case, and numbers and flags in quotes.
 class Reader {
 public:
     Reader(const Json& object, std::string path);
@@ -32,6 +40,8 @@ public:
     std::string text(const std::string& key) const;
     std::vector<double> numbers(const std::string& key) const;
     std::vector<std::string> texts(const std::string& key) const;
+    /// A scalar or an array of them, as they would be typed.
+    std::vector<std::string> words(const std::string& key) const;
     Reader object(const std::string& key) const;
     std::vector<Reader> objects(const std::string& key) const;
     std::vector<std::string> keys() const;
@@ -42,9 +52,9 @@ public:
     void requireFormat(const std::string& format, int newestVersion) const;
 
     [[noreturn]] void fail(const std::string& key, const std::string& problem) const;
+    std::string pathOf(const std::string& key) const;
 
 private:
-    std::string pathOf(const std::string& key) const;
     const Json& member(const std::string& key) const;
     const Json& array(const std::string& key) const;
 
@@ -52,29 +62,11 @@ private:
     std::string path_;
 };
 
-/// Throws FormatError with the line and column.
-Json parse(std::string_view text);
 /// On one line. Numbers that are not finite become null.
 std::string dump(const Json& value);
 
 /// As an integer where it is one.
 Json count(double value);
 Json textOrNull(const std::string& text);
-Json write(const Value& value);
-Json write(const Values& values);
-Json write(const Notes& notes);
-Json write(const Prepared& prepared);
-Json write(const Compilation& compilation);
-Json write(const WorkerTotals& totals);
-Json write(const std::vector<trace::Operator>& operators);
-Json write(const Samples& samples);
-Json write(const Profile& profile);
-
-Notes readNotes(const Reader& reader);
-Prepared readPrepared(const Reader& reader);
-Compilation readCompilation(const Reader& reader);
-WorkerTotals readWorkerTotals(const Reader& reader);
-Samples readSamples(const Reader& reader);
-Profile readProfile(const Reader& reader);
 
 }  // namespace gfnprof::json

@@ -1,5 +1,6 @@
 #include "record/library.h"
 
+#include <fcntl.h>
 #include <algorithm>
 #include <array>
 #include <chrono>
@@ -10,7 +11,7 @@
 #include <tuple>
 #include <utility>
 
-#include <fcntl.h>
+#include "config/text.h"
 #include "record/bundle.h"
 #include "record/curation.h"
 #include "record/follower.h"
@@ -23,6 +24,7 @@ namespace fs = std::filesystem;
 
 constexpr const char* kJournalName = "events.jsonl";
 constexpr const char* kNoticesFolder = ".notices";
+constexpr const char* kNotesNotice = "notes";
 
 std::string formatUtc(std::chrono::system_clock::time_point time, const char* format) {
     const std::time_t seconds = std::chrono::system_clock::to_time_t(time);
@@ -37,6 +39,7 @@ std::string formatUtc(std::chrono::system_clock::time_point time, const char* fo
 struct Library::Begun {
     std::mutex mutex;
     std::set<std::string> ids;
+    std::once_flag oldNoticesRemoved;
 };
 
 Library::Library(fs::path folder) : folder_(std::move(folder)), begun_(std::make_shared<Begun>()) {}
@@ -73,8 +76,8 @@ std::unique_ptr<JournalWriter> Library::begin(Started started) const {
     return writer;
 }
 
-void Library::giveNotice(const std::string& id) const {
-    const std::string name = randomName(12) + "-" + id;
+void Library::giveNotice(const std::string& id, Notice::Kind kind) const {
+    const std::string name = (kind == Notice::Kind::Notes ? kNotesNotice : "") + randomName(12) + "-" + id;
     {
         const std::scoped_lock lock(begun_->mutex);
         begun_->ids.insert(name);
@@ -82,18 +85,29 @@ void Library::giveNotice(const std::string& id) const {
     const fs::path board = folder_ / kNoticesFolder;
     std::error_code error;
     fs::create_directories(board, error);
-    for (const auto& old : notices()) {
-        if (fs::last_write_time(board / old.first, error) < fs::file_time_type::clock::now() - std::chrono::days(1))
-            fs::remove(board / old.first, error);
-    }
+    std::call_once(begun_->oldNoticesRemoved, [&] {
+        for (const auto& old : notices()) {
+            if (fs::last_write_time(board / old.first, error) < fs::file_time_type::clock::now() - std::chrono::days(1))
+                fs::remove(board / old.first, error);
+        }
+    });
     const File notice(board / name, O_WRONLY | O_CREAT);
 }
 
-std::map<std::string, std::string> Library::notices() const {
-    std::map<std::string, std::string> all;
+std::map<std::string, Notice> Library::notices() const {
+    std::map<std::string, Notice> all;
     for (const std::string& name : Library(folder_ / kNoticesFolder).names())
-        all[name] = name.substr(name.find('-') + 1);
+        all[name] = {name.substr(name.find('-') + 1),
+                     name.starts_with(kNotesNotice) ? Notice::Kind::Notes : Notice::Kind::Renewed};
     return all;
+}
+
+std::string Library::hintFor(const std::string& name) const {
+    if (bin().contains(name))
+        return " It was deleted: gfnprof delete --undo " + text::shellWord(name) + " brings it back.";
+    std::vector<std::string> ids = names();
+    std::erase_if(ids, std::not_fn(isValidId));
+    return text::suggestion(name, ids);
 }
 
 bool Library::isValidId(const std::string& id) {
@@ -106,7 +120,8 @@ bool Library::contains(const std::string& id) const {
 }
 
 void Library::require(const std::string& id) const {
-    if (!contains(id)) throw FileError("There is no run '" + id + "' in the library " + folder_.string());
+    if (!contains(id))
+        throw FileError("There is no run '" + id + "' in the library " + folder_.string() + "." + hintFor(id));
 }
 
 Run Library::load(const std::string& id) const {
@@ -138,7 +153,8 @@ std::vector<Run> Library::gather(const std::vector<std::string>& names) const {
         } else if (std::error_code ignored; fs::exists(name, ignored)) {
             for (Run& run : open(name)) add(std::move(run));
         } else {
-            throw FileError("'" + name + "' is neither a file nor a run in the library " + folder_.string());
+            throw FileError("'" + name + "' is neither a file nor a run in the library " + folder_.string() + "." +
+                            hintFor(name));
         }
     }
     return runs;

@@ -3,12 +3,12 @@
 // The run library: a folder with one subfolder per run, whose journal is its record.
 
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include <map>
 #include "record/journal.h"
 #include "record/run.h"
 
@@ -17,6 +17,17 @@ namespace gfnprof {
 struct Listing {
     std::vector<Run> runs;              ///< Oldest first. Those that have ended are brief.
     std::vector<std::string> problems;  ///< What else cannot be read.
+};
+
+/// Tells those who follow a library of a change to a run that they may take to be over.
+struct Notice {
+    enum class Kind : std::uint8_t {
+        Renewed,  ///< It has been resumed or begun anew.
+        Notes
+    };
+
+    std::string id;
+    Kind kind = Kind::Renewed;
 };
 
 /// Its functions throw FileError.
@@ -32,10 +43,11 @@ public:
     std::unique_ptr<JournalWriter> begin(Started started) const;
     /// Through this object or a copy of it. Also says so of a notice.
     bool wasBegunHere(const std::string& id) const;
-    /// Tells those who follow the library that a run which they may take to be over has been resumed or begun anew.
-    void giveNotice(const std::string& id) const;
-    /// Recent ones, by their own names, each with its run's id.
-    std::map<std::string, std::string> notices() const;
+    void giveNotice(const std::string& id, Notice::Kind kind = Notice::Kind::Renewed) const;
+    /// Recent ones, by their own names.
+    std::map<std::string, Notice> notices() const;
+    /// Where deleted runs wait.
+    Library bin() const { return Library(folder_ / ".deleted"); }
 
     /// Of all that is in the folder, runs or not.
     std::vector<std::string> names() const;
@@ -55,6 +67,9 @@ public:
 
 private:
     struct Begun;
+
+    /// What may have been meant by a name that is no run.
+    std::string hintFor(const std::string& name) const;
 
     std::filesystem::path folder_;
     std::shared_ptr<Begun> begun_;

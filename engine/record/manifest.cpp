@@ -1,6 +1,7 @@
 #include "record/manifest.h"
 
-#include "record/json.h"
+#include "record/json_document.h"
+#include "record/json_parts.h"
 #include "record/library.h"
 
 namespace gfnprof {
@@ -30,11 +31,9 @@ void writeManifest(const std::filesystem::path& path, const Tasks& tasks) {
 }
 
 Tasks readManifest(const std::filesystem::path& path) {
-    try {
-        const json::Json document = json::parse(readFile(path));
-        const json::Reader reader(document, "");
+    Tasks tasks;
+    json::visitFile(path, [&](const json::Reader& reader) {
         reader.requireFormat(kManifestFormat, 1);
-        Tasks tasks;
         for (const json::Reader& task : reader.objects("tasks")) {
             std::vector<config::Case>& cases = tasks.emplace_back();
             for (const json::Reader& each : task.objects("cases")) {
@@ -43,10 +42,8 @@ Tasks readManifest(const std::filesystem::path& path) {
                     {each.object("config").values(), withoutPython(each.object("settings").values()), each.text("id")});
             }
         }
-        return tasks;
-    } catch (const json::FormatError& error) {
-        throw FileError("Cannot open " + path.string() + ": " + error.what());
-    }
+    });
+    return tasks;
 }
 
 }  // namespace gfnprof

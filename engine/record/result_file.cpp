@@ -1,14 +1,15 @@
 #include "record/result_file.h"
 
-#include <fcntl.h>
-
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
+#include "config/options.h"
+#include "config/text.h"
 #include "record/baseline.h"
 #include "record/files.h"
-#include "record/json.h"
+#include "record/json_document.h"
+#include "record/json_parts.h"
 
 namespace gfnprof {
 namespace {
@@ -45,7 +46,7 @@ std::vector<double> readColumn(const Reader& reader, const std::string& key, std
     return column;
 }
 
-Series readSeries(const Reader& reader) {
+Series readSeries(const Reader& reader, bool isOwn) {
     Series series{reader.numbers("ms")};
     if (std::ranges::any_of(series.ms, [](double ms) { return !(ms >= 0); }))
         reader.fail("ms", "holds a negative time or none");
@@ -54,7 +55,7 @@ Series readSeries(const Reader& reader) {
     series.rows = readColumn(reader, "rows", series.size());
     const Reader phases = reader.object("phases");
     for (const std::string& name : phases.keys())
-        series.phases.push_back({name, readColumn(phases, name, series.size())});
+        series.phases.push_back({isOwn ? text::lower(name) : name, readColumn(phases, name, series.size())});
     return series;
 }
 
@@ -155,6 +156,48 @@ Json writeRun(const Run& run, const EagerRuns& eager, Detail detail) {
     return object;
 }
 
+/// Counts and loads, which are no options.
+bool isNumericFact(const std::string& key) {
+    return key == "cores" || key == "memory_mb" || key == "load_1min" || key == "repeat" ||
+           (key.starts_with("slurm_") && (key.ends_with("_id") || key.ends_with("_count")));
+}
+
+/// Options and facts as gfnprof writes them, whatever an editor has made of their case and quotes.
+Values readOwnValues(const Reader& reader) {
+    Values values;
+    for (auto [written, value] : reader.values()) {
+        const std::string key = text::lower(written);
+        if (values.has(key)) reader.fail(written, "is given twice");
+        const config::Option* option = config::findOption(key);
+        try {
+            // A number that is out of today's range is still what was run.
+            if (option != nullptr && std::holds_alternative<std::string>(value)) value = option->parse(toText(value));
+        } catch (const config::UsageError& error) {
+            throw json::FormatError(error.what(), reader.pathOf(written));
+        }
+        if (isNumericFact(key) && std::holds_alternative<std::string>(value)) {
+            if (const auto whole = text::parseInteger(toText(value))) {
+                value = *whole;
+            } else if (const auto real = text::parseReal(toText(value))) {
+                value = *real;
+            }
+        }
+        values.set(key, std::move(value));
+    }
+    return values;
+}
+
+/// A script's keys and values are its author's, so those stay as they are.
+bool isOwnRun(const Reader& config) {
+    const std::vector<std::string> backends = config::option("backend").names();
+    for (const auto& [key, value] : config.values()) {
+        if (text::lower(key) != "backend") continue;
+        const std::string backend = text::lower(toText(value));
+        return std::ranges::count(backends, backend) > 0 || (config.has("compile") && text::closest(backend, backends));
+    }
+    return false;
+}
+
 Run readRun(const Reader& reader) {
     Run run;
     run.id = reader.text("id");
@@ -162,9 +205,13 @@ Run readRun(const Reader& reader) {
     run.started = reader.text("started");
     run.status = reader.status("status");
     run.reason = reader.text("reason");
-    run.config = reader.object("config").values();
-    run.settings = reader.object("settings").values();
-    run.machine = reader.object("machine").values();
+    const bool isOwn = isOwnRun(reader.object("config"));
+    const auto valuesOf = [&](const char* key) {
+        return isOwn ? readOwnValues(reader.object(key)) : reader.object(key).values();
+    };
+    run.config = valuesOf("config");
+    run.settings = valuesOf("settings");
+    run.machine = valuesOf("machine");
     run.output = reader.text("stderr");
     run.notes = json::readNotes(reader);
     run.damaged = reader.flag("damaged");
@@ -174,14 +221,22 @@ Run readRun(const Reader& reader) {
         run.resumes.push_back({each.integer("iteration"), each.text("started"), each.numbers("warmup_ms")});
     if (reader.has("workers")) run.workers = json::readWorkerTotals(reader.object("workers"));
     run.brief = !reader.has("timed");
-    run.warmup = readSeries(reader.object("warmup"));
-    run.timed = readSeries(reader.object("timed"));
+    run.warmup = readSeries(reader.object("warmup"), isOwn);
+    run.timed = readSeries(reader.object("timed"), isOwn);
     run.summary = readSummary(reader.object("summary"));
     run.summarize();
     run.evaluations = readQuality(reader.object("quality"));
     for (const Reader& samples : reader.objects("samples")) run.samples.push_back(json::readSamples(samples));
     if (reader.has("profile")) run.profile = json::readProfile(reader.object("profile"));
     return run;
+}
+
+std::vector<Run> readRuns(const Reader& top) {
+    top.requireFormat(kResultFormat, kResultVersion);
+    if (!top.has("runs")) top.fail("runs", "is missing");
+    std::vector<Run> runs;
+    for (const Reader& run : top.objects("runs")) runs.push_back(readRun(run));
+    return runs;
 }
 
 }  // namespace
@@ -191,18 +246,17 @@ std::string encodeResults(std::span<const Run* const> runs, Detail detail) {
     std::string text = R"({"format":")" + std::string(kResultFormat) + R"(","version":)" +
                        std::to_string(kResultVersion) + R"(,"runs":[)";
     const EagerRuns eager(runs);
-    for (const Run* const& run : runs)
+    for (const Run* const& run : runs) {
         text += (&run == runs.data() ? "\n" : ",\n") + json::dump(writeRun(*run, eager, detail));
+        if (text.size() + 4 > json::kMaxDocumentBytes)
+            throw FileError("These runs make more than 4 GB, the limit for a result file. Export fewer at a time.");
+    }
     return text + "\n]}\n";
 }
 
-std::vector<Run> decodeResults(std::string_view text) {
-    const Json document = json::parse(text);
-    const Reader reader(document, "");
-    reader.requireFormat(kResultFormat, kResultVersion);
-    if (!reader.has("runs")) reader.fail("runs", "is missing");
+std::vector<Run> decodeResults(std::string bytes) {
     std::vector<Run> runs;
-    for (const Reader& run : reader.objects("runs")) runs.push_back(readRun(run));
+    json::visit(std::move(bytes), [&](const Reader& top) { runs = readRuns(top); });
     return runs;
 }
 
@@ -211,17 +265,15 @@ void writeResults(const std::filesystem::path& path, std::span<const Run* const>
 }
 
 std::vector<Run> readResults(const std::filesystem::path& path) {
-    try {
-        return decodeResults(readFile(path));
-    } catch (const json::FormatError& error) {
-        throw FileError("Cannot open " + path.string() + ": " + error.what());
-    }
+    std::vector<Run> runs;
+    json::visitFile(path, [&](const Reader& top) { runs = readRuns(top); });
+    return runs;
 }
 
 bool looksLikeResults(const std::filesystem::path& path) {
-    const std::string start = File(path, O_RDONLY).read(65536);
+    const std::string start = json::glimpse(path);
     return std::min(start.find("\"runs\""), start.find("\"gfnprof\"")) <
-           std::min(start.find("\"traceEvents\""), start.find("\"ph\""));
+           std::min(start.find("\"traceevents\""), start.find("\"ph\""));
 }
 
 std::vector<const Run*> pointersTo(const std::vector<Run>& runs) {

@@ -18,7 +18,7 @@ enum class Detail : std::uint8_t { Full, Brief };
 
 std::string encodeResults(std::span<const Run* const> runs, Detail detail = Detail::Full);
 /// Throws std::runtime_error with the cause.
-std::vector<Run> decodeResults(std::string_view text);
+std::vector<Run> decodeResults(std::string bytes);
 
 /// Both throw FileError. A failed write leaves the old file whole.
 void writeResults(const std::filesystem::path& path, std::span<const Run* const> runs, Detail detail = Detail::Full);

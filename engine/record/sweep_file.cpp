@@ -1,13 +1,13 @@
 #include "record/sweep_file.h"
 
-#include <fcntl.h>
-
 #include <algorithm>
 
+#include <set>
 #include "config/options.h"
 #include "config/text.h"
 #include "record/files.h"
-#include "record/json.h"
+#include "record/json_document.h"
+#include "record/json_parts.h"
 
 namespace gfnprof {
 namespace {
@@ -16,30 +16,56 @@ constexpr const char* kSweepFormat = "gfnprof-sweep";
 constexpr std::size_t kMaxSweepFileBytes = 1'000'000;
 
 /// A key may also be written as its flag.
-const config::Option& optionNamed(const std::string& written) {
+const config::Option* optionNamed(const std::string& written) {
     std::string flag = text::lower(written.substr(std::min(written.size(), written.find_first_not_of('-'))));
     std::ranges::replace(flag, '_', '-');
-    std::vector<std::string> keys;
-    for (const config::Option& option : config::options()) {
-        if (option.flag() == "--" + flag || option.alias == "--" + flag) return option;
-        keys.push_back(option.key);
-    }
-    const auto guess = text::closest(written, keys);
-    throw config::UsageError("'" + written + "' is no option." + (guess ? " Did you mean '" + *guess + "'?" : ""));
+    const auto found = std::ranges::find_if(config::options(), [&](const config::Option& option) {
+        return option.flag() == "--" + flag || option.alias == "--" + flag;
+    });
+    return found != config::options().end() ? &*found : nullptr;
 }
 
-std::string wordOf(const json::Json& value) {
-    if (value.is_string()) return value.get<std::string>();
-    return json::dump(value.is_number_float() ? json::count(value.get<double>()) : value);
+void addOption(config::Request& request, const json::Reader& options, const std::string& key) {
+    const config::Option* option = optionNamed(key);
+    if (option == nullptr) {
+        std::vector<std::string> keys{"options"};
+        for (const config::Option& each : config::options()) keys.push_back(each.key);
+        throw config::UsageError("'" + key + "' is no option." + text::suggestion(key, keys));
+    }
+    if (option->key == "python") throw config::UsageError("a file may not choose the Python. Use --python.");
+    if (request.has(option->key)) throw config::UsageError(option->key + " is given twice.");
+    request.set(option->key, options.words(key));
+}
+
+config::Request readSweep(const json::Reader& top) {
+    // One that is written by hand may hold the options alone.
+    const bool isWrapped = top.has("format") || top.has("options");
+    if (top.has("format")) top.requireFormat(kSweepFormat, 1);
+    const std::vector<std::string> known{"format", "version", "options"};
+    std::set<std::string> seen;
+    for (const std::string& key : top.keys()) {
+        if (isWrapped && std::ranges::count(known, text::lower(key)) == 0)
+            top.fail(key, "is no key of a sweep; options go under \"options\"." + text::suggestion(key, known));
+        if (!seen.insert(text::lower(key)).second) top.fail(key, "is given twice");
+    }
+    const json::Reader options = isWrapped ? top.object("options") : top;
+    config::Request request;
+    for (const std::string& key : options.keys()) {
+        try {
+            addOption(request, options, key);
+        } catch (const config::UsageError& error) {
+            throw json::FormatError(error.what(), options.pathOf(key));
+        }
+    }
+    return request;
 }
 
 }  // namespace
 
 void writeSweepFile(const std::filesystem::path& path, const config::Request& request) {
     json::Json options = json::Json::object();
-    const config::Words given = request.words();
     for (const config::Option& option : config::options()) {
-        if (!given.contains(option.key) || option.key == "python") continue;
+        if (!request.has(option.key) || option.key == "python") continue;
         json::Json& values = options[option.key];
         for (const Value& value : request.valuesOf(option)) values.push_back(json::write(value));
         if (values.size() == 1) values = json::Json(values.front());
@@ -49,37 +75,18 @@ void writeSweepFile(const std::filesystem::path& path, const config::Request& re
 }
 
 config::Request readSweepFile(const std::filesystem::path& path) {
-    const std::string bytes = File(path, O_RDONLY).read(kMaxSweepFileBytes + 1);
-    try {
-        if (bytes.size() > kMaxSweepFileBytes) throw json::FormatError("it is larger than 1 MB, the limit for a sweep");
-        const json::Json document = json::parse(bytes);
-        const json::Reader top(document, "");
-        // One that is written by hand may hold the options alone.
-        const bool isWrapped = top.has("format") || top.has("options");
-        if (top.has("format")) top.requireFormat(kSweepFormat, 1);
-        for (const std::string& key : top.keys()) {
-            if (isWrapped && key != "format" && key != "version" && key != "options")
-                top.fail(key, "is no key of a sweep; options go under \"options\"");
-        }
-        config::Request request;
-        for (const std::string& key : (isWrapped ? top.object("options") : top).keys()) {
-            const config::Option& option = optionNamed(key);
-            if (option.key == "python") throw config::UsageError("a file may not choose the Python. Use --python.");
-            if (request.words().contains(option.key)) throw config::UsageError(option.key + " is given twice.");
-            const json::Json& value = (isWrapped ? document.at("options") : document).at(key);
-            std::vector<std::string> words;
-            for (const json::Json& entry : value.is_array() ? value : json::Json::array({value}))
-                words.push_back(wordOf(entry));
-            request.set(option.key, words);
-        }
-        return request;
-    } catch (const std::runtime_error& error) {
-        throw FileError("Cannot open " + path.string() + ": " + error.what());
-    }
+    config::Request request;
+    json::visitFile(path, [&](const json::Reader& top) { request = readSweep(top); }, kMaxSweepFileBytes);
+    return request;
 }
 
 bool looksLikeSweepFile(const std::filesystem::path& path) {
-    return File(path, O_RDONLY).read(200).find(kSweepFormat) != std::string::npos;
+    const std::string start = json::glimpse(path);
+    if (!start.starts_with("{\"")) return false;
+    const std::string firstKey = start.substr(2, start.find('"', 2) - 2);
+    if (start.find(R"("format":"gfnprof-sweep")") != std::string::npos) return true;
+    return (firstKey == "options" || optionNamed(firstKey) != nullptr) &&
+           start.find("\"traceevents\"") == std::string::npos;
 }
 
 config::Request requestFor(const Run& run) {

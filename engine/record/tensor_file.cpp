@@ -6,7 +6,7 @@
 #include <cstring>
 
 #include "record/files.h"
-#include "record/json.h"
+#include "record/json_document.h"
 
 namespace gfnprof {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "record/json.h"
+#include "record/json_parts.h"
 
 namespace gfnprof {
 namespace {

@@ -1,4 +1,4 @@
 gfnprof_library(sweep
-  SOURCES naming.cpp progress.cpp slurm.cpp sweep.cpp
+  SOURCES again.cpp naming.cpp progress.cpp slurm.cpp sweep.cpp
   PUBLIC gfnprof::report gfnprof::backends gfnprof::trackers
   PRIVATE gfnprof::log)

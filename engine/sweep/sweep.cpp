@@ -64,6 +64,7 @@ public:
     /// Whether the journal has all of the run.
     bool finish(Finished finished) {
         try {
+            if (journal_ && journal_->hasVanished()) writeAgain();
             if (journal_) journal_->append(finished);
         } catch (const FileError& error) {
             finished.status = Status::Failed;
@@ -78,6 +79,17 @@ public:
     }
 
 private:
+    void writeAgain() {
+        log::warning("The folder of " + run_.id + " was deleted while it ran. Writing the run again.");
+        run_.replayUnfinished([this](const Event& event) {
+            if (const auto* started = std::get_if<Started>(&event)) {
+                journal_ = library_->begin(*started);
+            } else {
+                journal_->append(event);
+            }
+        });
+    }
+
     void publish(const Event& event) {
         run_.apply(event);
         if (const auto* message = std::get_if<Message>(&event)) log::info(message->text);

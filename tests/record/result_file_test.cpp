@@ -69,7 +69,7 @@ private Q_SLOTS:
             {"{\n\"format\": ", "line 2"},
             {"[1]", "should be an object"},
             {std::string(100'000, '['), "nested"},
-            {documentWith(R"("timed": {"ms": [1, "2"]})"), "runs[0].timed.ms[1] should be a number"},
+            {documentWith(R"("timed": {"ms": [1, "2 ms"]})"), "line 1: runs[0].timed.ms[1] should be a number"},
             {documentWith(R"("timed": {"ms": [1, 2], "loss": [1]})"), "runs[0].timed.loss has 1 entries"},
             {documentWith(R"("samples": [{"distribution": {"kind": "heatmap", "x": [0, 1], "learned": [1]}}])"),
              "learned does not match"},

@@ -1,4 +1,4 @@
-"""A real Slurm of one node, in network and host-name namespaces of its own where only loopback exists."""
+"""A real Slurm of one node, in namespaces of its own: only loopback exists there, and it can signal no other process."""
 
 import contextlib
 import os
@@ -28,21 +28,23 @@ NodeName=localhost NodeAddr=127.0.0.1 CPUs=2
 PartitionName=p Nodes=ALL Default=YES
 """
 # Name resolution fails without a second address.
-NETWORK = "ip link set lo up && ip addr add 127.0.0.2/8 dev lo && hostname localhost && echo && exec sleep infinity"
+NETWORK = "ip link set lo up && ip addr add 127.0.0.2/8 dev lo && hostname localhost && echo && read -r never"
+UNSHARE = ["unshare", "--net", "--uts", "--pid", "--fork", "--kill-child", "--mount-proc"]
 
 
 def why_impossible():
     missing = [name for name in ("slurmctld", "slurmd", "sbatch", "munged", "ip") if not shutil.which(name)]
     if missing:
         return "needs Slurm, and this machine has no " + ", ".join(missing)
-    if os.geteuid() != 0 or subprocess.run(["unshare", "-n", "-u", "true"], check=False).returncode != 0:
+    if os.geteuid() != 0 or subprocess.run([*UNSHARE, "true"], check=False).returncode != 0:
         return "needs Slurm, which needs root and namespaces"
     return None
 
 
 class Cluster:
     def __init__(self, holder, folder):
-        self.prefix = ["nsenter", f"--target={holder}", "--net", "--uts", "env", f"SLURM_CONF={folder}/slurm.conf"]
+        spaces = ["--net", "--uts", "--mount", f"--pid=/proc/{holder}/ns/pid_for_children", "--wd=."]
+        self.prefix = ["nsenter", f"--target={holder}", *spaces, "env", f"SLURM_CONF={folder}/slurm.conf"]
 
     def call(self, *command):
         return subprocess.run([*self.prefix, *command], capture_output=True, text=True, check=False).stdout
@@ -51,17 +53,18 @@ class Cluster:
 @contextlib.contextmanager
 def one_node_slurm():
     with contextlib.ExitStack() as stack:
-
-        def start(*command, **options):
-            process = stack.enter_context(subprocess.Popen(command, **options))
-            stack.callback(process.terminate)
-            return process
-
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         (folder / "slurm.conf").write_text(CONFIGURATION.format(folder=folder))
         (folder / "cgroup.conf").write_text("CgroupPlugin=cgroup/v1\n")
         (folder / "munge.key").write_bytes(secrets.token_bytes(128))
-        holder = start("unshare", "-n", "-u", "sh", "-c", NETWORK, stdout=subprocess.PIPE)
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        holder = stack.enter_context(subprocess.Popen([*UNSHARE, "sh", "-c", NETWORK], **pipes))
+
+        def start(*command):
+            stack.enter_context(subprocess.Popen(command))
+            # The end of the namespace's first process ends all the others.
+            stack.callback(holder.stdin.close)
+
         assert holder.stdout.readline()
         cluster = Cluster(holder.pid, folder)
         files = {"key-file": "key", "socket": "sock", "pid-file": "pid", "seed-file": "seed"}

@@ -39,6 +39,7 @@ void LibraryWatcher::take(LibraryNews news) {
     }
     if (!earlier.empty()) model_->add(std::move(earlier), false);
     for (const LibraryNews::Growth& growth : news.growth) model_->grow(growth.id, growth.events);
+    for (const auto& [id, notes] : news.notes) model_->setNotes(id, notes);
     for (const std::string& problem : news.problems) Q_EMIT failed(qt(problem));
 }
 

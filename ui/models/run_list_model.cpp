@@ -1,57 +1,13 @@
 #include "models/run_list_model.h"
 
-#include <QDateTime>
 #include <algorithm>
-#include <array>
-#include <cmath>
-#include <limits>
 #include <set>
 #include <utility>
 
-#include "config/options.h"
-#include "config/text.h"
+#include "models/run_cells.h"
 #include "record/labels.h"
 
 namespace gfnprof::ui {
-namespace {
-
-constexpr std::array<std::pair<const char*, const char*>, RunListModel::ColumnCount> kRunHeaders{{
-    {"Run", "Tick runs to show them on every page"},
-    {"Device", "Where it trained"},
-    {"Options", "Its tags, and the options that are not at their defaults"},
-    {"Status", "How it ended, and why"},
-    {"Median ms", "Of the timed iterations"},
-    {"vs eager", "The median of an eager run with the same options on the same machine, over this run's"},
-    {"Transitions", "Mean per timed iteration"},
-    {"Started", "In local time"},
-}};
-
-bool isNumeric(int column) {
-    return column >= RunListModel::MedianMs && column <= RunListModel::Transitions;
-}
-
-QVariant runAlignment(int column) {
-    return ((column >= RunListModel::MedianMs ? Qt::AlignRight : Qt::AlignLeft) | Qt::AlignVCenter).toInt();
-}
-
-QString shownOption(const Run& run, const char* key) {
-    const Value* value = run.config.find(key);
-    return value != nullptr ? qt(config::display(key, *value)) : QString();
-}
-
-QString describeRun(const Run& run) {
-    QString text = qt(run.id + (run.notes.note.empty() ? "" : "\n" + run.notes.note));
-    if (!run.reason.empty()) text += "\n" + qt(run.stateText() + ": " + run.reason);
-    for (const Values* values : {&run.config, &run.machine}) {
-        QStringList parts;
-        for (const std::string& key : config::orderedKeys(*values)) parts << qt(key + " " + values->textOr(key));
-        text += "\n\n" + parts.join(", ");
-    }
-    if (!run.output.empty()) text += "\n\n" + qt(run.output).right(1200).trimmed();
-    return plainToolTip(text);
-}
-
-}  // namespace
 
 void RunListModel::add(std::vector<Run> runs, bool ticked) {
     std::vector<Entry> fresh;
@@ -263,26 +219,9 @@ int RunListModel::columnCount(const QModelIndex& parent) const {
 }
 
 QVariant RunListModel::sortKey(const Entry& entry, int column) const {
-    const Run& run = *entry.run;
-    switch (column) {
-        case Name:
-            return qt(shortLabel(run));
-        case Device:
-            return shownOption(run, "device");
-        case MedianMs:
-            return run.summary.medianMs;
-        case Speedup:
-            if (!entry.speedup) entry.speedup = versusEagerOf(run).value_or(VersusEager{}).speedup;
-            return *entry.speedup;
-        case Transitions:
-            return run.summary.meanTransitions;
-        case State:
-            return qt(run.stateText() + (run.reason.empty() ? "" : ": " + run.reason));
-        case Options:
-            return qt(tagsAndOptions(run));
-        default:
-            return qt(run.started);
-    }
+    if (column != Speedup) return runCellKey(*entry.run, column);
+    if (!entry.speedup) entry.speedup = versusEagerOf(*entry.run).value_or(VersusEager{}).speedup;
+    return *entry.speedup;
 }
 
 QVariant RunListModel::data(const QModelIndex& index, int role) const {
@@ -296,15 +235,7 @@ QVariant RunListModel::data(const QModelIndex& index, int role) const {
     if (role == SearchRole)
         return entry.searchText.isEmpty() ? entry.searchText = qt(searchText(*entry.run)) : entry.searchText;
     if (role != Qt::DisplayRole && role != SortRole) return {};
-
-    QVariant key = sortKey(entry, column);
-    const bool missing = isNumeric(column) && std::isnan(key.toDouble());
-    if (role == SortRole) return missing ? std::numeric_limits<double>::lowest() : key;
-    if (column == Transitions) return qt(text::meanCount(key.toDouble()));
-    if (isNumeric(column)) return number(key.toDouble()) + (column == Speedup && !missing ? "×" : "");
-    if (column == Time)
-        return QDateTime::fromString(key.toString(), Qt::ISODateWithMs).toLocalTime().toString("yyyy-MM-dd HH:mm");
-    return key;
+    return runCell(sortKey(entry, column), column, role);
 }
 
 bool RunListModel::setData(const QModelIndex& index, const QVariant& value, int role) {
@@ -320,10 +251,7 @@ Qt::ItemFlags RunListModel::flags(const QModelIndex& index) const {
 
 QVariant RunListModel::headerData(int section, Qt::Orientation orientation, int role) const {
     if (orientation != Qt::Horizontal || section < 0 || section >= ColumnCount) return {};
-    const auto& [title, help] = kRunHeaders.at(static_cast<std::size_t>(section));
-    if (role == Qt::DisplayRole) return qt(title);
-    if (role == Qt::ToolTipRole) return qt(help);
-    return role == Qt::TextAlignmentRole ? runAlignment(section) : QVariant();
+    return runHeading(section, role);
 }
 
 }  // namespace gfnprof::ui

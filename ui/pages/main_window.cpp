@@ -25,6 +25,7 @@
 #include "pages/training_page.h"
 #include "pages/window_settings.h"
 #include "record/sweep_file.h"
+#include "sweep/again.h"
 #include "sweep/naming.h"
 
 namespace gfnprof::ui {
@@ -89,8 +90,9 @@ void MainWindow::buildLayout() {
     column->addWidget(pages_, 1);
     auto* list = new RunsPanel(runs_, files_);
     connect(list, &RunsPanel::rerunRequested, this, [this](const std::vector<const Run*>& runs) { rerun(runs, 1); });
-    connect(list, &RunsPanel::resumeRequested, this,
-            [this](const std::vector<const Run*>& runs) { reporting([&] { resume(runs); }); });
+    connect(list, &RunsPanel::resumeRequested, this, [this](const std::vector<const Run*>& runs) {
+        reporting([&] { start(casesToResume(runs, library_, options_->python())); });
+    });
     connect(list, &RunsPanel::sendRequested, this,
             [this](const std::vector<const Run*>& runs) { reporting([&] { send(runs); }); });
     auto* rows = new QSplitter(Qt::Vertical);
@@ -212,34 +214,8 @@ void MainWindow::start(std::vector<config::Case> cases) {
     sweep_->start(std::move(cases));
 }
 
-config::Case MainWindow::caseFor(const Run& run) const {
-    config::Case same = requestFor(run).cases().front();
-    if (const auto python = options_->python()) same.settings.set("python", *python);
-    return same;
-}
-
 void MainWindow::rerun(const std::vector<const Run*>& runs, int repeats) {
-    reporting([&] {
-        std::vector<config::Case> cases;
-        for (std::int64_t repeat = 0; repeat < repeats; ++repeat) {
-            for (const Run* run : runs) cases.emplace_back(caseFor(*run)).settings.set("repeat", repeat);
-        }
-        start(std::move(cases));
-    });
-}
-
-void MainWindow::resume(const std::vector<const Run*>& runs) {
-    std::vector<config::Case> cases;
-    for (const Run* run : runs) {
-        if (isDone(run->status) || run->status == Status::Running) continue;
-        library_.require(run->id);
-        config::Case& next = cases.emplace_back(caseFor(*run));
-        next.id = run->id;
-        if (run->settings.has("run_id")) next.settings.set("run_id", run->settings.textOr("run_id"));
-    }
-    if (cases.empty())
-        throw std::runtime_error("Only a run that was stopped or interrupted, or has failed, can be resumed.");
-    start(std::move(cases));
+    reporting([&] { start(casesToRepeat(runs, repeats, options_->python())); });
 }
 
 void MainWindow::send(const std::vector<const Run*>& runs) {

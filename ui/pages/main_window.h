@@ -43,9 +43,7 @@ private:
 
     void run();
     void rerun(const std::vector<const Run*>& runs, int repeats);
-    void resume(const std::vector<const Run*>& runs);
     void send(const std::vector<const Run*>& runs);
-    config::Case caseFor(const Run& run) const;
     void start(std::vector<config::Case> cases);
     void exportFigure();
     /// `prepare` runs on this thread, and gives what writes the file on another.

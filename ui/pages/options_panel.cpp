@@ -1,7 +1,6 @@
 #include "pages/options_panel.h"
 
 #include <QScrollArea>
-#include <QToolButton>
 #include <algorithm>
 
 #include "backends/python.h"
@@ -9,45 +8,11 @@
 #include "config/schedule.h"
 #include "config/text.h"
 #include "config/validity.h"
+#include "pages/form_parts.h"
 #include "pages/widgets.h"
 
 namespace gfnprof::ui {
 namespace {
-
-QLabel* headingLabel(const std::string& text) {
-    QLabel* label = plainLabel(qt(text));
-    QFont bold = label->font();
-    bold.setBold(true);
-    label->setFont(bold);
-    label->setContentsMargins(0, 4, 0, 0);
-    return label;
-}
-
-QFormLayout* addForm(QBoxLayout& column, QWidget* body = new QWidget) {
-    auto* form = new QFormLayout(body);
-    form->setContentsMargins(0, 2, 0, 2);
-    form->setVerticalSpacing(4);
-    column.addWidget(body);
-    return form;
-}
-
-/// A form that is folded away under its title.
-QFormLayout* addSection(QBoxLayout& column, const std::string& title) {
-    auto* toggle = new QToolButton;
-    auto* body = new QWidget;
-    toggle->setText(qt("▸ " + title));
-    toggle->setObjectName(qt("section " + title));
-    toggle->setAccessibleName(qt(title + " options"));
-    toggle->setAutoRaise(true);
-    QObject::connect(toggle, &QToolButton::clicked, body, [toggle, body, title] {
-        body->setVisible(body->isHidden());
-        toggle->setText(qt((body->isHidden() ? "▸ " : "▾ ") + title));
-    });
-    column.addWidget(toggle);
-    QFormLayout* form = addForm(column, body);
-    body->hide();
-    return form;
-}
 
 /// Each case with each of the words, if there are any, as its value of `key`.
 std::vector<Values> combine(const std::vector<Values>& cases, const std::string& key, const WordList& words) {
@@ -215,8 +180,7 @@ config::Request OptionsPanel::presetAlone() const {
 void OptionsPanel::setRequest(const config::Request& request) {
     for (const auto& [key, row] : rows_) {
         // No file or preset names a Python, and the one that was chosen stays.
-        if (key != "python" || request.words().contains(key))
-            row.field->setWords(wordsIn(request, config::option(key)));
+        if (key != "python" || request.has(key)) row.field->setWords(wordsIn(request, config::option(key)));
     }
     validate();
 }

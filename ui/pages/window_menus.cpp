@@ -23,7 +23,8 @@ void showAbout(QWidget& window, const QString& libraryFolder) {
                          "timings describe this engine and do not predict a Python run's. The torchgfn backend runs "
                          "the real library under torch.compile.\n\n"
                          "In a chart: scroll to zoom, drag to move, double-click to reset.\n\n"
-                         "Runs are kept in %2")
+                         "Runs are kept in %2\n\n"
+                         "Free software under the GNU GPL, version 3 or later, with no warranty.")
                      .arg(QApplication::applicationVersion(), libraryFolder));
     box->open();
 }

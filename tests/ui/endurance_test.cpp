@@ -1,0 +1,109 @@
+#include <malloc.h>
+
+#include <QSettings>
+#include <QTemporaryDir>
+
+#include "record/curation.h"
+#include "support/suite.h"
+#include "support/window_driver.h"
+
+namespace gfnprof::test {
+
+/// The window over a long day, and beside others.
+class EnduranceTest : public QObject {
+    Q_OBJECT
+
+    std::unique_ptr<QTemporaryDir> folder_;
+
+    Library library() const { return Library(folder_->path().toStdString()); }
+    static const QAbstractItemModel& runsOf(const WindowDriver& driver) {
+        return *driver.find<QTableView>("runs").model();
+    }
+    static QString cell(const WindowDriver& driver, int column) {
+        return runsOf(driver).index(0, column).data().toString();
+    }
+    static void act(const WindowDriver& driver, const QString& action) {
+        driver.find<QTableView>("runs").selectAll();
+        driver.find<QAction>(action).trigger();
+    }
+    static void chooseOneCase(const WindowDriver& driver, const QString& iterations) {
+        for (const char* box : {"env line", "env hypergrid", "compile eager", "profile"}) driver.click(box);
+        driver.type("warmup_iters", "0");
+        driver.type("n_iterations", iterations);
+    }
+    static bool runAndStop(const WindowDriver& driver) {
+        driver.click("run");
+        const bool started = QTest::qWaitFor(
+            [&] { return cell(driver, ui::RunListModel::State) == "running" && driver.lastCharted() > 0; }, 60'000);
+        driver.click("stop");
+        return started && driver.waitUntilIdle();
+    }
+
+private Q_SLOTS:
+    void init() {
+        QSettings().clear();
+        folder_ = std::make_unique<QTemporaryDir>();
+    }
+
+    void twoWindowsShareALibrary() {
+        const WindowDriver one(makeBackend(), library());
+        const WindowDriver other(makeBackend(), library());
+        chooseOneCase(one, "1000000");
+        one.click("run");
+        QTRY_VERIFY_WITH_TIMEOUT(other.lastCharted() > 0, 60'000);
+        act(other, "delete runs");
+        QTRY_VERIFY(other.find<QFrame>("banner").findChild<QLabel*>()->text().contains("while it is running"));
+        one.click("stop");
+        QTRY_VERIFY_WITH_TIMEOUT(cell(other, ui::RunListModel::State).startsWith("stopped"), 60'000);
+        QCOMPARE(cell(other, ui::RunListModel::MedianMs), cell(one, ui::RunListModel::MedianMs));
+
+        const Run stopped = library().list().runs.at(0);
+        writeNotes(library(), stopped.id, {.name = "Ours"});
+        QTRY_COMPARE(cell(one, ui::RunListModel::Name), "Ours");
+        QTRY_COMPARE(cell(other, ui::RunListModel::Name), "Ours");
+
+        act(other, "resume");
+        QTRY_VERIFY_WITH_TIMEOUT(
+            cell(one, ui::RunListModel::State) == "running" && one.lastCharted() > stopped.summary.iterations, 60'000);
+        other.click("stop");
+        QVERIFY(other.waitUntilIdle());
+        QCOMPARE(library().load(stopped.id).resumes.at(0).iteration, stopped.summary.iterations);
+        QTRY_VERIFY(cell(one, ui::RunListModel::State).startsWith("stopped"));
+
+        act(one, "delete runs");
+        QTRY_COMPARE(runsOf(other).rowCount(), 0);
+        QTRY_VERIFY(one.find<QAction>("undo delete").isVisible());
+        one.find<QAction>("undo delete").trigger();
+        QTRY_COMPARE(cell(other, ui::RunListModel::Name), "Ours");
+    }
+
+    void runningAndStoppingLeavesNothingBehind() {
+        const WindowDriver driver(makeBackend(), library());
+        chooseOneCase(driver, "1000000");
+        const auto threads = [] { return QDir("/proc/self/task").entryList().size(); };
+        const auto bytes = [] { return static_cast<double>(::mallinfo2().uordblks + ::mallinfo2().hblkhd); };
+        qsizetype threadsBefore = 0;
+        double bytesBefore = 0;
+        for (int cycle = -20; cycle < 200; ++cycle) {
+            if (cycle == 0) {
+                threadsBefore = threads();
+                bytesBefore = bytes();
+            }
+            QVERIFY(runAndStop(driver));
+            // Runs and the log are meant to be kept.
+            act(driver, "delete runs");
+            QVERIFY(QTest::qWaitFor([&] { return runsOf(driver).rowCount() == 0; }));
+            driver.find<QPlainTextEdit>("log").clear();
+        }
+        qInfo("threads %lld to %lld, heap %.0f to %.0f bytes", threadsBefore, threads(), bytesBefore, bytes());
+        QVERIFY(threads() <= threadsBefore);
+        // One model takes 300 kB. Of each run only its id is kept, to undo its deletion.
+        QVERIFY(bytes() - bytesBefore < 200 * 2000);
+    }
+};
+
+GFNPROF_SUITE(Endurance);
+
+}  // namespace gfnprof::test
+
+#include "endurance_test.moc"
