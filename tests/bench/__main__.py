@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import engine, library, peers, python, traces, window, workers
+from bench import engine, library, peers, python, responses, traces, window, workers
 from bench.harness import Bench
 
 PARTS = {
@@ -24,6 +24,8 @@ PARTS = {
     "traces": traces.traces,
     "library": library.library,
     "verdicts": library.verdicts,
+    "startup": responses.startup,
+    "limits": responses.limits,
 }
 
 

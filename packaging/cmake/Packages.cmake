@@ -1,0 +1,67 @@
+# What is installed, and CPack's settings. The programs find their modules and Python files beside themselves, so all of
+# those share one private folder, and a tarball works wherever it is unpacked.
+
+set(private lib/gfnprof)
+set(documents share/doc/gfnprof)
+set(packaging "${PROJECT_SOURCE_DIR}/packaging")
+
+# As RUNPATH, so that LD_LIBRARY_PATH can put a LibTorch with CUDA first.
+set_target_properties(native_module PROPERTIES INSTALL_RPATH "$ORIGIN")
+install(TARGETS gfnprof gfnprof-headless gfnprof-guard DESTINATION ${private})
+install(TARGETS native_module RUNTIME_DEPENDENCY_SET libtorch DESTINATION ${private})
+install(RUNTIME_DEPENDENCY_SET libtorch DESTINATION ${private} POST_EXCLUDE_REGEXES "^(/usr)?/lib(64)?/")
+if(TARGET gfnprof_cuda_graphs)
+  install(TARGETS gfnprof_cuda_graphs DESTINATION ${private})
+endif()
+install(DIRECTORY resources/python DESTINATION ${private} REGEX "/(__pycache__|build|[^/]*\\.egg-info)$" EXCLUDE)
+
+file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+file(CREATE_LINK ../${private}/gfnprof "${PROJECT_BINARY_DIR}/bin/gfnprof" SYMBOLIC)
+install(FILES "${PROJECT_BINARY_DIR}/bin/gfnprof" DESTINATION bin)
+
+add_custom_command(OUTPUT gfnprof.1.gz DEPENDS gfnprof-headless
+  COMMAND gfnprof-headless --man-page > gfnprof.1
+  COMMAND gzip -9nf gfnprof.1)
+add_custom_target(man_page ALL DEPENDS gfnprof.1.gz)
+install(FILES "${PROJECT_BINARY_DIR}/gfnprof.1.gz" DESTINATION share/man/man1)
+install(FILES "${packaging}/completions/gfnprof.bash" DESTINATION share/bash-completion/completions RENAME gfnprof)
+install(FILES "${packaging}/completions/_gfnprof" DESTINATION share/zsh/vendor-completions)
+install(FILES "${packaging}/completions/gfnprof.fish" DESTINATION share/fish/vendor_completions.d)
+if(GFNPROF_GUI)
+  install(FILES "${packaging}/org.gfnprof.gfnprof.desktop" DESTINATION share/applications)
+  install(FILES "${packaging}/org.gfnprof.gfnprof.metainfo.xml" DESTINATION share/metainfo)
+  install(FILES resources/gfnprof.png DESTINATION share/icons/hicolor/128x128/apps RENAME org.gfnprof.gfnprof.png)
+endif()
+
+install(FILES README.md LICENSE DESTINATION ${documents})
+install(DIRECTORY docs DESTINATION ${documents})
+install(FILES "${packaging}/NOTICES.md" DESTINATION ${documents} RENAME copyright)
+function(install_licences name)
+  file(GLOB texts ${ARGN})
+  install(FILES ${texts} DESTINATION ${documents}/licenses/${name})
+endfunction()
+install_licences(libtorch "${LibTorch_ROOT_DIR}/../torch-*.dist-info/licenses/*")
+install_licences(cuda-runtime "${LibTorch_ROOT_DIR}/../nvidia_cuda_runtime*.dist-info/License.txt")
+install_licences(cupti "${LibTorch_ROOT_DIR}/../nvidia_cuda_cupti*.dist-info/License.txt")
+foreach(name libboost-dev libcli11-dev libfmt-dev libgomp1 libhwy-dev libspdlog-dev nlohmann-json3-dev)
+  install_licences(${name} "/usr/share/doc/${name}/copyright")
+endforeach()
+
+set(CPACK_GENERATOR DEB TGZ)
+set(CPACK_PACKAGE_CONTACT "The gfnprof authors")
+set(CPACK_PACKAGE_DESCRIPTION
+  "It times, profiles and compares GFlowNet training, opens any trace of\nPyTorch's profiler, and exports figures and tables.")
+set(CPACK_PACKAGE_DIRECTORY "${PROJECT_BINARY_DIR}/packages")
+set(CPACK_PACKAGE_FILE_NAME "gfnprof-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR}")
+set(CPACK_THREADS 0)
+set(CPACK_VERBATIM_VARIABLES ON)
+set(CPACK_DEBIAN_COMPRESSION_TYPE zstd)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS "${LibTorch_ROOT_DIR}/lib")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "python3-venv, python3-dev, g++")
+if(GFNPROF_GUI)
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "fonts-dejavu-core, qt6-qpa-plugins")
+endif()
+include(CPack)

@@ -1,0 +1,72 @@
+"""The manual's commands run, its flags exist, and its links lead somewhere."""
+
+import os
+import re
+import shlex
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+# They download 7 GB, or compile for minutes. test_torchgfn_backend.py covers both.
+TOO_SLOW = re.compile(r"setup-python|torchgfn.*estimators")
+FOREIGN_FLAGS = {"--build", "--target", "--fix", "--only", "--time", "--gres", "--partition", "--exclusive", "--hint"}
+FOREIGN_FLAGS |= {"--requeue", "--oversubscribe", "--cpus-per-task", "--version", "--logdir"}
+
+
+def commands_of(page):
+    """Those in blocks of shell code, and in the gallery."""
+    text = page.read_text()
+    lines = "".join(re.findall(r"```sh\n(.*?)```", text, re.DOTALL)).splitlines()
+    lines += re.findall(r"`(gfnprof [^`]*)` \| <img", text)
+    matches = (re.fullmatch(r"(?:gfnprof|\./dev run) +(\w.*?)(?: +#.*)?", line) for line in lines)
+    return [match[1] for match in matches if match and not TOO_SLOW.search(match[1])]
+
+
+def shortened(command):
+    """With few iterations, and with nothing sent to a cluster."""
+    if not command.startswith("run "):
+        return command
+    command = re.sub(r" --(warmup-iters|n-iterations) \d+", "", command).replace("--slurm ", "--slurm --dry-run ", 1)
+    return (
+        command
+        if re.fullmatch(r"run --run-id \S+", command)
+        else f"run --warmup-iters 1 --n-iterations 3 {command[4:]}"
+    )
+
+
+@pytest.mark.skipif(os.environ.get("GFNPROF_GUI") == "0", reason="needs Qt")
+@pytest.mark.parametrize("page", [page for page in PAGES if commands_of(page)], ids=lambda page: page.name)
+def test_the_commands_run_in_the_order_given(gfnprof, page):
+    gfnprof.env["GFNPROF_PYTHON"] = sys.executable
+    # The reader's own run and files, which the pages take for granted.
+    gfnprof.call("run --env line --n-iterations 3 --run-id RUN_ID --profile-with-modules --json yesterday.json")
+    gfnprof.call("export RUN_ID --out today.json")
+    for name in ("trace.json.gz", "any-pytorch-trace.json.gz", "before.json", "after.json"):
+        (gfnprof.home / name).symlink_to(gfnprof.library / "RUN_ID/trace-1.json.gz")
+    for command in commands_of(page):
+        gfnprof.call(shortened(command))
+        words = shlex.split(command)
+        for flag in {"--out", "--json"} & set(words):
+            assert (gfnprof.home / words[words.index(flag) + 1]).stat().st_size > 0
+
+
+def test_every_flag_exists(gfnprof):
+    commands = gfnprof.call("--complete ''")[0].split()
+    known = {flag for command in commands for flag in gfnprof.call(f"--complete {command} --")[0].split()}
+    named = {flag for page in PAGES for flag in re.findall(r"[ `](--[a-z][a-z0-9-]*[a-z0-9])[ `=\n]", page.read_text())}
+    assert len(named) > 50
+    assert named - known - FOREIGN_FLAGS == set()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_and_images_exist(page):
+    for link in re.findall(r'(?:\]\(|src=")([^)"]+)', page.read_text()):
+        name, _, anchor = link.partition("#")
+        target = page.parent / name if name else page
+        assert target.exists(), link
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings], link
