@@ -108,7 +108,8 @@ def test_nothing_is_sent_unless_asked_for_and_a_result_file_can_be_sent_later(gf
 
 
 def test_values_arrive_while_the_run_goes_on_and_match_it_after_a_resume(gfnprof):
-    command = f"{SHORT.replace('iterations 10', 'iterations 300')} --env-cost-us 100 --run-id a --tensorboard board --python {sys.executable}"
+    command = f"{SHORT.replace('iterations 10', 'iterations 300')} --env-cost-us 100"
+    command += f" --run-id a --tensorboard board --python {sys.executable}"
     with gfnprof.start(f"{command} --checkpoint-period 40") as process:
         try:
             wait_until(lambda: len(gfnprof.events("a")) > 70)

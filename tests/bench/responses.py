@@ -9,7 +9,8 @@ from bench.harness import Bench, heading, row
 from bench.window import XVFB
 
 # Prints the nanoseconds from the program's start until its window is on the screen.
-APPEARANCE = """start=$(date +%s%N); "$0" & until xdotool search --onlyvisible --name '^gfnprof$' >&2; do sleep 0.01; done
+APPEARANCE = """start=$(date +%s%N); "$0" &
+until xdotool search --onlyvisible --name '^gfnprof$' >&2; do sleep 0.01; done
 echo $(($(date +%s%N) - start)); kill $!; wait"""
 
 

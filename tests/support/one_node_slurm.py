@@ -1,4 +1,4 @@
-"""A real Slurm of one node, in namespaces of its own: only loopback exists there, and it can signal no other process."""
+"""A real Slurm of one node, in namespaces of its own: it has only loopback, and can signal no other process."""
 
 import contextlib
 import os
