@@ -17,7 +17,8 @@ namespace {
 
 /// CLI11's own message does not say what was meant.
 void rejectUnknown(const CLI::App& command) {
-    const std::vector<std::string> extras = command.remaining();
+    std::vector<std::string> extras = command.remaining();
+    std::erase(extras, "--");
     if (extras.empty()) return;
     std::vector<std::string> flags;
     for (const CLI::Option* option : command.get_options()) {

@@ -45,6 +45,8 @@ config::Request requestFrom(const RunFlags& flags, const Library& library) {
                 throw config::UsageError(option.flag() + ": '" + word + "' is not allowed. " + option.help + ".");
         }
     }
+    if (!flags.fromRun.empty() && !flags.words.at("preset").empty())
+        throw config::UsageError("--from-run sets every option, so --preset would have no effect. Give one of them.");
     config::Request request = flags.fromRun.empty() ? config::Request() : requestFor(library.load(flags.fromRun));
     if (!flags.configFile.empty()) {
         for (const auto& [key, words] : readSweepFile(flags.configFile).words()) request.set(key, words);
@@ -58,8 +60,11 @@ int runCases(const RunFlags& flags, const Library& library) {
     const TerminalLog terminalLog(request.logLevel("warning"));
     const bool quiet = request.flag("quiet");
     std::vector<config::Case> cases = request.cases();
-    for (const std::string& flag : request.unusedFlags(cases)) {
-        if (flags.fromRun.empty() && !quiet) std::cerr << "gfnprof: " << flag << " has no effect on these cases\n";
+    config::Request typed;
+    applyFlags(flags.words, typed);
+    // An earlier run's own options may well not apply to what is asked for now.
+    for (const std::string& flag : (flags.fromRun.empty() ? request : typed).unusedFlags(cases)) {
+        if (!quiet) std::cerr << "gfnprof: " << flag << " has no effect on these cases\n";
     }
     flags.slurm.requireSense(!flags.jsonFile.empty() || !flags.figureFile.empty());
     if (!flags.saveConfig.empty()) {

@@ -119,6 +119,14 @@ bool Library::contains(const std::string& id) const {
     return isValidId(id) && fs::exists(journalOf(id), ignored);
 }
 
+bool Library::hasNamesakeOf(const Run& run) const {
+    try {
+        return contains(run.id) && readStart(journalOf(run.id)).time != run.started;
+    } catch (const FileError&) {
+        return true;
+    }
+}
+
 void Library::require(const std::string& id) const {
     if (!contains(id))
         throw FileError("There is no run '" + id + "' in the library " + folder_.string() + "." + hintFor(id));
@@ -135,6 +143,7 @@ Run Library::load(const std::string& id) const {
 
 std::vector<Run> Library::open(const fs::path& file) const {
     std::vector<Run> runs = isBundle(file) ? readBundle(file) : readResults(file);
+    setApart(runs, [this](const Run& run) { return hasNamesakeOf(run); });
     for (Run& run : runs) {
         if (run.brief && contains(run.id)) run = load(run.id);
     }
@@ -143,15 +152,18 @@ std::vector<Run> Library::open(const fs::path& file) const {
 
 std::vector<Run> Library::gather(const std::vector<std::string>& names) const {
     std::vector<Run> runs;
-    std::set<std::string> seen;
+    std::map<std::string, std::string> startOf;
     const auto add = [&](Run run) {
-        if (seen.insert(run.id).second) runs.push_back(std::move(run));
+        if (startOf.emplace(run.id, run.started).second) runs.push_back(std::move(run));
     };
     for (const std::string& name : names) {
         if (contains(name)) {
             add(load(name));
         } else if (std::error_code ignored; fs::exists(name, ignored)) {
-            for (Run& run : open(name)) add(std::move(run));
+            std::vector<Run> opened = open(name);
+            setApart(opened,
+                     [&](const Run& run) { return startOf.contains(run.id) && startOf[run.id] != run.started; });
+            for (Run& run : opened) add(std::move(run));
         } else {
             throw FileError("'" + name + "' is neither a file nor a run in the library " + folder_.string() + "." +
                             hintFor(name));
@@ -184,6 +196,19 @@ Listing Library::list() const {
 
 Run damagedRun(const std::string& id, const std::string& cause) {
     return {.id = id, .status = Status::Failed, .reason = cause, .damaged = true};
+}
+
+void setApart(std::vector<Run>& runs, const std::function<bool(const Run&)>& clash) {
+    const auto suffixOf = [](const Run& run) {
+        std::string digits = run.started;
+        std::erase_if(digits, [](char letter) { return letter < '0' || letter > '9'; });
+        return "~" + digits.substr(digits.size() - std::min<std::size_t>(digits.size(), 6));
+    };
+    for (Run& run : runs) {
+        if (!clash(run)) continue;
+        run.id += suffixOf(run);
+        if (run.settings.has("sweep")) run.settings.set("sweep", run.settings.textOr("sweep") + suffixOf(runs.front()));
+    }
 }
 
 void sortByStart(std::vector<Run>& runs) {

@@ -57,6 +57,8 @@ public:
     Listing list() const;
     static bool isValidId(const std::string& id);
     bool contains(const std::string& id) const;
+    /// Whether its id stands for another run here.
+    bool hasNamesakeOf(const Run& run) const;
     void require(const std::string& id) const;
     Run load(const std::string& id) const;
     /// The runs of a result file or a bundle. Those that it only lists are taken whole from this library, where it has
@@ -76,6 +78,10 @@ private:
 };
 
 Run damagedRun(const std::string& id, const std::string& cause);
+
+/// Chosen ids are not unique beyond one library. The runs of a file that `clash` get a suffix from their start time,
+/// and their sweeps one from the file's first run.
+void setApart(std::vector<Run>& runs, const std::function<bool(const Run&)>& clash);
 
 /// Oldest first.
 void sortByStart(std::vector<Run>& runs);

@@ -36,8 +36,11 @@ std::string commonBatchSizes(const WorkerTotals& totals) {
     return text::join(parts, ", ");
 }
 
-std::string onWorkers(const WorkerTotals& totals) {
-    return "Workers were busy for " + text::fixed(100 * totals.utilisation(), 0) + "% of sampling. Proxy batches had " +
+std::string onWorkers(const WorkerTotals& totals, bool wasResumed) {
+    const std::string span =
+        wasResumed ? "In the " + text::counted(totals.iterations, "iteration") + " of its last timed stretch, workers"
+                   : "Workers";
+    return span + " were busy for " + text::fixed(100 * totals.utilisation(), 0) + "% of sampling. Proxy batches had " +
            text::significant(totals.requests() / totals.batches()) + " requests (" + commonBatchSizes(totals) +
            ") and " + text::significant(totals.rows / totals.batches()) + " states; the mean queue wait was " +
            text::duration(totals.waitMs / totals.requests() / 1000) +
@@ -57,7 +60,7 @@ std::vector<std::string> remarksOn(const Run& run) {
     std::vector<std::string> remarks;
     if (run.prepared && !std::isnan(run.prepared->compiled.graphs))
         remarks.push_back(onCompiling(run.prepared->compiled));
-    if (run.workers) remarks.push_back(onWorkers(*run.workers));
+    if (run.workers) remarks.push_back(onWorkers(*run.workers, !run.resumes.empty()));
     if (!run.resumes.empty()) remarks.push_back(onResumes(run));
     return remarks;
 }

@@ -162,6 +162,22 @@ bool isNumericFact(const std::string& key) {
            (key.starts_with("slurm_") && (key.ends_with("_id") || key.ends_with("_count")));
 }
 
+bool isNumberFor(const config::Option& option, const Value& value) {
+    return (option.type == config::Type::Integer && std::holds_alternative<std::int64_t>(value)) ||
+           (option.type == config::Type::Real && std::holds_alternative<double>(value));
+}
+
+/// Other keys may be a later version's, but every run of gfnprof's own has these.
+void requireSpelling(const Reader& config) {
+    std::vector<std::string> absent{"env",        "loss", "compile", "device",       "debug",
+                                    "batch_size", "seed", "threads", "warmup_iters", "n_iterations"};
+    std::erase_if(absent, [&](const std::string& key) { return config.has(key); });
+    for (const std::string& key : config.keys()) {
+        if (config::findOption(text::lower(key)) == nullptr && text::closest(key, absent))
+            config.fail(key, "is no option." + text::suggestion(key, absent));
+    }
+}
+
 /// Options and facts as gfnprof writes them, whatever an editor has made of their case and quotes.
 Values readOwnValues(const Reader& reader) {
     Values values;
@@ -171,7 +187,7 @@ Values readOwnValues(const Reader& reader) {
         const config::Option* option = config::findOption(key);
         try {
             // A number that is out of today's range is still what was run.
-            if (option != nullptr && std::holds_alternative<std::string>(value)) value = option->parse(toText(value));
+            if (option != nullptr && !isNumberFor(*option, value)) value = option->parse(toText(value));
         } catch (const config::UsageError& error) {
             throw json::FormatError(error.what(), reader.pathOf(written));
         }
@@ -183,6 +199,11 @@ Values readOwnValues(const Reader& reader) {
             }
         }
         values.set(key, std::move(value));
+    }
+    for (const std::string& written : reader.keys()) {
+        const std::string key = text::lower(written);
+        if (config::findOption(key) != nullptr && reader.has(written) && !values.has(key))
+            reader.fail(written, "should be one value");
     }
     return values;
 }
@@ -209,6 +230,7 @@ Run readRun(const Reader& reader) {
     const auto valuesOf = [&](const char* key) {
         return isOwn ? readOwnValues(reader.object(key)) : reader.object(key).values();
     };
+    if (isOwn) requireSpelling(reader.object("config"));
     run.config = valuesOf("config");
     run.settings = valuesOf("settings");
     run.machine = valuesOf("machine");

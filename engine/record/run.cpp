@@ -40,7 +40,7 @@ void goBackTo(Run& run, std::int64_t iteration) {
     run.status = Status::Running;
     run.reason.clear();
     run.output.clear();
-    run.summary = {};
+    run.summary = {.peakRssMb = iteration > 0 ? run.summary.peakRssMb : kNaN};
     run.summarize();
 }
 
@@ -95,7 +95,7 @@ struct Applier {
         run->status = event.status;
         run->reason = std::move(event.reason);
         run->output = std::move(event.output);
-        run->summary.peakRssMb = event.peakRssMb;
+        run->summary.peakRssMb = std::fmax(run->summary.peakRssMb, event.peakRssMb);
         run->summarize();
     }
 };

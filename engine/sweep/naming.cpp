@@ -24,7 +24,11 @@ std::filesystem::path optionsFile(const Library& library, const std::string& run
 std::optional<config::Request> keptRequest(const Library& library, const std::string& runId) {
     std::error_code ignored;
     if (!std::filesystem::exists(optionsFile(library, runId), ignored)) return std::nullopt;
-    return readSweepFile(optionsFile(library, runId));
+    try {
+        return readSweepFile(optionsFile(library, runId));
+    } catch (const FileError& error) {
+        throw FileError(error.what() + std::string(". Delete that file, and give the sweep's options again."));
+    }
 }
 
 std::vector<config::Case> casesUnder(const std::string& runId, const config::Request& request) {
@@ -63,7 +67,9 @@ void requireSameRun(const std::string& runId, const config::Case& next, const Li
     } catch (const FileError&) {
         return;  // Its case fails with the cause, unless it starts afresh.
     }
-    if (!start.config.has("env") || (next.id != runId && start.settings.textOr("run_id") != runId))
+    // One of a sweep's runs may have been made again under its own id.
+    const std::string madeAs = start.settings.textOr("run_id");
+    if (!start.config.has("env") || (next.id != runId && madeAs != runId && madeAs != next.id))
         throw config::UsageError("--run-id: the library has another run called " + next.id + ". Choose another id.");
     if (const auto other = config::firstDifference(start.config, next.config)) refuseRunId(runId, *other);
 }
@@ -75,8 +81,8 @@ std::filesystem::path sweepFolder(const Library& library, const std::string& run
 }
 
 config::Request completeFromLibrary(const config::Request& request, const Library& library) {
-    const std::string runId = runIdOf(request);
     const config::Words given = request.words();
+    const std::string runId = request.has("run_id") ? given.at("run_id").front() : "";
     const auto definesCases = [](const auto& entry) {
         return config::option(entry.first).role == config::Role::Config || entry.first == "preset" ||
                entry.first == "repeats" || entry.first == "large_models";

@@ -95,7 +95,10 @@ std::string prepare(const Job& job, const Library& library) {
     for (const std::string& word : job.sbatchOptions) {
         if (&word == job.sbatchOptions.data() && !word.starts_with('-'))
             throw config::UsageError("'" + word + "' is not an option of sbatch.");
-        script += (word.starts_with('-') ? "\n#SBATCH " : " ") + directiveWord(word);
+        // "-p cpu" in one word is an option and its value.
+        const std::size_t gap = word.starts_with('-') && word.find(' ') < word.find('=') ? word.find(' ') : word.size();
+        script += (word.starts_with('-') ? "\n#SBATCH " : " ") + directiveWord(word.substr(0, gap));
+        if (gap < word.size()) script += " " + directiveWord(word.substr(gap + 1));
     }
     std::vector<std::string> command{process::programFolder() / "gfnprof-headless", "run-task", manifest, "--library",
                                      shared.folder()};

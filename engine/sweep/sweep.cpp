@@ -45,9 +45,16 @@ public:
             });
         for (const char* key : {"sweep", "repeat"}) next.settings.erase(key);
         journal_ = std::move(journal);
-        record(Resumed{next.resumeAt, timestamp(), next.settings, backend.machine(next.config), journal_->isLocked()});
-        library_->giveNotice(earlier.id);
-        log::info("Resumed " + name() + " after iteration " + text::grouped(next.resumeAt));
+        resuming_ = {next.resumeAt, timestamp(), next.settings, backend.machine(next.config), journal_->isLocked()};
+    }
+
+    /// Going back to the checkpoint waits for this, so that a backend that cannot start costs no iteration.
+    void backendHasStarted() {
+        const std::optional<Resumed> resumed = std::exchange(resuming_, std::nullopt);
+        if (!resumed) return;
+        record(*resumed);
+        library_->giveNotice(run_.id);
+        log::info("Resumed " + name() + " after iteration " + text::grouped(resumed->iteration));
     }
 
     void record(const Event& event) {
@@ -118,6 +125,7 @@ private:
     const Library* library_;
     const SweepListener* listener_;
     std::unique_ptr<JournalWriter> journal_;
+    std::optional<Resumed> resuming_;
     Run run_;
 };
 
@@ -129,7 +137,8 @@ void resolvePinning(config::Case& next) {
     if (pins) next.config.set("pin_memory", true);
 }
 
-void runCase(config::Case next, Backend& backend, const Library& library, const std::atomic<bool>& stop,
+/// False if the library has it finished already.
+bool runCase(config::Case next, Backend& backend, const Library& library, const std::atomic<bool>& stop,
              const SweepHooks& hooks) {
     next.folder = library.folder() / next.id;
     std::optional<Run> earlier;
@@ -142,7 +151,7 @@ void runCase(config::Case next, Backend& backend, const Library& library, const 
     if (earlier && isDone(earlier->status) && !config::firstDifference(earlier->config, next.config)) {
         log::info(next.id + " is already " + toText(earlier->status));
         earlier->replay(hooks.listener);
-        return;
+        return false;
     }
     next.config = backend.resolve(next.config);
     resolvePinning(next);
@@ -158,20 +167,27 @@ void runCase(config::Case next, Backend& backend, const Library& library, const 
         if (auto reason = config::whySkipped(next.config)) {
             finished = {Status::Skipped, std::move(*reason)};
         } else {
-            if (hooks.trackers != nullptr) hooks.trackers->send(next.folder, next.settings);
-            finished = backend.run(next, stop, [&](const Event& event) { recorder.record(event); });
+            bool isFirst = true;
+            finished = backend.run(next, stop, [&](const Event& event) {
+                if (std::exchange(isFirst, false)) {
+                    recorder.backendHasStarted();
+                    if (hooks.trackers != nullptr) hooks.trackers->send(next.folder, next.settings);
+                }
+                recorder.record(event);
+            });
         }
     } catch (const std::exception& error) {
         finished = {Status::Failed,
                     damage.empty() ? error.what() : damage + ". --do-not-load-checkpoint starts afresh"};
     }
     const bool isSpent = finished.status == Status::Completed && !next.settings.has("run_id");
-    if (!recorder.finish(std::move(finished)) || !isSpent) return;
+    if (!recorder.finish(std::move(finished)) || !isSpent) return true;
     try {
         Checkpoints(next.folder).removeAll();
     } catch (const FileError& error) {
         log::warning(error.what());
     }
+    return true;
 }
 
 }  // namespace
@@ -179,18 +195,23 @@ void runCase(config::Case next, Backend& backend, const Library& library, const 
 void runSweep(const std::vector<config::Case>& cases, Backend& backend, const Library& library,
               const std::atomic<bool>& stop, const SweepHooks& hooks) {
     const std::string sweepId = newRunId();
+    std::int64_t old = 0;
     for (config::Case next : cases) {
         if (hooks.beforeCase) hooks.beforeCase();
         if (stop) break;
         if (next.id.empty()) next.id = newRunId();
         if (!next.settings.has("sweep")) next.settings.set("sweep", sweepId);
         if (next.settings.textOr("test_run") != "on") {
-            runCase(std::move(next), backend, library, stop, hooks);
+            if (!runCase(std::move(next), backend, library, stop, hooks)) ++old;
             continue;
         }
         const ScratchFolder scratch;
         runCase(std::move(next), backend, Library(scratch.path()), stop, hooks);
     }
+    if (old == 0) return;
+    log::warning(text::counted(old, "run") +
+                 " of this id had already finished: those figures are the earlier ones, and nothing was profiled or "
+                 "sent anew. --do-not-load-checkpoint starts afresh.");
 }
 
 }  // namespace gfnprof

@@ -198,3 +198,17 @@ def test_the_package_installs_and_its_example_learns(gfnprof, tmp_path):
     (run,) = gfnprof.runs("list")
     assert run["quality"]["log_z"] == pytest.approx(run["quality"]["log_z_true"], abs=0.05)
     assert f"gfnprof {client.__version__}\n" == gfnprof.call("--version")[0]
+
+
+def test_options_that_share_a_key_with_the_client_are_kept(gfnprof):
+    options = {"name": "small", "backend": "nccl", "option_name": 1}
+    with client.Run("mine", options=options, library=gfnprof.library):
+        pass
+    kept = {
+        "name": "mine",
+        "backend": "script",
+        "option_backend": "nccl",
+        "option_name": 1,
+        "option_option_name": "small",
+    }
+    assert kept.items() <= gfnprof.runs("list")[0]["config"].items()

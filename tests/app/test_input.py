@@ -98,6 +98,9 @@ def test_a_fault_in_a_sweep_has_its_file_line_and_cause(gfnprof, line, cause):
         ('"native"', '"nativ"', "Did you mean 'native'?"),
         ('"eager"', '"eagre"', "Did you mean 'eager'?"),
         ('"batch_size": 32', '"batch_size": "3 2"', "'3 2' is not allowed"),
+        ('"batch_size": 32', '"batch_size": 32.5', "'32.5' is not allowed"),
+        ('"batch_size": 32', '"batch_size": [32]', "should be one value"),
+        ('"compile":', '"complie":', "Did you mean 'compile'?"),
         ('"parameters": 149510', '"parameters": "many"', "runs[0].parameters should be"),
     ],
 )
@@ -137,3 +140,19 @@ def test_what_is_beyond_a_limit_is_refused_in_little_memory(gfnprof):
     assert "not enough memory" in refusal(f"compare {save(gfnprof, '[' + '0,' * 2 * 10**7)}")
     for options in ({"seed": list(range(100_001))}, {"seed": list(range(50_000)), "repeats": 3}):
         assert "100,000 runs" in refusal(f"run --config {save(gfnprof, json.dumps(options))}", status=2)
+
+
+def test_runs_of_the_same_id_from_two_libraries_stay_apart(gfnprof):
+    for size in (8, 16):
+        gfnprof.call(
+            f"run --env line --n-iterations 2 --batch-size {size} --run-id a --library {size} --json {size}.json"
+        )
+    gfnprof.call("list --library 16 --json listed.json")
+
+    def sizes(command):
+        return [run["config"]["batch_size"] for run in gfnprof.runs(command)]
+
+    assert sizes("export 8.json 16.json 16.json") == sizes("export 16.json a --library 8")[::-1] == [8, 16]
+    assert sizes("export listed.json --library 8") == [16]
+    gfnprof.call("import 16.json 16.json 8.json --library 8")
+    assert sizes("list --library 8") == [8, 16]

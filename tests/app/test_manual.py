@@ -43,7 +43,7 @@ def test_the_commands_run_in_the_order_given(gfnprof, page):
     gfnprof.env["GFNPROF_PYTHON"] = sys.executable
     # The reader's own run and files, which the pages take for granted.
     gfnprof.call("run --env line --n-iterations 3 --run-id RUN_ID --profile-with-modules --json yesterday.json")
-    gfnprof.call("export RUN_ID --out today.json")
+    gfnprof.call("run --from-run RUN_ID --compile step --json today.json")
     for name in ("trace.json.gz", "any-pytorch-trace.json.gz", "before.json", "after.json"):
         (gfnprof.home / name).symlink_to(gfnprof.library / "RUN_ID/trace-1.json.gz")
     for command in commands_of(page):

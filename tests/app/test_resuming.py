@@ -176,3 +176,34 @@ def test_timings_from_two_machines_are_labelled(gfnprof):
 @pytest.mark.parametrize("name", ["../x", ".hidden", "a/b", "x" * 121])
 def test_an_id_that_cannot_name_a_folder_is_refused(gfnprof, name):
     assert "It names a folder" in gfnprof.call(f"{LINE} --run-id {name}", status=2)[1]
+
+
+def test_torchgfn_resumes_where_it_was_stopped_and_loses_nothing_if_it_cannot_start(gfnprof):
+    command = f"run --run-id a --python {sys.executable}"
+    with gfnprof.start(f"{command} --backend torchgfn --env line --warmup-iters 0 --n-iterations 300") as process:
+        wait_until(lambda: len(gfnprof.events("a")) > 15, 120)
+        process.terminate()
+    (stopped,) = gfnprof.runs("export a")
+    assert "there is no Python" in gfnprof.call("run --run-id a", status=1)[1]
+    assert gfnprof.runs("export a") == [stopped]
+    (run,) = gfnprof.runs(command)
+    assert 10 < run["resumes"][0]["iteration"] == len(stopped["timed"]["ms"]) < 300
+
+
+def test_a_finished_id_says_so_and_can_be_test_run(gfnprof):
+    gfnprof.call("run --run-id a --env line --compile step --n-iterations 2")
+    assert "had already finished" in gfnprof.call("run --run-id a --profile")[1]
+    assert gfnprof.runs("run --run-id a --test-run")[0]["config"]["env"] == "line"
+
+
+def test_the_peak_memory_is_that_of_all_processes(gfnprof):
+    events = [
+        {"event": "started", "format": "gfnprof-events", "version": 1},
+        {"event": "iteration", "ms": 1},
+        {"event": "finished", "status": "stopped", "peak_rss_mb": 200},
+        {"event": "resumed", "iteration": 1},
+        {"event": "finished", "status": "completed", "peak_rss_mb": 100},
+    ]
+    (gfnprof.library / "a").mkdir(parents=True)
+    (gfnprof.library / "a/events.jsonl").write_text("".join(json.dumps(event) + "\n" for event in events))
+    assert gfnprof.runs("export a")[0]["summary"]["peak_rss_mb"] == 200

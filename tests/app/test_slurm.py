@@ -41,11 +41,11 @@ def tasks_of(script):
 
 def test_a_dry_run_prints_a_script_whose_tasks_run_without_qt(gfnprof):
     script, _ = gfnprof.call(
-        f"{SWEEP} --run-id s --slurm --dry-run --sbatch=--time=5 -- -p 'big ones' --hint=compute_bound"
+        f"{SWEEP} --run-id s --slurm --dry-run --sbatch='--time 5' -- -p 'big ones' --hint=compute_bound"
     )
     directives = [line.removeprefix("#SBATCH ") for line in script.splitlines() if line.startswith("#SBATCH")]
     assert {"--array=0-1", "--exclusive", "--requeue", "--open-mode=append", "--signal=B:USR1@120"} < set(directives)
-    assert directives[-3:] == ["--time=5", '-p "big ones"', "--hint=compute_bound"]
+    assert directives[-3:] == ["--time 5", '-p "big ones"', "--hint=compute_bound"]
     assert "--hint=nomultithread" not in directives
     assert tasks_of(script) == [["s-1", "s-2", "s-5", "s-6"], ["s-3", "s-4", "s-7", "s-8"]]
     assert gfnprof.runs("list") == []

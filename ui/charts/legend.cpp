@@ -3,6 +3,7 @@
 #include <QPainter>
 #include <utility>
 
+#include <algorithm>
 #include "charts/hatch.h"
 
 namespace gfnprof::ui {
@@ -50,8 +51,11 @@ int drawLegend(QPainter* painter, const ShownRuns& runs, const Theme& theme, int
     return at.y() + rowHeight;
 }
 
-void LegendBar::setRuns(ShownRuns runs) {
-    runs_ = std::move(runs);
+void LegendBar::setRuns(const ShownRuns& runs) {
+    runs_ = newestRepeats(runs);
+    std::vector<const Run*> cases(runs_.size());
+    std::ranges::transform(runs_, cases.begin(), &ShownRun::run);
+    for (std::size_t index = 0; const ShownRun& alone : showInOrder(cases)) runs_[index++].label = alone.label;
     setFixedHeight(draw(nullptr));
     update();
 }

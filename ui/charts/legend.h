@@ -16,7 +16,7 @@ int drawLegend(QPainter* painter, const ShownRuns& runs, const Theme& theme, int
 class LegendBar : public QWidget {
 public:
     using QWidget::QWidget;
-    void setRuns(ShownRuns runs);
+    void setRuns(const ShownRuns& runs);
 
 protected:
     void paintEvent(QPaintEvent* event) override;

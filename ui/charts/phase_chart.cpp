@@ -66,6 +66,7 @@ void PhaseChart::build() {
     ShownRuns phased;
     std::ranges::copy_if(runs_, std::back_inserter(phased),
                          [](const ShownRun& shown) { return !shown.run->timed.phases.empty(); });
+    phased = newestRepeats(phased);
     if (phased.empty()) {
         showNote("Phases appear with the first timed iteration.\nA CUDA graph or a compiled Python step has none.");
         return;

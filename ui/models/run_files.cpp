@@ -58,6 +58,10 @@ void RunFiles::open(const QStringList& paths) {
                 [this, path, anyOpened, runs = std::make_shared<std::vector<Run>>(library_.open(path.toStdString()))] {
                     const QString message = "Opened " + qt(text::counted(std::ssize(*runs), "run")) + " from " + path;
                     if (!std::exchange(*anyOpened, true)) model_->untickAll();
+                    setApart(*runs, [this](const Run& run) {
+                        const auto listed = model_->find({run.id});
+                        return !listed.empty() && listed.front()->started != run.started;
+                    });
                     model_->add(std::move(*runs), true);
                     Q_EMIT done(message);
                 };

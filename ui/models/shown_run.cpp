@@ -15,6 +15,17 @@ ShownRuns showInOrder(std::span<const Run* const> runs) {
     return shown;
 }
 
+ShownRuns newestRepeats(const ShownRuns& runs) {
+    ShownRuns newest;
+    for (const ShownRun& shown : runs) {
+        const auto earlier = std::ranges::find_if(newest, [&](const ShownRun& other) {
+            return other.slot == shown.slot && other.run->notes.name == shown.run->notes.name;
+        });
+        (earlier != newest.end() ? *earlier : newest.emplace_back()) = shown;
+    }
+    return newest;
+}
+
 std::vector<const Run*> RunSnapshot::pointers() const {
     std::vector<const Run*> all(runs.size());
     std::ranges::transform(runs, all.begin(), [](const auto& run) { return run.get(); });

@@ -26,6 +26,8 @@ struct RunSnapshot {
 };
 
 ShownRuns showInOrder(std::span<const Run* const> runs);
+/// The newest of the repeats that share a colour and a name, in the order of the oldest.
+ShownRuns newestRepeats(const ShownRuns& runs);
 
 inline QString qt(std::string_view text) {
     return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size()));

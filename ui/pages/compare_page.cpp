@@ -168,9 +168,11 @@ void ComparePage::compare() {
     more_->setVisible(std::ranges::any_of(comparison_.rows, canRepeat));
     more_->setText(QString("▶  Run %1 more repeats").arg(compare::kEnoughRepeats));
     table_->setTable(compare::comparisonTable(comparison_, compare::Columns::All));
-    const auto compared =
-        std::ranges::find_if(comparison_.rows, [](const compare::Row& row) { return row.baseline != nullptr; });
-    const auto first = compared != comparison_.rows.end() ? compared - comparison_.rows.begin() : 0;
+    // The fastest of the first group, which is what most people came to find.
+    const auto merit = [&](const compare::Row& row) {
+        return row.baseline != nullptr && row.group == comparison_.rows.front().group ? row.speedup.value : 0;
+    };
+    const auto first = std::ranges::max_element(comparison_.rows, {}, merit) - comparison_.rows.begin();
     table_->setCurrentIndex(
         table_->proxy()->mapFromSource(table_->proxy()->sourceModel()->index(static_cast<int>(first), 0)));
 }

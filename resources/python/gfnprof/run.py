@@ -71,13 +71,18 @@ class Run(Recorder):
     ) -> None:
         if warmup < 0:
             raise ValueError(f"warmup should be 0 or more, but is {warmup}")
-        config = {**describe_script(), **{str(key): as_option(value) for key, value in (options or {}).items()}}
-        config.update(backend="script", warmup_iters=int(warmup))
+        config: dict[str, object] = {**describe_script(), "backend": "script", "warmup_iters": int(warmup)}
         if name is not None:
             config["name"] = str(name)
         synchronize = cuda_synchronizer() if sync_cuda else None
         if synchronize is not None:
             config["sync_cuda"] = True
+        theirs = {str(key): as_option(value) for key, value in (options or {}).items()}
+        for key, value in theirs.items():
+            free = key
+            while config.get(free, value) != value or (free != key and free in theirs):
+                free = "option_" + free
+            config[free] = value
         settings = {"interface": "python", "profile": profile is not None}
         events, folder = journal.begin(library, config=config, settings=settings, machine=describe_machine())
         super().__init__(events, warmup, synchronize)

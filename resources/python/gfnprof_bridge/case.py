@@ -1,6 +1,7 @@
 """A case from start to finish: resolving its options, the timed pass and the profiling pass."""
 
 import math
+import signal
 import time
 from collections.abc import Callable
 from importlib import metadata
@@ -64,9 +65,14 @@ class TimedPass(Recorder):
         first, checkpoint_period = settings["resume_at"], settings["checkpoint_period"]
         if first > 0:
             self._resume(folder, first, min(first, config["warmup_iters"]) if first < total else 0)
+        stops: list[int] = []
+        signal.signal(signal.SIGTERM, lambda number, _frame: stops.append(number))
         for index in range(first, total):
-            if checkpoint_period > 0 and index % checkpoint_period == 0 and index > first:
+            stopping = bool(stops)
+            if checkpoint_period > 0 and index > first and (stopping or index % checkpoint_period == 0):
                 self._checkpoint(folder)
+            if stopping:
+                break
             if index % period == 0:
                 self._evaluate()
             with self.iteration():
@@ -76,11 +82,15 @@ class TimedPass(Recorder):
                 raise FloatingPointError(f"the loss is {loss} at iteration {index + 1}; lower the learning rates")
             if config["compile"] != "eager" and not any(self._compiled_parts().values()):
                 raise RuntimeError("torch.compile captured no graph, so this case would have been eager")
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        if stops:
+            signal.raise_signal(signal.SIGTERM)
         if checkpoint_period > 0 and "run_id" in settings:
             self._checkpoint(folder)
         self._evaluate()
 
     def _checkpoint(self, folder: Path) -> None:
+        self._journal.write("alive")  # Sends the iterations that wait, without which the checkpoint is of no use.
         checkpoints.write(folder, self._done, self._total_ns / 1e9, self.trainer.config, self.trainer.state())
 
     def _resume(self, folder: Path, iteration: int, warmup: int) -> None:
