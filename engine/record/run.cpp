@@ -15,6 +15,11 @@ void reserve(Series& series, std::int64_t planned) {
     for (auto* column : {&series.ms, &series.loss, &series.transitions, &series.rows}) column->reserve(count);
 }
 
+void releaseRoom(Series& series) {
+    for (auto* column : {&series.ms, &series.loss, &series.transitions, &series.rows}) column->shrink_to_fit();
+    for (PhaseSeries& phase : series.phases) phase.ms.shrink_to_fit();
+}
+
 void addMachineFacts(Run& run, const Values& facts) {
     std::vector<std::string> earlier;
     for (const char* key : kMachineIdentity) {
@@ -95,6 +100,9 @@ struct Applier {
         run->status = event.status;
         run->reason = std::move(event.reason);
         run->output = std::move(event.output);
+        if (event.status != Status::Completed) {
+            for (Series* series : {&run->warmup, &run->timed}) releaseRoom(*series);
+        }
         run->summary.peakRssMb = std::fmax(run->summary.peakRssMb, event.peakRssMb);
         run->summarize();
     }

@@ -36,6 +36,12 @@ std::int64_t coresNeeded(const Tasks& tasks) {
     return most;
 }
 
+/// Slurm expands a % anywhere in the path, that of the working folder too, unless the path has a backslash.
+std::string logPattern(const std::string& folder) {
+    if (folder.find('\\') != std::string::npos) return text::join(text::split(folder, '\\'), "\\\\") + "/slurm.log";
+    return text::join(text::split(folder, '%'), "%%") + "/slurm-%A_%a.log";
+}
+
 std::vector<std::string> ourOptions(const Job& job, const std::filesystem::path& folder) {
     const auto isGiven = [&](std::initializer_list<std::string_view> flags) {
         return std::ranges::any_of(job.sbatchOptions, [&](const std::string& word) {
@@ -45,7 +51,7 @@ std::vector<std::string> ourOptions(const Job& job, const std::filesystem::path&
     std::vector<std::string> options{"--job-name=gfnprof-" + job.runId,
                                      "--array=0-" + std::to_string(job.tasks.size() - 1),
                                      "--chdir=" + folder.string(),
-                                     "--output=slurm-%A_%a.log",
+                                     "--output=" + logPattern(folder),
                                      "--cpus-per-task=" + std::to_string(coresNeeded(job.tasks)),
                                      "--requeue",
                                      "--open-mode=append",

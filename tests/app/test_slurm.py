@@ -113,3 +113,9 @@ def test_a_task_resumes_after_a_requeue_and_before_its_time_limit(on_cluster, cl
     assert (run["status"], run["machine"]["slurm_restart_count"]) == ("completed", 2)
     assert 0 < run["resumes"][0]["iteration"] < run["resumes"][1]["iteration"]
     assert run["timed"]["loss"] == whole["timed"]["loss"]
+
+
+def test_a_library_with_a_backslash_gets_one_log(on_cluster, cluster):
+    on_cluster.call(r"run --env line --n-iterations 2 --run-id a --slurm --library 'a\b %j'")
+    wait_for_queue(cluster)
+    assert "Completed Line" in (on_cluster.home / r"a\b %j/.sweeps/a/slurm.log").read_text()

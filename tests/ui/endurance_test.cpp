@@ -1,5 +1,6 @@
 #include <malloc.h>
 
+#include <QPixmapCache>
 #include <QSettings>
 #include <QTemporaryDir>
 
@@ -81,7 +82,10 @@ private Q_SLOTS:
         const WindowDriver driver(makeBackend(), library());
         chooseOneCase(driver, "1000000");
         const auto threads = [] { return QDir("/proc/self/task").entryList().size(); };
-        const auto bytes = [] { return static_cast<double>(::mallinfo2().uordblks + ::mallinfo2().hblkhd); };
+        const auto bytes = [] {
+            QPixmapCache::clear();  // Qt's pictures of buttons, which it limits to 10 MB.
+            return static_cast<double>(::mallinfo2().uordblks + ::mallinfo2().hblkhd);
+        };
         qsizetype threadsBefore = 0;
         double bytesBefore = 0;
         for (int cycle = -20; cycle < 200; ++cycle) {
