@@ -90,6 +90,8 @@ target_link_libraries(ui_tests PRIVATE test_main gfnprof::pages)
 target_compile_definitions(ui_tests PRIVATE GFNPROF_TEST_PYTHON="${GFNPROF_PYTHON}")
 add_dependencies(ui_tests native_module)
 add_suites(ui_tests Compare Endurance Models ProfilePage Window)
+# glibc counts the freed blocks in each thread's cache as in use.
+set_property(TEST ui_tests.Endurance APPEND PROPERTY ENVIRONMENT GLIBC_TUNABLES=glibc.malloc.tcache_count=0)
 
 add_executable(timeline_bench EXCLUDE_FROM_ALL tools/timeline_bench.cpp)
 target_link_libraries(timeline_bench PRIVATE gfnprof::charts Qt6::Test)
