@@ -6,7 +6,7 @@ namespace gfnprof::app {
 namespace {
 
 std::string roff(const std::string& words) {
-    std::string escaped = text::join(text::split(text::join(text::split(words, '\\'), "\\e"), '-'), "\\-");
+    const std::string escaped = text::join(text::split(text::join(text::split(words, '\\'), "\\e"), '-'), "\\-");
     return "\\&" + text::join(text::split(escaped, '\n'), "\n.br\n\\&") + "\n";
 }
 

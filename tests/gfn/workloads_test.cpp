@@ -77,7 +77,7 @@ private Q_SLOTS:
         std::string bits;
         for (const float bit : gfn::bitSequenceModes(configOf("env=bitseq_mlp"))) bits += bit > 0 ? '1' : '0';
         QCOMPARE(bits, "011011111110010000010110011110101011011001011");
-        gfn::Model model(configOf("env=bitseq_mlp"), at::kCPU);
+        const gfn::Model model(configOf("env=bitseq_mlp"), at::kCPU);
         QCOMPARE(gfn::toVector(gfn::enumerateTarget(model.workload(), 100, 3).chartCell.bincount()),
                  (std::vector<double>{5, 43, 138, 189, 112, 24, 1}));
     }
@@ -126,7 +126,7 @@ private Q_SLOTS:
 
     void closedFormsEqualEnumeration_data() { addRandomEnvironments("hypergrid,discrete_ebm,graph_ring"); }
     void closedFormsEqualEnumeration() {
-        gfn::Model model = fetchModel();
+        const gfn::Model model = fetchModel();
         gfn::TargetTable terminals = gfn::enumerateTarget(model.workload(), 2048, 1);
         terminals.logReward = terminals.logReward.to(at::kDouble);
         QVERIFY(std::abs(terminals.logReward.logsumexp(0).item<double>() - model.workload().logZ()) < 1e-5);

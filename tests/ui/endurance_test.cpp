@@ -101,7 +101,7 @@ private Q_SLOTS:
         }
         qInfo("threads %lld to %lld, heap %.0f to %.0f bytes", threadsBefore, threads(), bytesBefore, bytes());
         QVERIFY(threads() <= threadsBefore);
-        // One model takes 300 kB. Of each run only its id is kept, to undo its deletion.
+        // One model takes 300 kB. Each run leaves its id, to undo its deletion.
         QVERIFY(bytes() - bytesBefore < 200 * 2000);
     }
 };

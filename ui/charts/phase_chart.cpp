@@ -72,8 +72,12 @@ void PhaseChart::build() {
         return;
     }
     const QFontMetrics metrics(theme().font);
-    const double rows = std::max(2.0, static_cast<double>(phased.size()));
-    const double rowPixels = (height() - (3.0 * metrics.height()) - 8) / rows;
+    const double pixels = height() - (3.0 * metrics.height()) - 8;
+    const auto cases = std::ssize(phased);
+    const auto fitting = std::clamp<std::ptrdiff_t>(std::lround(std::floor(pixels / metrics.ascent())), 1, cases);
+    phased.erase(phased.begin(), phased.end() - fitting);
+    const double rows = std::max(2.0, static_cast<double>(fitting));
+    const double rowPixels = pixels / rows;
     const auto names = QSharedPointer<QCPAxisTickerText>::create();
     int labelPixels = 0;
     for (std::size_t row = 0; row < phased.size() && rowPixels >= metrics.ascent(); ++row) {
@@ -84,7 +88,8 @@ void PhaseChart::build() {
     for (std::size_t row = 0; row < phased.size(); ++row)
         addBar(phased[row], static_cast<double>(row), rowPixels, width() - labelPixels - 36);
     const bool hasLabels = 0.8 * rowPixels >= metrics.ascent();
-    xAxis->setLabel("share of the time, %" + (hasLabels ? "; labels in mean ms" : sharedOrder(phased)));
+    const QString which = fitting < cases ? QString("last %1 of %2 cases, ").arg(fitting).arg(cases) : "";
+    xAxis->setLabel(which + "% of the time" + (hasLabels ? "; labels in mean ms" : sharedOrder(phased)));
     yAxis->setTicker(names);
     xAxis->setRange(0, 100);
     yAxis->setRange(-0.5, rows - 0.5);

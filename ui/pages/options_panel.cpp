@@ -62,7 +62,12 @@ OptionsPanel::OptionsPanel(const Backend& backend, QWidget* parent)
     run_->setObjectName("run");
     run_->setAccessibleName("Run");
     run_->setToolTip("Ctrl+R");
-    run_->setStyleSheet("QPushButton:enabled { background-color: #0072B2; color: white; }");
+    QPalette blue;
+    for (const auto group : {QPalette::Active, QPalette::Inactive}) {
+        blue.setColor(group, QPalette::Button, QColor(0, 114, 178));
+        blue.setColor(group, QPalette::ButtonText, Qt::white);
+    }
+    run_->setPalette(blue);
     stop_->setObjectName("stop");
     stop_->setAccessibleName("Stop");
     stop_->setToolTip("Esc");
@@ -263,14 +268,16 @@ void OptionsPanel::validate() {
         summary_->setText(
             qt(text::counted(std::ssize(cases), "case") +
                (skipped > 0 ? ", of which " + text::grouped(skipped) + " cannot run and will be skipped" : "")));
-        summary_->setStyleSheet({});
+        summary_->setPalette({});
         const Values& settings = cases.front().settings;
         scheduleNote_->setText(settings.flag("profile") ? qt(config::Schedule::of(settings).describe())
                                                         : "Tick Profile above to record one.");
     } catch (const config::UsageError& error) {
         request_.reset();
         summary_->setText(qt(error.what()));
-        summary_->setStyleSheet("color: #D55E00");
+        QPalette alarm;
+        alarm.setColor(QPalette::WindowText, QColor(213, 94, 0));
+        summary_->setPalette(alarm);
     }
     setRunning(running_);
     Q_EMIT requestChanged();

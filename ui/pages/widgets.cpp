@@ -38,9 +38,10 @@ public:
     void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
                        const QWidget* widget) const override {
         QProxyStyle::drawPrimitive(element, option, painter, widget);
-        if (element != PE_IndicatorCheckBox || option->palette.window().color().lightness() >= 128) return;
+        const bool isBox = element == PE_IndicatorCheckBox || element == PE_FrameLineEdit;
+        if (!isBox || option->palette.window().color().lightness() >= 128) return;
         painter->save();
-        painter->setPen(withAlpha(option->palette.text().color(), 110));
+        painter->setPen(withAlpha(option->palette.text().color(), element == PE_IndicatorCheckBox ? 110 : 50));
         painter->setBrush(Qt::NoBrush);
         painter->drawRect(option->rect.adjusted(0, 0, -1, -1));
         painter->restore();
@@ -62,7 +63,11 @@ QLabel* plainLabel(const QString& text, bool muted) {
 }
 
 Banner::Banner(QWidget* parent) : QFrame(parent), label_(plainLabel()) {
-    setStyleSheet("QFrame#banner { background: rgba(213, 94, 0, 40); border-left: 3px solid #D55E00; }");
+    // A style sheet would keep the text's colour when the theme changes.
+    QPalette tint;
+    tint.setColor(QPalette::Window, QColor(213, 94, 0, 50));
+    setPalette(tint);
+    setAutoFillBackground(true);
     setObjectName("banner");
     label_->setWordWrap(true);
     label_->setTextInteractionFlags(Qt::TextSelectableByMouse);
