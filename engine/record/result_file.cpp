@@ -56,6 +56,11 @@ Series readSeries(const Reader& reader, bool isOwn) {
     const Reader phases = reader.object("phases");
     for (const std::string& name : phases.keys())
         series.phases.push_back({isOwn ? text::lower(name) : name, readColumn(phases, name, series.size())});
+    // Tools such as jq sort an object's keys.
+    static constexpr std::array<std::string_view, 4> kOrder{"sample", "loss", "backward", "optimizer"};
+    if (isOwn)
+        std::ranges::stable_sort(series.phases, {},
+                                 [](const PhaseSeries& phase) { return std::ranges::find(kOrder, phase.name); });
     return series;
 }
 
@@ -191,8 +196,8 @@ Values readOwnValues(const Reader& reader) {
         } catch (const config::UsageError& error) {
             throw json::FormatError(error.what(), reader.pathOf(written));
         }
-        if (isNumericFact(key) && std::holds_alternative<std::string>(value)) {
-            if (const auto whole = text::parseInteger(toText(value))) {
+        if (isNumericFact(key)) {
+            if (const auto whole = text::parseInteger(toText(value)); whole && key != "load_1min") {
                 value = *whole;
             } else if (const auto real = text::parseReal(toText(value))) {
                 value = *real;

@@ -38,6 +38,7 @@ FORMS = {
     "utf-16 unmarked": lambda document: pretty(document).encode("utf-16-le"),
     "utf-32": lambda document: pretty(document).encode("utf-32"),
     "upper case": lambda document: pretty(rewritten(document, shout)).encode(),
+    "sorted": lambda document: json.dumps(document, sort_keys=True).encode(),
     "quoted": lambda document: pretty(rewritten(document, quote)).encode(),
 }
 
@@ -64,7 +65,7 @@ def test_a_sweep_reads_the_same_in_any_form(gfnprof, form, document):
 
 def test_a_result_reads_the_same_in_any_form(gfnprof, result):
     for form, encode in FORMS.items():
-        assert gfnprof.runs(f"export {save(gfnprof, encode(result))}") == result["runs"], form
+        assert json.dumps(gfnprof.runs(f"export {save(gfnprof, encode(result))}")) == json.dumps(result["runs"]), form
 
 
 @pytest.mark.parametrize(
