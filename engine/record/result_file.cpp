@@ -197,7 +197,8 @@ Values readOwnValues(const Reader& reader) {
             throw json::FormatError(error.what(), reader.pathOf(written));
         }
         if (isNumericFact(key)) {
-            if (const auto whole = text::parseInteger(toText(value)); whole && key != "load_1min") {
+            if (const auto whole = text::parseInteger(toText(value));
+                whole && key != "load_1min" && key != "memory_mb") {
                 value = *whole;
             } else if (const auto real = text::parseReal(toText(value))) {
                 value = *real;
