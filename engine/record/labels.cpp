@@ -25,7 +25,7 @@ std::string describe(const std::string& key, const Value& value) {
     if (key == "threads") return shown + (shown == "1" ? " thread" : " threads");
     if (key == "rollout_workers") return shown == "0" ? "inline" : shown + (shown == "1" ? " worker" : " workers");
     if (key == "env_cost_us") return "simulated cost " + shown + " µs";
-    if (key == "n_iterations") return shown + " iterations";
+    if (key == "n_iterations") return shown + (shown == "1" ? " iteration" : " iterations");
     if (key == "warmup_iters") return "warm-up " + shown;
     return config::Option{key}.flag().substr(2) + " " + shown;
 }

@@ -3,6 +3,7 @@
 #include <zlib.h>
 
 #include <bit>
+#include <cmath>
 #include <cstring>
 
 #include "record/files.h"
@@ -35,7 +36,7 @@ TensorFile::Array readArray(const json::Reader& entry, std::string_view data) {
     TensorFile::Array array;
     double bytes = sizeof(float);
     for (const double size : entry.numbers("shape")) {
-        if (!(size >= 0 && size < 1e15)) entry.fail("shape", "has an impossible size");
+        if (std::isnan(size) || size < 0 || size >= 1e15) entry.fail("shape", "has an impossible size");
         array.shape.push_back(static_cast<std::int64_t>(size));
         bytes *= static_cast<double>(array.shape.back());
     }
