@@ -23,9 +23,10 @@ std::array<std::string, 3> baselineKeys(const Values& config, const Run& run) {
 Values eagerConfig(const Run& run) {
     Values config = run.config;
     config.set("compile", "eager");
+    if (run.isScript()) return config;
     for (const auto& entry : run.config) {
         const config::Option* option = config::findOption(entry.first);
-        if (option != nullptr && !run.isScript() && !option->appliesTo(config)) config.erase(entry.first);
+        if (option != nullptr && !option->appliesTo(config)) config.erase(entry.first);
     }
     return config;
 }

@@ -53,15 +53,19 @@ std::vector<std::string> labelKeys(const Values& config) {
 
 std::vector<std::string> unusualKeys(const Run& run) {
     const Values& defaults = defaultsFor(run.config);
-    std::vector<std::string> keys = labelKeys(run.config);
-    std::erase_if(keys, [&](const std::string& key) {
-        if (run.isScript()) return key == "name" || key == "backend" || key == "source" || key == "warmup_iters";
-        const config::Option* option = config::findOption(key);
+    const bool isScript = run.isScript();
+    const auto isUsual = [&](const std::string& key, const Value& value) {
+        if (isScript) return key == "name" || key == "backend" || key == "source" || key == "warmup_iters";
         const Value* usual = defaults.find(key);
-        if (usual == nullptr && option != nullptr && option->initial) usual = &*option->initial;
-        return explainsItself(key) || (usual != nullptr && *usual == *run.config.find(key));
-    });
-    return keys;
+        const config::Option* option = usual == nullptr ? config::findOption(key) : nullptr;
+        if (option != nullptr && option->initial) usual = &*option->initial;
+        return (usual != nullptr && *usual == value) || explainsItself(key);
+    };
+    Values unusual;
+    for (const auto& [key, value] : run.config) {
+        if (!isUsual(key, value)) unusual.set(key, value);
+    }
+    return config::orderedKeys(unusual);
 }
 
 /// Whether `other` has another value. An option that `other` cannot have is no difference worth naming.

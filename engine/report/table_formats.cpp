@@ -23,10 +23,15 @@ std::vector<std::string_view> charactersOf(std::string_view text) {
     return characters;
 }
 
+std::size_t lengthOf(std::string_view text) {
+    return static_cast<std::size_t>(
+        std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xC0U) != 0x80; }));
+}
+
 /// Both ends of an operator's name tell something.
 std::string shortened(const std::string& text, std::size_t most) {
+    if (lengthOf(text) <= most) return text;
     const std::vector<std::string_view> characters = charactersOf(text);
-    if (characters.size() <= most) return text;
     const auto offsetOf = [&](std::size_t index) {
         return static_cast<std::size_t>(&characters[index].front() - text.data());
     };
@@ -109,6 +114,8 @@ std::string latexCharacter(std::string_view character) {
 
 std::string printable(std::string text) {
     trace::mendUtf8(text);
+    if (std::ranges::none_of(text, [](unsigned char byte) { return byte < 0x20 || byte == 0x7F || byte == 0xC2; }))
+        return text;
     std::string clean;
     for (const std::string_view character : charactersOf(text)) {
         const auto first = static_cast<unsigned char>(character.front());
@@ -139,14 +146,15 @@ std::string toPlainText(const Table& table) {
     std::vector<std::size_t> widths(table.columns.size());
     for (const Cells& cells : lines) {
         for (std::size_t column = 0; column < cells.size(); ++column)
-            widths[column] = std::max(widths[column], charactersOf(cells[column]).size());
+            widths[column] = std::max(widths[column], lengthOf(cells[column]));
     }
     std::string result;
     for (const Cells& cells : lines) {
         std::string line;
         for (std::size_t column = 0; column < cells.size(); ++column) {
-            const std::string gap(widths[column] - charactersOf(cells[column]).size(), ' ');
-            line += (table.columns[column].alignsRight() ? gap + cells[column] : cells[column] + gap) + "  ";
+            const std::string gap(widths[column] - lengthOf(cells[column]), ' ');
+            const bool right = table.columns[column].alignsRight();
+            line.append(right ? gap : cells[column]).append(right ? cells[column] : gap).append("  ");
         }
         result += line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
     }

@@ -25,7 +25,9 @@ def threads(bench: Bench) -> None:
         cells = []
         for batch, least in ((32, 0.91), (1024, 1.5)):
             case = f"{STUDY} --env {env} --compile step --batch-size {batch} --threads"
-            pairs = [[bench.run(f"{case} {count}")["timed"] for count in (1, 2)] for _ in range(bench.repeats)]
+            # A run at batch 32 is over in less time than a disturbance of the machine lasts.
+            repeats = bench.repeats * (4 if batch == 32 else 1)
+            pairs = [[bench.run(f"{case} {count}")["timed"] for count in (1, 2)] for _ in range(repeats)]
             one, two = zip(*pairs, strict=True)
             cells.append(bench.against(f"{env} threads at {batch}", quiet_ms(one) / quiet_ms(two), "×", least=least))
         row(env, *cells)

@@ -27,7 +27,7 @@ void SeriesChart::setMeasure(Measure measure, bool logarithmic) {
 
 QString SeriesChart::explanation(bool withWidth) const {
     const bool warmsUp = std::ranges::any_of(runs_, [](const ShownRun& shown) { return shown.run->warmup.size() > 0; });
-    return QString("Thin: each iteration. Thick: %1.%2%3")
+    return QString("Faint: each iteration. Strong: %1.%2%3")
         .arg(qt(withWidth ? "median of " + text::grouped(window_) : "rolling median"),
              warmsUp ? " Shaded: warm-up." : "", hasCompilations() ? " ▼: compiling, off the scale." : "");
 }
@@ -124,9 +124,11 @@ void SeriesChart::build() {
         const QPen pen(withAlpha(colors.seriesColor(shown.slot), 90), colors.dashes ? 0.7 : 1);
         addLine(Curve(*shown.run, measure_).envelope(first, last, pixels), pen, colors.dashes || last - first < pixels);
     }
+    // In a crowd, wide lines hide each other, and Qt draws them ten times as slowly.
+    const double medianWidth = runs_.size() > 16 && !colors.dashes ? 1 : 2;
     for (const ShownRun& shown : runs_) {
         addLine(Curve(*shown.run, measure_).rollingMedian(first, last, window_, stride),
-                colors.seriesPen(shown.slot, 2), true);
+                colors.seriesPen(shown.slot, medianWidth), true);
     }
     fitValues(true);
     if (hasCompilations()) markCompilations();

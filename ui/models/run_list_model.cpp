@@ -40,12 +40,15 @@ void RunListModel::arrive(Run run, int mostTicked) {
         beginInsertRows({}, rowCount(), rowCount());
         rowOf_[run.id] = entries_.size();
         entries_.emplace_back();
-        entries_.back().run = std::make_shared<Run>(Run{.id = run.id});
+        entries_.back().run = std::make_shared<Run>(Run{.id = run.id, .started = run.started});
         endInsertRows();
     }
     Entry& entry = entries_[rowOf_.at(run.id)];
     entry.growing = run.status == Status::Running;
+    const bool startsAnew = entry.run->started != run.started;
     entry.run = std::make_shared<Run>(std::move(run));
+    const QModelIndex time = index(static_cast<int>(rowOf_.at(entry.run->id)), Time);
+    if (startsAnew) Q_EMIT dataChanged(time, time);
     if (std::ranges::count(entries_, true, &Entry::ticked) >= mostTicked) {
         for (Entry& other : entries_) other.ticked = false;
     }
@@ -163,7 +166,8 @@ void RunListModel::allChanged() {
         entry.searchText.clear();
     }
     tickingChanged();
-    if (rowCount() > 0) Q_EMIT dataChanged(index(0, 0), index(rowCount() - 1, ColumnCount - 1));
+    // Without the time, by which a long list would be sorted again.
+    if (rowCount() > 0) Q_EMIT dataChanged(index(0, 0), index(rowCount() - 1, Transitions));
 }
 
 ShownRuns RunListModel::ticked() const {
