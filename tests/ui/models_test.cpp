@@ -50,7 +50,7 @@ private Q_SLOTS:
         const QAbstractItemModelTester tester(&model);
         model.add({runOf("a", "", {8}), runOf("b", "compile=step", {2})}, true);
         QCOMPARE(rowText(model, 1, ui::RunListModel::Transitions),
-                 "HyperGrid · TB · step|CPU|warm-up 0 · 1 iterations|completed|2.00|4.00×|100");
+                 "HyperGrid · TB · step|CPU|warm-up 0 · 1 iteration|completed|2.00|4.00×|100");
         model.setData(model.index(0, 0), Qt::Unchecked, Qt::CheckStateRole);
         QCOMPARE(model.ticked().size(), 1);
         QCOMPARE(model.ticked()[0].slot, 1);
