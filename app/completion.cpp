@@ -31,13 +31,7 @@ std::vector<std::string> candidates(const CLI::App& program, const std::vector<s
         if (!each->get_group().empty()) commands.push_back(each->get_name());
         if (words.size() > 1 && each->get_name() == words.front()) command = each;
     }
-    if (words.back().starts_with('-')) {
-        std::vector<std::string> flags;
-        for (const CLI::Option* option : command->get_options()) {
-            for (const std::string& name : option->get_lnames()) flags.push_back("--" + name);
-        }
-        return flags;
-    }
+    if (words.back().starts_with('-')) return longFlags(*command);
     if (words.size() == 1) return commands;
     const auto flag =
         std::find_if(words.rbegin() + 1, words.rend(), [](const auto& word) { return word.starts_with("--"); });
@@ -48,6 +42,14 @@ std::vector<std::string> candidates(const CLI::App& program, const std::vector<s
 }
 
 }  // namespace
+
+std::vector<std::string> longFlags(const CLI::App& command) {
+    std::vector<std::string> flags;
+    for (const CLI::Option* option : command.get_options()) {
+        for (const std::string& name : option->get_lnames()) flags.push_back("--" + name);
+    }
+    return flags;
+}
 
 std::vector<std::string> completions(const CLI::App& program, const std::vector<std::string>& words) {
     if (words.empty()) return {};

@@ -20,12 +20,8 @@ void rejectUnknown(const CLI::App& command) {
     std::vector<std::string> extras = command.remaining();
     std::erase(extras, "--");
     if (extras.empty()) return;
-    std::vector<std::string> flags;
-    for (const CLI::Option* option : command.get_options()) {
-        for (const std::string& name : option->get_lnames()) flags.push_back("--" + name);
-    }
     const std::string word = extras.front().substr(0, extras.front().find('='));
-    const auto guess = text::closest(word, flags);
+    const auto guess = text::closest(word, longFlags(command));
     throw config::UsageError("'" + word + "' is not an option of " + command.get_name() + ". " +
                              (guess ? "Did you mean " + *guess + "?" : "See --help."));
 }

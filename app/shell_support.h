@@ -10,6 +10,9 @@
 
 namespace gfnprof::app {
 
+/// Those of a command, each with its two dashes.
+std::vector<std::string> longFlags(const CLI::App& command);
+
 /// In roff.
 std::string manPage(const CLI::App& program);
 
