@@ -8,6 +8,7 @@
 #include "app/slurm_commands.h"
 #include "app/terminal.h"
 #include "app/watched_sweep.h"
+#include "compare/export.h"
 #include "config/options.h"
 #include "config/text.h"
 #include "record/files.h"
@@ -90,7 +91,7 @@ int runCases(const RunFlags& flags, const Library& library) {
     int status = kDone;
     runWatched(cases, library, interrupted, !quiet, [&](const std::vector<Run>& runs) {
         if (!quiet) showRuns(pointersTo(runs), flags.jsonFile, Detail::Full);
-        if (quiet && !flags.jsonFile.empty()) writeOutput(flags.jsonFile, encodeResults(pointersTo(runs)));
+        if (quiet && !flags.jsonFile.empty()) writeOutput(flags.jsonFile, compare::encodeRuns(pointersTo(runs)));
         status = statusOf(runs, interrupted);
         if (draws && !interrupted)
             writeFigure(figure::makeFigure({.kind = figure::Kind::Overview}, pointersTo(runs)), flags.figureFile);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "app/commands.h"
+#include "compare/export.h"
 #include "config/option.h"
 #include "config/text.h"
 #include "record/baseline.h"
@@ -42,9 +43,7 @@ report::Table runTable(std::span<const Run* const> runs) {
     const auto figure = [runs](double Summary::* field) {
         return [runs, field](std::size_t index) { return runs[index]->summary.*field; };
     };
-    const EagerRuns eager(runs);
-    const auto found = std::make_shared<std::vector<VersusEager>>();
-    for (const Run* run : runs) found->push_back(eager.versus(*run).value_or(VersusEager{}));
+    const auto found = std::make_shared<std::vector<VersusEager>>(versusEager(runs));
     const auto versus = [found](const char* title, double VersusEager::* field, std::string (*show)(double)) {
         return Column::ofWords(title, "",
                                [found, field, show](std::size_t index) { return show((*found)[index].*field); });
@@ -123,7 +122,7 @@ void showRuns(std::span<const Run* const> runs, const std::string& jsonFile, Det
     // A program that reads a long list has no use for the table.
     if (!runs.empty() && (jsonFile != "-" || runs.size() <= 1000))
         (jsonFile == "-" ? std::cerr : std::cout) << summaryTable(runs) << std::flush;
-    if (!jsonFile.empty()) writeOutput(jsonFile, encodeResults(runs, detail));
+    if (!jsonFile.empty()) writeOutput(jsonFile, compare::encodeRuns(runs, detail));
 }
 
 void requireNotAnInput(const std::vector<std::string>& outputs, const std::vector<std::string>& inputs) {

@@ -4,21 +4,25 @@
 #include "compare/output.h"
 #include "config/text.h"
 #include "log/log.h"
+#include "record/baseline.h"
 #include "record/bundle.h"
-#include "record/result_file.h"
 #include "report/table_formats.h"
 
 namespace gfnprof::compare {
+
+std::string encodeRuns(std::span<const Run* const> runs, Detail detail) {
+    return encodeResults(runs, versusEager(runs), detail);
+}
 
 void exportRuns(const std::filesystem::path& path, std::span<const Run* const> runs, const Options& options,
                 const Library& library) {
     const std::string extension = text::lower(path.extension().string());
     if (extension == ".json") {
-        writeResults(path, runs);
+        writeFileAtomically(path, encodeRuns(runs));
         return;
     }
     if (extension == ".zip") {
-        writeBundle(path, runs, library);
+        writeBundle(path, encodeRuns(runs), runs, library);
         if (const std::string missing = describeMissingTraces(runs, library); !missing.empty()) log::warning(missing);
         return;
     }

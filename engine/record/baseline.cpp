@@ -54,6 +54,14 @@ std::optional<VersusEager> EagerRuns::versus(const Run& run) const {
     return std::nullopt;
 }
 
+std::vector<VersusEager> versusEager(std::span<const Run* const> runs) {
+    const EagerRuns eager(runs);
+    std::vector<VersusEager> results(runs.size());
+    std::ranges::transform(runs, results.begin(),
+                           [&](const Run* run) { return eager.versus(*run).value_or(VersusEager{}); });
+    return results;
+}
+
 std::string payoffText(double iterations) {
     if (std::isnan(iterations)) return std::string(text::kMissing);
     if (std::isinf(iterations)) return "never";

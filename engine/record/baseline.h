@@ -5,15 +5,9 @@
 #include <string>
 #include <unordered_map>
 
-#include "record/run.h"
+#include "record/result_file.h"
 
 namespace gfnprof {
-
-struct VersusEager {
-    const Run* baseline = nullptr;
-    double speedup = kNaN;           ///< Of the medians.
-    double payoffIterations = kNaN;  ///< Infinite if compiling never pays off.
-};
 
 /// The options of the run, had it been eager.
 Values eagerConfig(const Run& run);
@@ -30,6 +24,9 @@ public:
 private:
     std::unordered_map<std::string, const Run*> latest_;
 };
+
+/// Compares each run with the eager ones among the same runs.
+std::vector<VersusEager> versusEager(std::span<const Run* const> runs);
 
 /// "iteration 3" or "never".
 std::string payoffText(double iterations);

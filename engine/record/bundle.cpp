@@ -102,7 +102,8 @@ void addToLibrary(const Run& run, std::size_t number, const Entries& entries, co
 
 }  // namespace
 
-void writeBundle(const std::filesystem::path& path, std::span<const Run* const> runs, const Library& library) {
+void writeBundle(const std::filesystem::path& path, const std::string& results, std::span<const Run* const> runs,
+                 const Library& library) {
     std::string bytes;
     const Archive zip(archive_write_new(), archive_free);
     archive_write_set_format_zip(zip.get());
@@ -122,7 +123,7 @@ void writeBundle(const std::filesystem::path& path, std::span<const Run* const> 
         requireOk(archive_write_header(zip.get(), entry.get()), zip, "write", path);
         requireOk(archive_write_data(zip.get(), contents.data(), contents.size()), zip, "write", path);
     };
-    add(kRunsEntry, encodeResults(runs));
+    add(kRunsEntry, results);
     for (std::size_t number = 0; number < runs.size(); ++number) {
         for (const std::filesystem::path& trace : library.tracesOf(*runs[number])) {
             if (std::error_code ignored; std::filesystem::exists(trace, ignored))

@@ -8,8 +8,9 @@
 
 namespace gfnprof {
 
-/// Traces that the library lacks are left out.
-void writeBundle(const std::filesystem::path& path, std::span<const Run* const> runs, const Library& library);
+/// `results` is the result file of the runs. Traces that the library lacks are left out.
+void writeBundle(const std::filesystem::path& path, const std::string& results, std::span<const Run* const> runs,
+                 const Library& library);
 /// A sentence on those, or nothing.
 std::string describeMissingTraces(std::span<const Run* const> runs, const Library& library);
 

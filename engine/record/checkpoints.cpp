@@ -22,7 +22,7 @@ void requireOfCase(const TensorFile& file, std::int64_t iteration, const Values&
         if (file.text("format") != kCheckpointFormat || file.text("iteration") != std::to_string(iteration))
             throw json::FormatError("it is not the checkpoint that its name says");
         const json::Json stored = json::parse(file.text("config"));
-        if (const auto other = config::firstDifference(json::Reader(stored, "config").values(), config))
+        if (const auto other = config::firstDifference(json::readValues(json::Reader(stored, "config")), config))
             throw json::FormatError("it was made with " + *other);
     } catch (const json::FormatError& error) {
         throw FileError("Cannot use " + path.string() + ": " + error.what());

@@ -98,16 +98,17 @@ std::optional<Event> decodeEvent(std::string_view line) {
         reader.requireFormat(kEventsFormat, kEventsVersion);
         return Started{reader.text("id"),
                        reader.text("started"),
-                       reader.object("config").values(),
-                       reader.object("settings").values(),
-                       reader.object("machine").values(),
+                       json::readValues(reader.object("config")),
+                       json::readValues(reader.object("settings")),
+                       json::readValues(reader.object("machine")),
                        reader.flag("locked")};
     }
-    if (kind == "described") return Described{reader.object("config").values(), reader.object("machine").values()};
+    if (kind == "described")
+        return Described{json::readValues(reader.object("config")), json::readValues(reader.object("machine"))};
     if (kind == "resumed") {
         if (reader.integer("iteration") < 0) reader.fail("iteration", "should be 0 or more");
-        return Resumed{reader.integer("iteration"), reader.text("started"), reader.object("settings").values(),
-                       reader.object("machine").values(), reader.flag("locked")};
+        return Resumed{reader.integer("iteration"), reader.text("started"), json::readValues(reader.object("settings")),
+                       json::readValues(reader.object("machine")), reader.flag("locked")};
     }
     if (kind == "rehearsal") return Rehearsal{reader.numbers("ms")};
     if (kind == "workers") return json::readWorkerTotals(reader);
@@ -121,7 +122,7 @@ std::optional<Event> decodeEvent(std::string_view line) {
     if (kind == "samples") return json::readSamples(reader);
     if (kind == "profile") return json::readProfile(reader);
     if (kind == "finished")
-        return Finished{reader.status("status"), reader.text("reason"), reader.number("peak_rss_mb"),
+        return Finished{json::readStatus(reader), reader.text("reason"), reader.number("peak_rss_mb"),
                         reader.text("stderr")};
     if (kind.empty()) reader.fail("event", "is missing");
     return std::nullopt;

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <utility>
 
-#include "config/options.h"
 #include "config/text.h"
 
 namespace gfnprof::json {
@@ -17,7 +17,7 @@ bool isWhole(double value) {
 std::optional<double> numberIn(const Json& value) {
     if (value.is_string()) return text::parseReal(value.get_ref<const std::string&>());
     if (value.is_number()) return value.get<double>();
-    return value.is_null() ? std::optional(kNaN) : std::nullopt;
+    return value.is_null() ? std::optional(std::nan("")) : std::nullopt;
 }
 
 }  // namespace
@@ -124,30 +124,6 @@ std::vector<std::string> Reader::keys() const {
     std::vector<std::string> result;
     for (const auto& item : object_->items()) result.push_back(item.key());
     return result;
-}
-
-Values Reader::values() const {
-    Values result;
-    for (const std::string& key : keys()) {
-        const Json& value = member(key);
-        const config::Option* option = config::findOption(text::lower(key));
-        if (value.is_boolean()) result.set(key, value.get<bool>());
-        if (value.is_string()) result.set(key, value.get<std::string>());
-        if (!value.is_number()) continue;
-        // Other JSON tools write 1.0 as 1, or the reverse.
-        const bool whole = option != nullptr ? option->type == config::Type::Integer : value.is_number_integer();
-        result.set(key, whole && isWhole(number(key)) ? Value(integer(key)) : Value(number(key)));
-    }
-    return result;
-}
-
-Status Reader::status(const std::string& key) const {
-    const auto* const found = std::ranges::find(kStatusNames, text::lower(text(key)));
-    if (found == kStatusNames.end()) {
-        fail(key, "is '" + text(key) + "', but should be running, completed, stopped, interrupted, failed or skipped." +
-                      text::suggestion(text(key), {kStatusNames.begin(), kStatusNames.end()}));
-    }
-    return static_cast<Status>(found - kStatusNames.begin());
 }
 
 void Reader::requireFormat(const std::string& format, int newestVersion) const {

@@ -2,13 +2,11 @@
 
 // Typed access to JSON. No header outside `record/json*.h` includes this, since the library is slow to parse.
 
+#include <memory>
 #include <nlohmann/json.hpp>
 #include <stdexcept>
 #include <string>
 #include <vector>
-
-#include <memory>
-#include "record/run.h"
 
 namespace gfnprof::json {
 
@@ -45,9 +43,9 @@ public:
     Reader object(const std::string& key) const;
     std::vector<Reader> objects(const std::string& key) const;
     std::vector<std::string> keys() const;
-    /// The object's scalar members. Known options get their declared type.
-    Values values() const;
-    Status status(const std::string& key) const;
+    /// The value as it is. It is null if the key is absent.
+    const Json& member(const std::string& key) const;
+
     /// Checks the keys "format" and "version".
     void requireFormat(const std::string& format, int newestVersion) const;
 
@@ -55,7 +53,6 @@ public:
     std::string pathOf(const std::string& key) const;
 
 private:
-    const Json& member(const std::string& key) const;
     const Json& array(const std::string& key) const;
 
     const Json* object_;

@@ -1,5 +1,6 @@
 #include "record/json_parts.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "config/options.h"
@@ -35,6 +36,35 @@ Distribution readDistribution(const Reader& reader) {
 
 Json write(const Value& value) {
     return std::visit([](const auto& held) { return Json(held); }, value);
+}
+
+Values readValues(const Reader& reader) {
+    Values values;
+    for (const std::string& key : reader.keys()) {
+        const Json& value = reader.member(key);
+        if (value.is_boolean()) values.set(key, value.get<bool>());
+        if (value.is_string()) values.set(key, value.get<std::string>());
+        if (!value.is_number()) continue;
+        // Other JSON tools write 1.0 as 1, or the reverse.
+        const config::Option* option = config::findOption(text::lower(key));
+        const bool shouldBeWhole =
+            option != nullptr ? option->type == config::Type::Integer : value.is_number_integer();
+        const Json number = count(value.get<double>());
+        values.set(key, shouldBeWhole && number.is_number_integer() ? Value(number.get<std::int64_t>())
+                                                                    : Value(value.get<double>()));
+    }
+    return values;
+}
+
+Status readStatus(const Reader& reader) {
+    const std::string name = reader.text("status");
+    const auto* const found = std::ranges::find(kStatusNames, text::lower(name));
+    if (found == kStatusNames.end()) {
+        reader.fail("status", "is '" + name +
+                                  "', but should be running, completed, stopped, interrupted, failed or skipped." +
+                                  text::suggestion(name, {kStatusNames.begin(), kStatusNames.end()}));
+    }
+    return static_cast<Status>(found - kStatusNames.begin());
 }
 
 Json write(const Notes& notes) {

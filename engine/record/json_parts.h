@@ -3,6 +3,7 @@
 // The JSON form of the parts that events and result files share.
 
 #include "record/json.h"
+#include "record/run.h"
 
 namespace gfnprof::json {
 
@@ -16,6 +17,9 @@ Json write(const std::vector<trace::Operator>& operators);
 Json write(const Samples& samples);
 Json write(const Profile& profile);
 
+/// Reads the scalar members of an object. Known options get their declared type.
+Values readValues(const Reader& reader);
+Status readStatus(const Reader& reader);
 Notes readNotes(const Reader& reader);
 Prepared readPrepared(const Reader& reader);
 Compilation readCompilation(const Reader& reader);

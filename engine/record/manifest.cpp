@@ -38,8 +38,8 @@ Tasks readManifest(const std::filesystem::path& path) {
             std::vector<config::Case>& cases = tasks.emplace_back();
             for (const json::Reader& each : task.objects("cases")) {
                 if (!Library::isValidId(each.text("id"))) each.fail("id", "cannot name a run's folder");
-                cases.push_back(
-                    {each.object("config").values(), withoutPython(each.object("settings").values()), each.text("id")});
+                cases.push_back({json::readValues(each.object("config")),
+                                 withoutPython(json::readValues(each.object("settings"))), each.text("id")});
             }
         }
     });

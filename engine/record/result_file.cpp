@@ -6,7 +6,6 @@
 
 #include "config/options.h"
 #include "config/text.h"
-#include "record/baseline.h"
 #include "record/files.h"
 #include "record/json_document.h"
 #include "record/json_parts.h"
@@ -119,15 +118,14 @@ std::vector<Evaluation> readQuality(const Reader& quality) {
     return evaluations;
 }
 
-Json writeVersusEager(const Run& run, const EagerRuns& eager) {
-    const auto versus = eager.versus(run);
-    if (!versus) return nullptr;
-    return {{"baseline", versus->baseline->id},
-            {"speedup", versus->speedup},
-            {"payoff_iterations", json::count(versus->payoffIterations)}};
+Json writeVersusEager(const VersusEager& versus) {
+    if (versus.baseline == nullptr) return nullptr;
+    return {{"baseline", versus.baseline->id},
+            {"speedup", versus.speedup},
+            {"payoff_iterations", json::count(versus.payoffIterations)}};
 }
 
-Json writeRun(const Run& run, const EagerRuns& eager, Detail detail) {
+Json writeRun(const Run& run, const VersusEager& versusEager, Detail detail) {
     const bool full = detail == Detail::Full && !run.brief;
     Json object{{"id", run.id},
                 {"status", toText(run.status)},
@@ -142,7 +140,7 @@ Json writeRun(const Run& run, const EagerRuns& eager, Detail detail) {
     object.update(json::write(run.notes));
     object["damaged"] = run.damaged;
     object["summary"] = writeSummary(run.summary);
-    object["versus_eager"] = writeVersusEager(run, eager);
+    object["versus_eager"] = writeVersusEager(versusEager);
     object["quality"] = writeQuality(run, full);
     if (!full) return object;
 
@@ -186,7 +184,7 @@ void requireSpelling(const Reader& config) {
 /// Options and facts as gfnprof writes them, whatever an editor has made of their case and quotes.
 Values readOwnValues(const Reader& reader) {
     Values values;
-    for (auto [written, value] : reader.values()) {
+    for (auto [written, value] : json::readValues(reader)) {
         const std::string key = text::lower(written);
         if (values.has(key)) reader.fail(written, "is given twice");
         const config::Option* option = config::findOption(key);
@@ -217,7 +215,7 @@ Values readOwnValues(const Reader& reader) {
 /// A script's keys and values are its author's, so those stay as they are.
 bool isOwnRun(const Reader& config) {
     const std::vector<std::string> backends = config::option("backend").names();
-    for (const auto& [key, value] : config.values()) {
+    for (const auto& [key, value] : json::readValues(config)) {
         if (text::lower(key) != "backend") continue;
         const std::string backend = text::lower(toText(value));
         return std::ranges::count(backends, backend) > 0 || (config.has("compile") && text::closest(backend, backends));
@@ -230,11 +228,11 @@ Run readRun(const Reader& reader) {
     run.id = reader.text("id");
     if (run.id.empty()) reader.fail("id", "is missing");
     run.started = reader.text("started");
-    run.status = reader.status("status");
+    run.status = json::readStatus(reader);
     run.reason = reader.text("reason");
     const bool isOwn = isOwnRun(reader.object("config"));
     const auto valuesOf = [&](const char* key) {
-        return isOwn ? readOwnValues(reader.object(key)) : reader.object(key).values();
+        return isOwn ? readOwnValues(reader.object(key)) : json::readValues(reader.object(key));
     };
     if (isOwn) requireSpelling(reader.object("config"));
     run.config = valuesOf("config");
@@ -269,13 +267,12 @@ std::vector<Run> readRuns(const Reader& top) {
 
 }  // namespace
 
-std::string encodeResults(std::span<const Run* const> runs, Detail detail) {
+std::string encodeResults(std::span<const Run* const> runs, std::span<const VersusEager> versusEager, Detail detail) {
     // One run a line keeps a file small and still lets line tools work on it.
     std::string text = R"({"format":")" + std::string(kResultFormat) + R"(","version":)" +
                        std::to_string(kResultVersion) + R"(,"runs":[)";
-    const EagerRuns eager(runs);
-    for (const Run* const& run : runs) {
-        text += (&run == runs.data() ? "\n" : ",\n") + json::dump(writeRun(*run, eager, detail));
+    for (std::size_t index = 0; index < runs.size(); ++index) {
+        text += (index == 0 ? "\n" : ",\n") + json::dump(writeRun(*runs[index], versusEager[index], detail));
         if (text.size() + 4 > json::kMaxDocumentBytes)
             throw FileError("These runs make more than 4 GB, the limit for a result file. Export fewer at a time.");
     }
@@ -286,10 +283,6 @@ std::vector<Run> decodeResults(std::string bytes) {
     std::vector<Run> runs;
     json::visit(std::move(bytes), [&](const Reader& top) { runs = readRuns(top); });
     return runs;
-}
-
-void writeResults(const std::filesystem::path& path, std::span<const Run* const> runs, Detail detail) {
-    writeFileAtomically(path, encodeResults(runs, detail));
 }
 
 std::vector<Run> readResults(const std::filesystem::path& path) {

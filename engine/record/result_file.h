@@ -16,12 +16,18 @@ inline constexpr int kResultVersion = 1;
 
 enum class Detail : std::uint8_t { Full, Brief };
 
-std::string encodeResults(std::span<const Run* const> runs, Detail detail = Detail::Full);
+struct VersusEager {
+    const Run* baseline = nullptr;   ///< Null if the run has none.
+    double speedup = kNaN;           ///< Of the medians.
+    double payoffIterations = kNaN;  ///< Infinite if compiling never pays off.
+};
+
+/// `versusEager` has an entry for each run. Throws FileError beyond the limit on a file's size.
+std::string encodeResults(std::span<const Run* const> runs, std::span<const VersusEager> versusEager, Detail detail);
 /// Throws std::runtime_error with the cause.
 std::vector<Run> decodeResults(std::string bytes);
 
-/// Both throw FileError. A failed write leaves the old file whole.
-void writeResults(const std::filesystem::path& path, std::span<const Run* const> runs, Detail detail = Detail::Full);
+/// Throws FileError.
 std::vector<Run> readResults(const std::filesystem::path& path);
 
 /// By its first bytes. Throws FileError.

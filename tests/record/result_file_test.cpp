@@ -5,6 +5,7 @@
 #include <QJsonObject>
 #include <cmath>
 
+#include "compare/export.h"
 #include "record/baseline.h"
 #include "record/labels.h"
 #include "support/cases.h"
@@ -36,19 +37,19 @@ private Q_SLOTS:
                               {{-1, {0, 1}, {1, 1}, {0, 0, 1, 1}}},
                               Distribution{"histogram", "x", "", {0, 1}, {}, {0.25, 0.75}}});
         runs[0].apply(Profile{30, 10, {{"aten::mm", 3, 1.5, 2.5}}});
-        const std::string text = encodeResults(pointersTo(runs));
+        const std::string text = compare::encodeRuns(pointersTo(runs));
         const std::vector<Run> read = decodeResults(text);
         QCOMPARE(read.at(0).config, runs[0].config);
         QVERIFY(read[0].timed.ms == runs[0].timed.ms);
         QCOMPARE(read[0].reason, runs[0].reason);
         QCOMPARE(read[0].samples.at(0).distribution.value_or(Distribution{}).learned, (std::vector{0.25, 0.75}));
-        QCOMPARE(encodeResults(pointersTo(read)), text);
+        QCOMPARE(compare::encodeRuns(pointersTo(read)), text);
     }
 
     void whatIsNotFiniteIsNull() {
         const std::vector runs{runOf("a", "", {0})};  // Its loss is infinite.
         const QJsonValue run =
-            QJsonDocument::fromJson(QByteArray::fromStdString(encodeResults(pointersTo(runs))))["runs"][0];
+            QJsonDocument::fromJson(QByteArray::fromStdString(compare::encodeRuns(pointersTo(runs))))["runs"][0];
         QVERIFY(run["timed"]["loss"][0].isNull());
         QVERIFY(run["summary"]["std_ms"].isNull());
         QCOMPARE(run["timed"]["transitions"][0].toInt(), 100);
