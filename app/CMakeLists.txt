@@ -4,7 +4,7 @@ add_library(commands OBJECT
   terminal.cpp trace_command.cpp watched_sweep.cpp)
 set_target_properties(commands PROPERTIES UNITY_BUILD_BATCH_SIZE 8)
 target_include_directories(commands PUBLIC "${PROJECT_SOURCE_DIR}")
-target_link_libraries(commands PUBLIC gfnprof::figure gfnprof::sweep gfnprof::log CLI11::CLI11)
+target_link_libraries(commands PUBLIC gfnprof::figure gfnprof::sweep CLI11::CLI11)
 
 # The same commands without Qt, which cluster nodes lack. Child processes and Slurm tasks run this one.
 add_executable(gfnprof-headless no_gui.cpp)

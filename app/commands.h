@@ -4,7 +4,7 @@
 #include <functional>
 #include <string>
 
-#include "record/library.h"
+#include "library/library.h"
 
 namespace gfnprof::app {
 

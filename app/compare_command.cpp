@@ -5,10 +5,10 @@
 #include "app/commands.h"
 #include "app/comparison_flags.h"
 #include "app/terminal.h"
+#include "base/text.h"
 #include "compare/explain.h"
 #include "compare/fairness.h"
 #include "compare/output.h"
-#include "config/text.h"
 
 namespace gfnprof::app {
 namespace {

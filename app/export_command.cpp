@@ -5,9 +5,9 @@
 #include "app/comparison_flags.h"
 #include "app/gui.h"
 #include "app/terminal.h"
+#include "base/text.h"
 #include "compare/export.h"
 #include "config/option.h"
-#include "config/text.h"
 
 namespace gfnprof::app {
 namespace {

@@ -9,8 +9,8 @@
 #include "app/terminal.h"
 #include "backends/backend.h"
 #include "backends/machine.h"
+#include "base/text.h"
 #include "charts/figure_files.h"
-#include "config/text.h"
 #include "pages/main_window.h"
 
 namespace gfnprof::app {

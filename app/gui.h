@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "figure/figure.h"
-#include "record/library.h"
+#include "library/library.h"
 
 namespace gfnprof::app {
 

@@ -7,11 +7,11 @@
 
 #include "app/commands.h"
 #include "app/terminal.h"
+#include "base/text.h"
 #include "config/option.h"
-#include "config/text.h"
-#include "record/bundle.h"
-#include "record/curation.h"
-#include "record/labels.h"
+#include "library/bundle.h"
+#include "library/curation.h"
+#include "report/labels.h"
 
 namespace gfnprof::app {
 namespace {

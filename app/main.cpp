@@ -7,10 +7,10 @@
 #include "app/shell_support.h"
 #include "app/terminal.h"
 #include "backends/machine.h"
+#include "base/files.h"
+#include "base/log.h"
+#include "base/text.h"
 #include "config/options.h"
-#include "config/text.h"
-#include "log/log.h"
-#include "record/files.h"
 
 namespace gfnprof::app {
 namespace {

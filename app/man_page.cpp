@@ -1,6 +1,6 @@
 #include "app/shell_support.h"
 #include "backends/machine.h"
-#include "config/text.h"
+#include "base/text.h"
 
 namespace gfnprof::app {
 namespace {

@@ -1,7 +1,7 @@
 #include "app/option_flags.h"
 
+#include "base/text.h"
 #include "config/options.h"
-#include "config/text.h"
 
 namespace gfnprof::app {
 namespace {

@@ -8,10 +8,10 @@
 #include "app/slurm_commands.h"
 #include "app/terminal.h"
 #include "app/watched_sweep.h"
+#include "base/files.h"
+#include "base/text.h"
 #include "compare/export.h"
 #include "config/options.h"
-#include "config/text.h"
-#include "record/files.h"
 #include "record/sweep_file.h"
 #include "sweep/naming.h"
 

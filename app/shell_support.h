@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "record/library.h"
+#include "library/library.h"
 
 namespace gfnprof::app {
 

@@ -9,8 +9,8 @@
 #include "app/commands.h"
 #include "app/terminal.h"
 #include "app/watched_sweep.h"
+#include "base/text.h"
 #include "config/options.h"
-#include "config/text.h"
 #include "sweep/naming.h"
 #include "sweep/slurm.h"
 

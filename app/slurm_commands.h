@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "config/request.h"
-#include "record/library.h"
+#include "library/library.h"
 
 namespace gfnprof::app {
 

@@ -8,13 +8,13 @@
 #include <vector>
 
 #include "app/commands.h"
+#include "base/files.h"
+#include "base/text.h"
+#include "compare/baseline.h"
 #include "compare/export.h"
 #include "config/option.h"
-#include "config/text.h"
-#include "record/baseline.h"
-#include "record/files.h"
-#include "record/labels.h"
-#include "record/remarks.h"
+#include "report/labels.h"
+#include "report/remarks.h"
 
 namespace gfnprof::app {
 namespace {

@@ -6,7 +6,7 @@
 #include <span>
 #include <string>
 
-#include "log/log.h"
+#include "base/log.h"
 #include "record/result_file.h"
 #include "report/table_formats.h"
 

@@ -4,12 +4,12 @@
 #include "app/commands.h"
 #include "app/gui.h"
 #include "app/terminal.h"
+#include "base/text.h"
 #include "config/option.h"
-#include "config/text.h"
-#include "record/trace_report.h"
 #include "report/findings.h"
 #include "report/profile_tables.h"
 #include "report/table_formats.h"
+#include "report/trace_report.h"
 #include "trace/reader.h"
 
 namespace gfnprof::app {

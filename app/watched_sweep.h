@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "config/request.h"
-#include "record/library.h"
+#include "library/library.h"
 
 namespace gfnprof::app {
 

@@ -1,4 +1,5 @@
-foreach(folder log config process stats trace record report compare figure gfn fused workers backends trackers sweep)
+foreach(folder base config stats trace process record library report gfn fused workers backends native compare figure
+               trackers sweep)
   add_subdirectory(${folder})
 endforeach()
 if(GFNPROF_GUI)

@@ -6,34 +6,33 @@ from collections.abc import Iterator
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-BASE = {"config", "stats", "trace"}
-RECORDS = BASE | {"record", "report"}
-RESULTS = RECORDS | {"compare", "figure"}
-RUNNING = {"backends", "log", "process", "sweep", "trackers"}
 
-# What each folder may include, besides itself.
-MAY_INCLUDE: dict[str, set[str]] = {
-    "config": set(),
-    "log": set(),
-    "process": set(),
-    "stats": set(),
-    "trace": set(),
-    "record": BASE,
-    "report": BASE | {"record"},
-    "compare": RECORDS | {"log"},
-    "figure": RECORDS | {"compare"},
-    "gfn": {"config", "trace", "LibTorch"},
-    "fused": {"config", "gfn", "LibTorch"},
-    "workers": {"config", "gfn", "LibTorch"},
-    "backends": BASE | {"record", "log", "process", "gfn", "fused", "workers", "LibTorch"},
-    "trackers": {"config", "record", "log", "process", "backends"},
-    "sweep": RECORDS | RUNNING,
-    "runner": {"sweep", "Qt"},
-    "models": RESULTS | {"Qt"},
-    "charts": RESULTS | {"models", "Qt"},
-    "pages": RESULTS | RUNNING | {"runner", "models", "charts", "Qt"},
-    "app": RESULTS | RUNNING | {"charts", "pages", "Qt"},
-}
+# A folder may include those of the rows above its own, and those before a semicolon in its own row.
+LAYOUT = """
+base
+config stats trace process
+record
+library
+report
+gfn; fused workers
+backends
+native
+compare; figure
+trackers; sweep; runner
+models; charts; pages; app
+"""
+LEVELS = {folder: level for level, group in enumerate(re.split(r"[;\n]", LAYOUT)) for folder in group.split()}
+# These make the module that is loaded only to train, so no other folder may include them.
+WITH_LIBTORCH = {"gfn", "fused", "workers", "native"}
+WITH_QT = {"runner", "models", "charts", "pages", "app"}
+
+
+def may_include(folder: str, owner: str) -> bool:
+    if owner == "Qt":
+        return folder in WITH_QT
+    if owner in WITH_LIBTORCH | {"LibTorch"} and folder not in WITH_LIBTORCH:
+        return False
+    return owner in (folder, "LibTorch") or LEVELS.get(owner, len(LAYOUT)) < LEVELS[folder]
 
 
 def owner_of(bracket: str, header: str) -> str | None:
@@ -48,10 +47,13 @@ def faults(root: Path) -> Iterator[str]:
     for top in ("app", "engine", "ui"):
         for path in sorted(each for each in (root / top).rglob("*") if each.suffix in (".cpp", ".h")):
             folder = top if top == "app" else path.relative_to(root).parts[1]
+            if folder not in LEVELS:
+                yield f"{path.relative_to(root)}: {folder} has no place in the layout"
+                continue
             for number, line in enumerate(path.read_text().splitlines(), 1):
                 match = re.match(r'\s*#\s*include\s*(["<])(.+?)[">]', line)
                 owner = owner_of(match[1], match[2]) if match else None
-                if owner not in {None, folder} | MAY_INCLUDE.get(folder, set()):
+                if owner is not None and not may_include(folder, owner):
                     yield f"{path.relative_to(root)}:{number}: {folder} may not include {owner}"
 
 

@@ -52,7 +52,7 @@ add_library(test_main STATIC support/main.cpp)
 target_link_libraries(test_main PUBLIC Qt6::Test Qt6::Widgets)
 
 add_executable(core_tests
-  config/options_test.cpp record/library_test.cpp record/result_file_test.cpp report/report_test.cpp
+  config/options_test.cpp library/library_test.cpp record/result_file_test.cpp report/report_test.cpp
   stats/interval_test.cpp stats/summary_test.cpp sweep/sweep_test.cpp trace/operator_table_test.cpp trace/reader_test.cpp)
 target_link_libraries(core_tests PRIVATE test_main gfnprof::compare gfnprof::sweep)
 add_suites(core_tests Options Library ResultFile Interval Summary Sweep OperatorTable TraceReader Report)

@@ -1,21 +1,7 @@
 gfnprof_library(backends
   SOURCES backend.cpp child_case.cpp machine.cpp python.cpp
-  PUBLIC gfnprof::record gfnprof::process
-  PRIVATE gfnprof::log ${CMAKE_DL_LIBS})
+  PUBLIC gfnprof::library gfnprof::process
+  PRIVATE ${CMAKE_DL_LIBS})
 set_source_files_properties(machine.cpp PROPERTIES
   COMPILE_DEFINITIONS "GFNPROF_VERSION=\"${PROJECT_VERSION}\";GFNPROF_BUILD_TYPE=\"$<CONFIG>\"")
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/resources/python" "${PROJECT_BINARY_DIR}/python" SYMBOLIC)
-
-gfnprof_library(native
-  SOURCES arrays.cpp devices.cpp evaluator.cpp memory.cpp native.cpp profiler.cpp session.cpp target.cpp timed_pass.cpp
-  PUBLIC gfnprof::backends
-  PRIVATE gfnprof::fused gfnprof::workers)
-if(TARGET gfnprof_cuda_graphs)
-  add_dependencies(gfnprof_native gfnprof_cuda_graphs)
-endif()
-
-# A program that calls makeBackend() must depend on this.
-add_library(native_module MODULE native_module.cpp)
-target_link_libraries(native_module PRIVATE gfnprof::native)
-target_link_options(native_module PRIVATE LINKER:--exclude-libs,ALL LINKER:--no-undefined)
-set_target_properties(native_module PROPERTIES OUTPUT_NAME gfnprof_native LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

@@ -9,7 +9,7 @@
 #include "backends/child_case.h"
 #include "backends/machine.h"
 #include "backends/python.h"
-#include "config/text.h"
+#include "base/text.h"
 
 namespace gfnprof {
 namespace {

@@ -6,11 +6,11 @@
 #include <optional>
 #include <utility>
 
-#include "config/text.h"
-#include "log/log.h"
+#include "base/files.h"
+#include "base/log.h"
+#include "base/text.h"
 #include "process/guard_protocol.h"
 #include "record/event_json.h"
-#include "record/files.h"
 
 namespace gfnprof {
 namespace {

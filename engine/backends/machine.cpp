@@ -12,7 +12,7 @@
 #include <fstream>
 #include <limits>
 
-#include "config/text.h"
+#include "base/text.h"
 #include "stats/summary.h"
 
 namespace gfnprof {

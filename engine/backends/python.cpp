@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/files.h"
 #include "process/child.h"
-#include "record/files.h"
 
 namespace gfnprof::python {
 namespace {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "record/labels.h"
+#include "report/labels.h"
 
 namespace gfnprof::compare {
 namespace {

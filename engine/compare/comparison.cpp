@@ -5,10 +5,10 @@
 #include <limits>
 #include <utility>
 
+#include "base/text.h"
+#include "compare/baseline.h"
 #include "config/options.h"
-#include "config/text.h"
-#include "record/baseline.h"
-#include "record/labels.h"
+#include "report/labels.h"
 
 namespace gfnprof::compare {
 namespace {

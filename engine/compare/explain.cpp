@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/text.h"
+#include "compare/baseline.h"
 #include "compare/fairness.h"
-#include "config/text.h"
-#include "record/baseline.h"
 
 namespace gfnprof::compare {
 namespace {

@@ -1,11 +1,11 @@
 #include "compare/export.h"
 
+#include "base/log.h"
+#include "base/text.h"
+#include "compare/baseline.h"
 #include "compare/explain.h"
 #include "compare/output.h"
-#include "config/text.h"
-#include "log/log.h"
-#include "record/baseline.h"
-#include "record/bundle.h"
+#include "library/bundle.h"
 #include "report/table_formats.h"
 
 namespace gfnprof::compare {

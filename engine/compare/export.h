@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "compare/comparison.h"
-#include "record/library.h"
+#include "library/library.h"
 #include "record/result_file.h"
 
 namespace gfnprof::compare {

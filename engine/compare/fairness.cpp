@@ -4,8 +4,8 @@
 #include <cmath>
 #include <set>
 
+#include "base/text.h"
 #include "config/options.h"
-#include "config/text.h"
 
 namespace gfnprof::compare {
 namespace {

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/text.h"
+#include "compare/baseline.h"
 #include "compare/explain.h"
 #include "compare/fairness.h"
-#include "config/text.h"
-#include "record/baseline.h"
 #include "record/json_parts.h"
-#include "record/labels.h"
+#include "report/labels.h"
 
 namespace gfnprof::compare {
 namespace {

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include <set>
-#include "config/text.h"
+#include "base/text.h"
 
 namespace gfnprof::config {
 namespace {

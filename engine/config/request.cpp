@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/text.h"
 #include "config/environments.h"
 #include "config/experiment.h"
 #include "config/options.h"
-#include "config/text.h"
 
 namespace gfnprof::config {
 namespace {

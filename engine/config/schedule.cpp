@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "config/text.h"
+#include "base/text.h"
 
 namespace gfnprof::config {
 

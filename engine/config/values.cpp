@@ -2,7 +2,7 @@
 
 #include <stdexcept>
 
-#include "config/text.h"
+#include "base/text.h"
 
 namespace gfnprof {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "config/text.h"
+#include "base/text.h"
 #include "figure/parts.h"
-#include "record/labels.h"
+#include "report/labels.h"
 
 namespace gfnprof::figure {
 namespace {

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "base/text.h"
 #include "config/options.h"
-#include "config/text.h"
 #include "figure/parts.h"
 #include "record/result_file.h"
 

@@ -4,10 +4,10 @@
 #include <stdexcept>
 #include <utility>
 
+#include "base/text.h"
 #include "compare/explain.h"
-#include "config/text.h"
 #include "figure/parts.h"
-#include "record/labels.h"
+#include "report/labels.h"
 #include "report/profile_tables.h"
 #include "report/table_formats.h"
 

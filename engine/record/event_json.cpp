@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "config/text.h"
-#include "record/json_document.h"
+#include "base/json_document.h"
+#include "base/text.h"
 #include "record/json_parts.h"
 
 namespace gfnprof {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/text.h"
 #include "config/options.h"
-#include "config/text.h"
 
 namespace gfnprof::json {
 namespace {

@@ -2,7 +2,7 @@
 
 // The JSON form of the parts that events and result files share.
 
-#include "record/json.h"
+#include "base/json.h"
 #include "record/run.h"
 
 namespace gfnprof::json {

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include <set>
+#include "base/files.h"
+#include "base/json_document.h"
+#include "base/text.h"
 #include "config/options.h"
-#include "config/text.h"
-#include "record/files.h"
-#include "record/json_document.h"
 #include "record/json_parts.h"
 
 namespace gfnprof {

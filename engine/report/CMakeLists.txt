@@ -1,3 +1,4 @@
 gfnprof_library(report
-  SOURCES findings.cpp profile_tables.cpp table.cpp table_formats.cpp
-  PUBLIC gfnprof::record)
+  SOURCES findings.cpp labels.cpp profile_tables.cpp remarks.cpp table.cpp table_formats.cpp trace_report.cpp
+  PUBLIC gfnprof::record
+  PRIVATE nlohmann_json::nlohmann_json)

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "config/text.h"
+#include "base/text.h"
 #include "stats/summary.h"
 #include "trace/costs.h"
 #include "trace/memory.h"

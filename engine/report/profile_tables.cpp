@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "config/text.h"
+#include "base/text.h"
 #include "report/table_formats.h"
 
 namespace gfnprof::report {

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <utility>
 
-#include "config/text.h"
+#include "base/text.h"
 
 namespace gfnprof::report {
 

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <utility>
 
-#include "config/text.h"
-#include "trace/utf8.h"
+#include "base/text.h"
+#include "base/utf8.h"
 
 namespace gfnprof::report {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "base/log.h"
+#include "base/text.h"
 #include "config/options.h"
-#include "config/text.h"
-#include "log/log.h"
-#include "record/curation.h"
+#include "library/curation.h"
 #include "record/sweep_file.h"
 
 namespace gfnprof {

@@ -4,9 +4,9 @@
 #include <cstdlib>
 #include <map>
 
-#include "config/text.h"
+#include "base/text.h"
+#include "library/checkpoints.h"
 #include "process/child.h"
-#include "record/checkpoints.h"
 #include "sweep/naming.h"
 
 namespace gfnprof::slurm {

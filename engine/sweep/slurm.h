@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "record/library.h"
-#include "record/manifest.h"
+#include "library/library.h"
+#include "library/manifest.h"
 
 namespace gfnprof::slurm {
 

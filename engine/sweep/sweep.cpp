@@ -3,11 +3,11 @@
 #include <memory>
 #include <utility>
 
-#include "config/text.h"
+#include "base/log.h"
+#include "base/text.h"
 #include "config/validity.h"
-#include "log/log.h"
-#include "record/checkpoints.h"
-#include "record/labels.h"
+#include "library/checkpoints.h"
+#include "report/labels.h"
 #include "report/profile_tables.h"
 #include "sweep/naming.h"
 

@@ -8,7 +8,7 @@
 
 #include "backends/backend.h"
 #include "config/request.h"
-#include "record/library.h"
+#include "library/library.h"
 #include "trackers/trackers.h"
 
 namespace gfnprof {

@@ -8,8 +8,8 @@
 #include <cstring>
 #include <utility>
 
+#include "base/utf8.h"
 #include "trace/unescape.h"
-#include "trace/utf8.h"
 
 namespace gfnprof::trace {
 namespace {

@@ -4,7 +4,7 @@
 #include <charconv>
 #include <optional>
 
-#include "trace/utf8.h"
+#include "base/utf8.h"
 
 namespace gfnprof::trace {
 namespace {

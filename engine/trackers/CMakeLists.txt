@@ -1,1 +1,1 @@
-gfnprof_library(trackers SOURCES trackers.cpp PUBLIC gfnprof::backends Threads::Threads PRIVATE gfnprof::log)
+gfnprof_library(trackers SOURCES trackers.cpp PUBLIC gfnprof::backends Threads::Threads)

@@ -8,12 +8,12 @@
 #include <thread>
 
 #include "backends/python.h"
+#include "base/log.h"
+#include "base/text.h"
 #include "config/options.h"
-#include "config/text.h"
-#include "log/log.h"
+#include "library/library.h"
 #include "process/child.h"
 #include "record/event_json.h"
-#include "record/library.h"
 
 namespace gfnprof {
 namespace {

@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "record/files.h"
+#include "base/files.h"
 #include "record/run.h"
 
 namespace gfnprof {

@@ -16,7 +16,7 @@
 #include <utility>
 #include <vector>
 
-#include "config/text.h"
+#include "base/text.h"
 
 namespace gfnprof::workers {
 

@@ -66,3 +66,25 @@ def test_an_include_in_the_wrong_direction_is_found(tmp_path):
         "engine/record/a.h:2: record may not include sweep",
         "engine/record/a.h:3: record may not include Qt",
     ]
+
+
+@pytest.mark.parametrize(
+    ("folder", "header", "is_allowed"),
+    [
+        ("base", '"config/a.h"', False),
+        ("trace", '"config/a.h"', False),
+        ("record", '"library/a.h"', False),
+        ("fused", '"gfn/a.h"', True),
+        ("fused", '"workers/a.h"', False),
+        ("backends", "<ATen/ATen.h>", False),
+        ("native", '"backends/a.h"', True),
+        ("sweep", '"native/a.h"', False),
+        ("sweep", '"compare/a.h"', True),
+        ("unheard_of", '"base/a.h"', False),
+    ],
+)
+def test_the_layout_is_enforced(tmp_path, folder, header, is_allowed):
+    (tmp_path / "engine" / folder).mkdir(parents=True)
+    (tmp_path / "engine" / folder / "a.h").write_text(f"#include {header}\n")
+    result = subprocess.run([sys.executable, PACKAGING / "layers.py", tmp_path], capture_output=True, check=False)
+    assert (result.returncode == 0) == is_allowed

@@ -5,9 +5,9 @@
 #include <QJsonObject>
 #include <cmath>
 
+#include "compare/baseline.h"
 #include "compare/export.h"
-#include "record/baseline.h"
-#include "record/labels.h"
+#include "report/labels.h"
 #include "support/cases.h"
 #include "support/suite.h"
 

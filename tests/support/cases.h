@@ -2,8 +2,8 @@
 
 #include <string>
 
+#include "base/text.h"
 #include "config/request.h"
-#include "config/text.h"
 #include "config/validity.h"
 #include "record/run.h"
 

@@ -3,11 +3,11 @@
 #include <cmath>
 #include <string>
 
+#include "base/utf8.h"
 #include "trace/call_tree.h"
 #include "trace/costs.h"
 #include "trace/memory.h"
 #include "trace/operator_table.h"
-#include "trace/utf8.h"
 
 namespace gfnprof::test {
 

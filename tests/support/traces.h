@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "config/text.h"
-#include "record/files.h"
+#include "base/files.h"
+#include "base/text.h"
 #include "trace/operator_table.h"
 #include "trace/reader.h"
 

@@ -4,7 +4,7 @@
 #include <QSettings>
 #include <QTemporaryDir>
 
-#include "record/curation.h"
+#include "library/curation.h"
 #include "support/suite.h"
 #include "support/window_driver.h"
 

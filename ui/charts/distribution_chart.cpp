@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "config/text.h"
+#include "base/text.h"
 #include "models/shown_run.h"
 
 namespace gfnprof::ui {

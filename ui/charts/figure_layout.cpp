@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "base/text.h"
 #include "charts/legend.h"
 #include "charts/panel_chart.h"
 #include "charts/series_chart.h"
 #include "charts/table_figure.h"
-#include "config/text.h"
 #include "report/table_formats.h"
 
 namespace gfnprof::ui {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/text.h"
 #include "charts/call_boxes.h"
-#include "config/text.h"
 #include "models/shown_run.h"
 
 namespace gfnprof::ui {

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "base/text.h"
 #include "charts/hatch.h"
-#include "config/text.h"
 #include "models/shown_run.h"
 
 namespace gfnprof::ui {

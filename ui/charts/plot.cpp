@@ -3,7 +3,7 @@
 #include <QToolTip>
 #include <cmath>
 
-#include "config/text.h"
+#include "base/text.h"
 #include "models/shown_run.h"
 
 namespace gfnprof::ui {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <set>
 
-#include "config/text.h"
+#include "base/text.h"
 
 namespace gfnprof::ui {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/text.h"
 #include "charts/call_boxes.h"
-#include "config/text.h"
 #include "models/shown_run.h"
 
 namespace gfnprof::ui {

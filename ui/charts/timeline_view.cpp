@@ -6,8 +6,8 @@
 #include <cmath>
 #include <utility>
 
+#include "base/text.h"
 #include "charts/call_boxes.h"
-#include "config/text.h"
 #include "models/shown_run.h"
 
 namespace gfnprof::ui {

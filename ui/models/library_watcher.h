@@ -4,8 +4,8 @@
 #include <QThreadPool>
 #include <QTimer>
 
+#include "library/follower.h"
 #include "models/run_list_model.h"
-#include "record/follower.h"
 
 namespace gfnprof::ui {
 

@@ -5,10 +5,10 @@
 #include <cmath>
 #include <limits>
 
+#include "base/text.h"
 #include "config/options.h"
-#include "config/text.h"
 #include "models/run_list_model.h"
-#include "record/labels.h"
+#include "report/labels.h"
 
 namespace gfnprof::ui {
 namespace {

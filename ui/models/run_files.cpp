@@ -2,10 +2,10 @@
 
 #include <utility>
 
+#include "base/text.h"
 #include "compare/export.h"
-#include "config/text.h"
-#include "record/bundle.h"
-#include "record/curation.h"
+#include "library/bundle.h"
+#include "library/curation.h"
 #include "record/result_file.h"
 #include "record/sweep_file.h"
 

@@ -6,8 +6,8 @@
 
 #include "compare/comparison.h"
 #include "config/request.h"
+#include "library/library.h"
 #include "models/run_list_model.h"
-#include "record/library.h"
 
 namespace gfnprof::ui {
 

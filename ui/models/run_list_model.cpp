@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "models/run_cells.h"
-#include "record/labels.h"
+#include "report/labels.h"
 
 namespace gfnprof::ui {
 

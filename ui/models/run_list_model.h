@@ -5,8 +5,8 @@
 #include <optional>
 #include <unordered_map>
 
+#include "compare/baseline.h"
 #include "models/shown_run.h"
-#include "record/baseline.h"
 
 namespace gfnprof::ui {
 

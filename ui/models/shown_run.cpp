@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "config/text.h"
-#include "record/labels.h"
+#include "base/text.h"
+#include "report/labels.h"
 
 namespace gfnprof::ui {
 

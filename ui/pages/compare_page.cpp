@@ -6,10 +6,10 @@
 #include <QVBoxLayout>
 #include <algorithm>
 
+#include "base/text.h"
 #include "compare/explain.h"
 #include "compare/fairness.h"
 #include "compare/output.h"
-#include "config/text.h"
 #include "pages/widgets.h"
 #include "report/profile_tables.h"
 

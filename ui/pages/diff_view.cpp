@@ -3,7 +3,7 @@
 #include <QVBoxLayout>
 #include <algorithm>
 
-#include "config/text.h"
+#include "base/text.h"
 #include "pages/widgets.h"
 #include "report/profile_tables.h"
 

@@ -6,7 +6,7 @@
 
 #include "models/profile_loader.h"
 #include "pages/item_views.h"
-#include "record/trace_report.h"
+#include "report/trace_report.h"
 
 namespace gfnprof::ui {
 

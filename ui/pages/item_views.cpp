@@ -12,7 +12,7 @@
 
 #include "charts/table_figure.h"
 #include "models/shown_run.h"
-#include "record/labels.h"
+#include "report/labels.h"
 #include "report/profile_tables.h"
 #include "report/table_formats.h"
 

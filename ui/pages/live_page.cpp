@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "config/text.h"
+#include "base/text.h"
 #include "pages/widgets.h"
-#include "record/labels.h"
-#include "record/remarks.h"
+#include "report/labels.h"
+#include "report/remarks.h"
 
 namespace gfnprof::ui {
 

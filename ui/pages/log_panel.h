@@ -2,7 +2,7 @@
 
 #include <QPlainTextEdit>
 
-#include "log/log.h"
+#include "base/log.h"
 
 namespace gfnprof::ui {
 

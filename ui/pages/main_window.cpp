@@ -11,8 +11,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "config/text.h"
-#include "log/log.h"
+#include "base/log.h"
+#include "base/text.h"
 #include "pages/compare_page.h"
 #include "pages/figure_dialog.h"
 #include "pages/file_dialogs.h"

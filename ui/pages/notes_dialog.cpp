@@ -7,7 +7,7 @@
 #include <QPlainTextEdit>
 #include <algorithm>
 
-#include "config/text.h"
+#include "base/text.h"
 #include "models/shown_run.h"
 
 namespace gfnprof::ui {

@@ -4,9 +4,9 @@
 #include <algorithm>
 
 #include "backends/python.h"
+#include "base/text.h"
 #include "config/options.h"
 #include "config/schedule.h"
-#include "config/text.h"
 #include "config/validity.h"
 #include "pages/form_parts.h"
 #include "pages/widgets.h"

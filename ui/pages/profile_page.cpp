@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/text.h"
 #include "charts/figure_files.h"
 #include "compare/explain.h"
-#include "config/text.h"
-#include "record/labels.h"
+#include "report/labels.h"
 #include "report/profile_tables.h"
 #include "report/table_formats.h"
 

@@ -3,10 +3,10 @@
 #include <QProgressBar>
 #include <functional>
 
+#include "library/library.h"
 #include "pages/page.h"
 #include "pages/profile_views.h"
 #include "pages/widgets.h"
-#include "record/library.h"
 
 namespace gfnprof::ui {
 

@@ -4,7 +4,7 @@
 #include <QSplitter>
 #include <QVBoxLayout>
 
-#include "config/text.h"
+#include "base/text.h"
 #include "pages/widgets.h"
 #include "report/profile_tables.h"
 

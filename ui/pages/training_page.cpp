@@ -3,7 +3,7 @@
 #include <QGridLayout>
 #include <cmath>
 
-#include "config/text.h"
+#include "base/text.h"
 
 namespace gfnprof::ui {
 

@@ -3,9 +3,9 @@
 #include <QSettings>
 #include <QSplitter>
 
+#include "base/log.h"
+#include "base/text.h"
 #include "config/options.h"
-#include "config/text.h"
-#include "log/log.h"
 #include "models/shown_run.h"
 
 namespace gfnprof::ui {

@@ -1,0 +1,186 @@
+#include "library/bundle.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <fcntl.h>
+
+#include <algorithm>
+#include <array>
+#include <ctime>
+#include <map>
+#include <memory>
+
+#include "base/text.h"
+#include "library/curation.h"
+#include "record/event_json.h"
+#include "record/result_file.h"
+
+namespace gfnprof {
+namespace {
+
+constexpr const char* kRunsEntry = "runs.json";
+constexpr std::size_t kMaxBundleBytes = 4'000'000'000;
+
+using Archive = std::unique_ptr<archive, decltype(&archive_free)>;
+using Entries = std::map<std::string, std::string>;
+
+void requireOk(long status, const Archive& zip, const std::string& action, const std::filesystem::path& path) {
+    if (status >= ARCHIVE_OK) return;
+    const char* cause = archive_error_string(zip.get());
+    throw FileError("Cannot " + action + " " + path.string() + ": " +
+                    (action == "open" ? "the zip file is cut off, damaged or unreadable. " : "") +
+                    (cause != nullptr ? cause : ""));
+}
+
+/// Its names are only ever looked up, and never used as paths.
+Entries unzip(const std::filesystem::path& path) {
+    const Archive zip(archive_read_new(), archive_free);
+    archive_read_support_format_zip(zip.get());
+    requireOk(archive_read_open_filename(zip.get(), path.c_str(), 65536), zip, "open", path);
+    Entries entries;
+    std::size_t total = 0;
+    archive_entry* entry = nullptr;
+    for (int status = 0; (status = archive_read_next_header(zip.get(), &entry)) != ARCHIVE_EOF;) {
+        requireOk(status == ARCHIVE_WARN ? ARCHIVE_OK : status, zip, "open", path);
+        const char* name = archive_entry_pathname(entry);
+        std::string& bytes = entries[name != nullptr ? name : ""];
+        std::array<char, 65536> buffer;
+        for (la_ssize_t count = 0; (count = archive_read_data(zip.get(), buffer.data(), buffer.size())) != 0;) {
+            requireOk(count, zip, "open", path);
+            bytes.append(buffer.data(), static_cast<std::size_t>(count));
+            total += static_cast<std::size_t>(count);
+            if (total > kMaxBundleBytes || archive_entry_size(entry) > static_cast<la_int64_t>(kMaxBundleBytes))
+                throw FileError("Cannot open " + path.string() + ": it unpacks to more than 4 GB, the limit");
+        }
+    }
+    if (!entries.contains(kRunsEntry))
+        throw FileError("Cannot open " + path.string() + ": it has no runs.json, so gfnprof did not make it");
+    return entries;
+}
+
+std::vector<Run> runsIn(const Entries& entries, const std::filesystem::path& path) {
+    try {
+        return decodeResults(entries.at(kRunsEntry));
+    } catch (const std::runtime_error& error) {
+        throw FileError("Cannot open " + path.string() + ": " + error.what());
+    }
+}
+
+/// By number, since an id can hold letters that zip tools disagree about.
+std::string traceEntry(std::size_t run, const std::string& name) {
+    return "run-" + std::to_string(run + 1) + "/" + name;
+}
+
+void addMissingTraces(const Run& run, std::size_t number, const Entries& entries, const Library& library) {
+    for (const std::filesystem::path& trace : library.tracesOf(run)) {
+        const auto entry = entries.find(traceEntry(number, trace.filename()));
+        if (entry != entries.end() && !std::filesystem::exists(trace)) writeFileAtomically(trace, entry->second);
+    }
+}
+
+void addToLibrary(const Run& run, std::size_t number, const Entries& entries, const Library& library) {
+    const Library staging(library.folder() / (".import-" + randomName(8)));
+    const std::filesystem::path folder = staging.folder() / run.id;
+    std::error_code error;
+    try {
+        std::filesystem::create_directories(folder, error);
+        std::string journal;
+        run.replay([&](const Event& event) { journal += encodeEvent(event); });
+        writeFileAtomically(staging.journalOf(run.id), journal);
+        if (run.notes != Notes()) writeNotes(staging, run.id, run.notes);
+        addMissingTraces(run, number, entries, staging);
+        std::filesystem::rename(folder, library.folder() / run.id, error);
+        if (error)
+            throw FileError("Cannot add " + run.id + " to the library " + library.folder().string() + ": " +
+                            error.message());
+    } catch (const FileError&) {
+        std::filesystem::remove_all(staging.folder(), error);
+        throw;
+    }
+    std::filesystem::remove_all(staging.folder(), error);
+}
+
+}  // namespace
+
+void writeBundle(const std::filesystem::path& path, const std::string& results, std::span<const Run* const> runs,
+                 const Library& library) {
+    std::string bytes;
+    const Archive zip(archive_write_new(), archive_free);
+    archive_write_set_format_zip(zip.get());
+    archive_write_set_bytes_in_last_block(zip.get(), 1);
+    const auto append = [](archive* /*zip*/, void* target, const void* data, std::size_t size) {
+        static_cast<std::string*>(target)->append(static_cast<const char*>(data), size);
+        return static_cast<la_ssize_t>(size);
+    };
+    requireOk(archive_write_open(zip.get(), &bytes, nullptr, append, nullptr), zip, "write", path);
+    const auto add = [&](const std::string& name, const std::string& contents) {
+        const std::unique_ptr<archive_entry, decltype(&archive_entry_free)> entry(archive_entry_new(),
+                                                                                  archive_entry_free);
+        archive_entry_set_pathname(entry.get(), name.c_str());
+        archive_entry_set_mode(entry.get(), AE_IFREG | 0644);
+        archive_entry_set_mtime(entry.get(), std::time(nullptr), 0);
+        archive_entry_set_size(entry.get(), std::ssize(contents));
+        requireOk(archive_write_header(zip.get(), entry.get()), zip, "write", path);
+        requireOk(archive_write_data(zip.get(), contents.data(), contents.size()), zip, "write", path);
+    };
+    add(kRunsEntry, results);
+    for (std::size_t number = 0; number < runs.size(); ++number) {
+        for (const std::filesystem::path& trace : library.tracesOf(*runs[number])) {
+            if (std::error_code ignored; std::filesystem::exists(trace, ignored))
+                add(traceEntry(number, trace.filename()), readFile(trace));
+        }
+    }
+    requireOk(archive_write_close(zip.get()), zip, "write", path);
+    writeFileAtomically(path, bytes);
+}
+
+std::string describeMissingTraces(std::span<const Run* const> runs, const Library& library) {
+    std::int64_t missing = 0;
+    std::error_code ignored;
+    for (const Run* run : runs) {
+        missing += run->profile ? std::ssize(run->profile->traces) : 0;
+        for (const std::filesystem::path& trace : library.tracesOf(*run))
+            missing -= std::filesystem::exists(trace, ignored) ? 1 : 0;
+    }
+    return missing == 0 ? "" : "Left out " + text::counted(missing, "trace") + " that the library does not have.";
+}
+
+bool isBundle(const std::filesystem::path& path) {
+    std::error_code ignored;
+    return std::filesystem::is_regular_file(path, ignored) && File(path, O_RDONLY).read(4) == "PK\x03\x04";
+}
+
+std::vector<Run> readBundle(const std::filesystem::path& path) {
+    return runsIn(unzip(path), path);
+}
+
+Imported importRuns(const std::filesystem::path& path, const Library& library) {
+    const Entries entries = isBundle(path) ? unzip(path) : Entries();
+    std::vector<Run> runs = entries.empty() ? readResults(path) : runsIn(entries, path);
+    setApart(runs,
+             [&](const Run& run) { return (library.contains(run.id) ? library : library.bin()).hasNamesakeOf(run); });
+    for (const Run& run : runs) {
+        if (!Library::isValidId(run.id))
+            throw FileError("Cannot import " + path.string() + ": '" + run.id + "' cannot name a run's folder");
+        if (run.brief && !library.contains(run.id))
+            throw FileError("Cannot import " + path.string() + ": it only lists " + run.id +
+                            ". Export the run from its library.");
+    }
+    Imported imported;
+    for (std::size_t number = 0; number < runs.size(); ++number) {
+        const Run& run = runs[number];
+        const bool present = library.contains(run.id);
+        // The deleted one may have traces and notes that the file lacks.
+        if (!present && isDeleted(library, run.id)) restoreRun(library, run.id);
+        (library.contains(run.id) ? addMissingTraces : addToLibrary)(run, number, entries, library);
+        (present ? imported.present : imported.added).push_back(run.id);
+    }
+    return imported;
+}
+
+std::string Imported::describe() const {
+    return "Imported " + text::counted(std::ssize(added), "run") +
+           (present.empty() ? "." : "; the library already had " + text::grouped(std::ssize(present)) + ".");
+}
+
+}  // namespace gfnprof

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "library/index.h"
+#include "library/library.h"
+
+namespace gfnprof {
+
+/// What has happened in a library.
+struct LibraryNews {
+    struct Growth {
+        std::string id;
+        std::vector<Event> events;
+    };
+
+    std::vector<Run> runs;  ///< New ones, oldest first, and those that must be replaced. Finished ones may be brief.
+    std::vector<Growth> growth;
+    std::vector<std::string> removed;
+    std::vector<std::string> renewed;    ///< Those of `runs` that have been resumed or begun anew.
+    std::map<std::string, Notes> notes;  ///< That others have changed.
+    std::vector<std::string> problems;
+
+    bool empty() const {
+        return runs.empty() && growth.empty() && removed.empty() && notes.empty() && problems.empty();
+    }
+};
+
+/// Follows the runs that other programs write. It polls, since a shared file system announces no changes.
+class LibraryFollower {
+public:
+    explicit LibraryFollower(Library library) : library_(std::move(library)) {}
+
+    /// The first call lists the library. Runs that were begun through the same `Library` are left out.
+    LibraryNews poll();
+
+private:
+    struct Followed {
+        JournalReader reader;
+        bool seemsDead = false;
+    };
+
+    void scan(LibraryNews& news);
+    void readNotices(LibraryNews& news);
+    /// False if the run has no event yet.
+    bool add(const std::string& id, LibraryNews& news, Index* index);
+    /// False once no more can come.
+    bool follow(const std::string& id, Followed& followed, LibraryNews& news) const;
+
+    Library library_;
+    std::optional<std::filesystem::file_time_type> settledAt_;
+    std::set<std::string> seen_;
+    std::set<std::string> returning_;  ///< Those that have been here before.
+    std::set<std::string> awaited_;
+    std::map<std::string, Notice> notices_;
+    std::map<std::string, Followed> followed_;
+    bool complained_ = false;
+    bool listed_ = false;
+};
+
+}  // namespace gfnprof

@@ -1,1 +1,0 @@
-gfnprof_library(log SOURCES log.cpp PRIVATE spdlog::spdlog)

@@ -1,0 +1,129 @@
+#include "native/evaluator.h"
+
+#include <ATen/ATen.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <utility>
+
+#include "gfn/sampler.h"
+#include "native/target.h"
+
+namespace gfnprof::native {
+namespace {
+
+/// With more states than this an evaluation takes seconds, so by default there is one at each end of the run.
+constexpr double kManyStates = 100'000;
+
+std::int64_t defaultPeriod(const Values& config, const gfn::Workload& workload) {
+    const std::int64_t total = config.integer("warmup_iters") + config.integer("n_iterations");
+    // The iteration after an evaluation starts with cold caches. At one in fifty, that stays clear of the p95.
+    return gfn::enumerableStates(workload).value_or(0) > kManyStates ? total : std::max<std::int64_t>(50, total / 50);
+}
+
+/// Samples in batches no larger than training's, which are known to fit in memory.
+std::vector<gfn::Trajectories> drawBatches(gfn::Model& model, std::int64_t iteration, std::int64_t count) {
+    const gfn::Draws draws(model.objective().seed, gfn::Stream::Evaluation, iteration);
+    const gfn::Shape shape = model.workload().shape();
+    const std::int64_t most = std::max(model.objective().batchSize, 1'000'000 / (shape.maxSteps * shape.stateSize));
+    std::vector<gfn::Trajectories> batches;
+    for (std::int64_t first = 0; first < count; first += most) {
+        batches.push_back(sampleTrajectories(model, {std::min(most, count - first), draws.forBatch(first), false}));
+    }
+    return batches;
+}
+
+std::vector<Rollout> drawRollouts(gfn::Model& model, std::int64_t iteration, std::int64_t count) {
+    std::vector<Rollout> rollouts;
+    for (const gfn::Trajectories& batch : drawBatches(model, iteration, count)) {
+        const at::Tensor states = batch.padded(batch.states);
+        const at::Tensor actions = batch.padded(batch.actions);
+        const at::Tensor logRewards = model.workload().logReward(batch.terminalStates);
+        for (std::int64_t b = 0; b < batch.batchSize; ++b) {
+            const auto length = batch.lengths[b].item<std::int64_t>();
+            const at::Tensor moves = actions[b].narrow(0, 0, length - 1);
+            rollouts.push_back({logRewards[b].item<double>(), gfn::toVector(moves),
+                                gfn::toVector(batch.terminalStates[b]),
+                                gfn::toVector(model.workload().trace(states[b].narrow(0, 0, length), moves))});
+        }
+    }
+    return rollouts;
+}
+
+/// The three tensors have an entry per terminal state, or are undefined.
+Distribution chartDistribution(gfn::Model& model, std::int64_t iteration, const at::Tensor& chartCell,
+                               const at::Tensor& learned, const at::Tensor& target) {
+    const gfn::Workload& workload = model.workload();
+    const gfn::Chart chart = workload.chart();
+    Distribution result{chart.kind, chart.xLabel, chart.yLabel, chart.x, chart.names};
+    const std::int64_t cells = std::ssize(chart.x) * (chart.kind == "heatmap" ? std::ssize(chart.x) : 1);
+    if (chartCell.defined()) {
+        result.learned = gfn::toVector(chartCell.bincount(learned, cells));
+        result.target = gfn::toVector(chartCell.bincount(target.cpu(), cells));
+        return result;
+    }
+
+    result.draws = 1000;
+    if (!model.objective().clipsRewards()) result.target = workload.chartedTarget();
+    std::vector<at::Tensor> parts;
+    for (const gfn::Trajectories& batch : drawBatches(model, iteration, result.draws))
+        parts.push_back(workload.project(batch.terminalStates).cpu());
+    const at::Tensor projected = at::cat(parts);
+    result.learned =
+        gfn::toVector(chart.kind == "scatter"
+                          ? projected
+                          : projected.masked_select(projected >= 0).bincount({}, cells).to(at::kDouble) / result.draws);
+    return result;
+}
+
+}  // namespace
+
+Evaluator::Evaluator(const config::Case& toRun, Session& session, EventSink sink)
+    : session_(&session),
+      sink_(std::move(sink)),
+      period_(toRun.settings.integerOr("eval_period", defaultPeriod(toRun.config, session.currentModel().workload()))),
+      samplePeriod_(toRun.settings.integer("rollout_sample_period")),
+      sampleCount_(toRun.settings.integer("num_rollout_samples")),
+      chunk_(toRun.settings.integer("eval_batch_size")),
+      case_(toRun) {}
+
+Evaluator::Target Evaluator::targetOf(const config::Case& toRun, const gfn::Model& model, const EventSink& sink) {
+    const gfn::TargetTable table = exactTarget(toRun, sink);
+    const at::Tensor logReward = table.logReward.to(at::kDouble).clamp_min(model.objective().logRewardMin);
+    const bool onDevice = toRun.settings.flag("dataset_on_device");
+    return {logReward.softmax(0).to(onDevice ? model.device() : at::kCPU), table.chartCell,
+            logReward.logsumexp(0).item<double>()};
+}
+
+void Evaluator::finish(std::int64_t done, double seconds, bool stopped) {
+    if (sampledAt_ != done && (!stopped || lastSeconds_ < 1)) evaluate(done, seconds, true);
+}
+
+void Evaluator::evaluate(std::int64_t done, double seconds, bool withSamples) {
+    const auto start = std::chrono::steady_clock::now();
+    gfn::Model& model = session_->currentModel();
+    Evaluation evaluation{done, seconds, gfn::learnedLogZ(model)};
+    // Clipping changes the target, so the closed forms no longer hold.
+    if (!model.objective().clipsRewards()) evaluation.logZTrue = model.workload().logZ();
+    if (!target_ && gfn::enumerableStates(model.workload())) target_ = targetOf(case_, model, sink_);
+    const Target target = target_.value_or(Target());
+    at::Tensor learned;
+    if (target_) {
+        learned = gfn::terminalProbabilities(model, chunk_);
+        evaluation.l1 = (learned.to(target.probability.device()) - target.probability).abs().sum().item<double>();
+        if (std::isnan(evaluation.logZTrue)) evaluation.logZTrue = target.logZ;
+    }
+    if (std::exchange(evaluatedAt_, done) != done) sink_(evaluation);
+
+    if (withSamples) {
+        const gfn::Drawing drawing = model.workload().drawing();
+        sink_(Samples{done, drawing.kind, drawing.xLabel, drawing.yLabel, drawing.size,
+                      drawRollouts(model, done, sampleCount_),
+                      chartDistribution(model, done, target.chartCell, learned, target.probability)});
+        sampledAt_ = done;
+    }
+    lastSeconds_ = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+}  // namespace gfnprof::native

@@ -1,0 +1,70 @@
+#include "native/memory.h"
+
+#include <algorithm>
+#include <stdexcept>
+#include <vector>
+
+#include "backends/machine.h"
+#include "base/text.h"
+#include "gfn/model.h"
+#include "native/devices.h"
+
+namespace gfnprof::native {
+namespace {
+
+struct Need {
+    double bytes = 0;
+    bool onDevice = true;
+    std::string cause;
+};
+
+std::vector<Need> needsOf(const Values& config) {
+    const gfn::Model model = gfn::Model::outline(config);
+    const gfn::Shape shape = model.workload().shape();
+    const auto steps = static_cast<double>(shape.maxSteps);
+    const bool compiled = config.text("compile") != "eager";
+    const auto described = [&](const char* key) { return config::Option{key}.flag() + " " + config.textOr(key); };
+
+    // Value, gradient and Adam's two moments. A compiled case has its own copies, and a second model while it is
+    // checked.
+    const double perParameter = double{sizeof(float)} * (compiled ? 12 : 4);
+    // Each activation and its gradient, and the bookkeeping of a step.
+    const double perRow = double{sizeof(float)} * (compiled ? 3 : 2) *
+                          (model.activationsPerRow() + static_cast<double>(shape.stateSize) + 32);
+    const bool pairs = model.objective().loss == gfn::Loss::SubTb;
+    // Eight doubles, in the sweep's record and in the window's or the command's.
+    const double perIteration = sizeof(double) * 8 * 2;
+    return {
+        {perParameter * static_cast<double>(model.parameters().count()), true,
+         "networks of " + text::grouped(model.parameters().count()) + " parameters; lower their widths or depths"},
+        {perRow * static_cast<double>(model.objective().batchSize) * steps, true,
+         described("batch_size") + " with trajectories of up to " + text::grouped(shape.maxSteps) +
+             " steps; lower the batch size, the environment's size or the networks' widths"},
+        {pairs ? 3 * sizeof(double) * steps * steps : 0, true,
+         "SubTB on trajectories of up to " + text::grouped(shape.maxSteps) + " steps; lower the environment's size"},
+        {perIteration * static_cast<double>(config.integer("warmup_iters") + config.integer("n_iterations")), false,
+         "the record of " + described("warmup_iters") + " and " + described("n_iterations") + "; lower them"},
+    };
+}
+
+void requireRoom(const std::vector<Need>& needs, double available, const std::string& where) {
+    double total = 0;
+    for (const Need& need : needs) total += need.bytes;
+    if (total > available) {
+        throw std::runtime_error("This case may need " + text::bytes(total) + " of memory, and " + where + " has " +
+                                 text::bytes(available) + " available. Most of it is for " +
+                                 std::ranges::max(needs, {}, &Need::bytes).cause + ".");
+    }
+}
+
+}  // namespace
+
+void requireMemory(const Values& config, c10::Device device) {
+    std::vector<Need> host;
+    std::vector<Need> gpu;
+    for (const Need& need : needsOf(config)) (need.onDevice && device.is_cuda() ? gpu : host).push_back(need);
+    requireRoom(host, availableMemory(), "this machine");
+    requireRoom(gpu, totalMemory(device), device.str());
+}
+
+}  // namespace gfnprof::native

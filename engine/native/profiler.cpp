@@ -1,0 +1,127 @@
+#include "native/profiler.h"
+
+#include <fcntl.h>
+#include <torch/csrc/autograd/profiler_kineto.h>
+#include <unistd.h>
+
+#include <stdexcept>
+
+#include "base/files.h"
+#include "config/schedule.h"
+#include "gfn/scope.h"
+#include "native/session.h"
+#include "trace/reader.h"
+
+namespace gfnprof::native {
+namespace {
+
+namespace kineto = torch::autograd::profiler;
+
+/// Kineto prints harmless lines marked ERROR when it starts without a GPU or off the main thread, and the allocator one
+/// about memory from before the recording. A real failure shows as an exception or an empty trace.
+class QuietStderr {
+public:
+    QuietStderr() { ::dup2(File("/dev/null", O_WRONLY).descriptor(), STDERR_FILENO); }
+    QuietStderr(const QuietStderr&) = delete;
+    QuietStderr& operator=(const QuietStderr&) = delete;
+    ~QuietStderr() {
+        ::dup2(original_, STDERR_FILENO);
+        ::close(original_);
+    }
+
+private:
+    int original_ = ::fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
+};
+
+/// One cycle of LibTorch's profiler on this thread. It is always switched off again, or the next case would be timed
+/// under it.
+class Capture {
+public:
+    Capture(const Values& settings, c10::Device device)
+        : config_(kineto::ProfilerState::KINETO,
+                  settings.flag("profile_record_shapes") || settings.flag("profile_with_flops"),
+                  settings.flag("profile_memory")),
+          detail_{settings.flag("profile_with_stack"), settings.flag("profile_with_modules")} {
+        if (device.is_cuda()) activities_.insert(kineto::ActivityType::CUDA);
+        kineto::prepareProfiler(config_, activities_);
+    }
+    Capture(const Capture&) = delete;
+    Capture& operator=(const Capture&) = delete;
+    ~Capture() {
+        try {
+            if (!finished_) finish();
+        } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the error that led here says more
+        }
+    }
+
+    void start() {
+        kineto::enableProfiler(config_, activities_);
+        setScopeDetail(detail_);
+        started_ = true;
+    }
+
+    std::unique_ptr<kineto::ProfilerResult> finish() {
+        finished_ = true;
+        if (!started_) start();
+        setScopeDetail({});
+        return kineto::disableProfiler();
+    }
+
+private:
+    QuietStderr quiet_;
+    kineto::ProfilerConfig config_;
+    ScopeDetail detail_;
+    std::set<kineto::ActivityType> activities_{kineto::ActivityType::CPU};
+    bool started_ = false;
+    bool finished_ = false;
+};
+
+/// The table is made from the saved trace, so that it is the one that opening that file gives.
+Profile saveCycle(Capture& capture, const std::filesystem::path& folder, const TraceFile& file) {
+    const std::filesystem::path packed = folder / file.name;
+    const std::filesystem::path plain = folder / "trace.tmp";
+    std::error_code ignored;
+    try {
+        capture.finish()->save(plain);
+        if (!std::filesystem::exists(plain, ignored)) throw FileError("Cannot write the trace in " + folder.string());
+        trace::gzipFile(plain, packed);
+        const trace::Trace trace = trace::readTrace({&plain, 1});
+        if (trace.repairs.count(trace::Damage::CutOff) > 0)
+            throw FileError("Cannot write all of the trace in " + folder.string() + "; is the disk full?");
+        std::filesystem::remove(plain, ignored);
+        return {file.firstStep, file.steps, trace::operatorTable(trace), {file}};
+    } catch (const std::exception&) {
+        for (const std::filesystem::path& path : {plain, packed}) std::filesystem::remove(path, ignored);
+        throw;
+    }
+}
+
+}  // namespace
+
+bool profileCase(const config::Case& toRun, c10::Device device, const std::atomic<bool>& stop, const EventSink& sink) {
+    const auto schedule = config::Schedule::of(toRun.settings);
+    Session session(toRun, device);
+    std::int64_t step = 0;
+    const auto runUntil = [&](std::int64_t end) {
+        for (; step < end && !stop; ++step) {
+            const NamedScope scope("ProfilerStep#" + std::to_string(step));
+            session.iterate(step);
+        }
+        return step == end;
+    };
+    for (std::int64_t cycle = 0; cycle < schedule.repeat; ++cycle) {
+        const std::int64_t first = schedule.firstRecorded(cycle);
+        if (!runUntil(first - schedule.warmup)) return false;
+        std::optional<Capture> capture(std::in_place, toRun.settings, device);
+        if (!runUntil(first)) return false;
+        capture->start();
+        if (!runUntil(first + schedule.active)) return false;
+        Profile profile = saveCycle(*capture, toRun.folder,
+                                    {"trace-" + std::to_string(cycle + 1) + ".json.gz", first, schedule.active});
+        capture.reset();
+        sink(std::move(profile));
+    }
+    return true;
+}
+
+}  // namespace gfnprof::native

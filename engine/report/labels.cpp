@@ -1,0 +1,205 @@
+#include "report/labels.h"
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "base/text.h"
+#include "config/options.h"
+#include "config/request.h"
+
+namespace gfnprof {
+namespace {
+
+constexpr std::string_view kSeparator = " · ";
+constexpr std::array<std::string_view, 6> kSelfExplaining{"name", "backend", "env", "loss", "compile", "device"};
+
+bool explainsItself(std::string_view key) {
+    return std::ranges::count(kSelfExplaining, key) > 0;
+}
+
+std::string describe(const std::string& key, const Value& value) {
+    std::string shown = config::display(key, value);
+    if (explainsItself(key)) return shown;
+    if (key == "batch_size") return "batch " + shown;
+    if (key == "threads") return shown + (shown == "1" ? " thread" : " threads");
+    if (key == "rollout_workers") return shown == "0" ? "inline" : shown + (shown == "1" ? " worker" : " workers");
+    if (key == "env_cost_us") return "simulated cost " + shown + " µs";
+    if (key == "n_iterations") return shown + (shown == "1" ? " iteration" : " iterations");
+    if (key == "warmup_iters") return "warm-up " + shown;
+    return config::Option{key}.flag().substr(2) + " " + shown;
+}
+
+/// The defaults for the environment and loss of `config`, with those that follow from them. Empty if either is unknown.
+const Values& defaultsFor(const Values& config) {
+    const auto pairOf = [](const Values& values) { return std::pair(values.textOr("env"), values.textOr("loss")); };
+    static const auto all = [&] {
+        std::map<std::pair<std::string, std::string>, Values> byPair;
+        for (const config::Case& each : config::Request({{"env", {"all"}}, {"loss", {"all"}}}).cases())
+            byPair[pairOf(each.config)] = each.config;
+        return byPair;
+    }();
+    static const Values none;
+    const auto found = all.find(pairOf(config));
+    return found != all.end() ? found->second : none;
+}
+
+/// A script's name first.
+std::vector<std::string> labelKeys(const Values& config) {
+    std::vector<std::string> keys = config::orderedKeys(config);
+    std::ranges::stable_partition(keys, [](const std::string& key) { return key == "name"; });
+    return keys;
+}
+
+std::vector<std::string> unusualKeys(const Run& run) {
+    const Values& defaults = defaultsFor(run.config);
+    const bool isScript = run.isScript();
+    const auto isUsual = [&](const std::string& key, const Value& value) {
+        if (isScript) return key == "name" || key == "backend" || key == "source" || key == "warmup_iters";
+        const Value* usual = defaults.find(key);
+        const config::Option* option = usual == nullptr ? config::findOption(key) : nullptr;
+        if (option != nullptr && option->initial) usual = &*option->initial;
+        return (usual != nullptr && *usual == value) || explainsItself(key);
+    };
+    Values unusual;
+    for (const auto& [key, value] : run.config) {
+        if (!isUsual(key, value)) unusual.set(key, value);
+    }
+    return config::orderedKeys(unusual);
+}
+
+/// Whether `other` has another value. An option that `other` cannot have is no difference worth naming.
+bool differs(const std::string& key, const Run& run, const Run& other) {
+    if (run.isScript() != other.isScript())
+        return run.isScript() ? key == "name" : key == "backend" || key == "env" || key == "loss" || key == "compile";
+    if (key == "source" && run.config.textOr("name") != other.config.textOr("name")) return false;
+    if (const Value* theirs = other.config.find(key)) return *theirs != *run.config.find(key);
+    const config::Option* option = config::findOption(key);
+    return run.isScript() || option == nullptr || option->appliesTo(other.config);
+}
+
+std::string optionLabel(const Run& run, std::span<const Run* const> runs) {
+    if (!run.notes.name.empty()) return run.notes.name;
+    std::vector<std::string> parts;
+    for (const std::string& key : labelKeys(run.config)) {
+        if (std::ranges::any_of(runs, [&](const Run* other) { return differs(key, run, *other); })) {
+            parts.push_back(describe(key, *run.config.find(key)));
+        }
+    }
+    if (parts.empty()) parts.push_back(run.config.textOr(run.isScript() ? "name" : "compile", run.id));
+    for (const char* fact : {"cpu", "gpu", "host", "torch", "torchgfn", "gfnprof"}) {
+        const auto elsewhere = [&](const Run* other) {
+            return run.machine.has(fact) && other->machine.has(fact) &&
+                   other->machine.textOr(fact) != run.machine.textOr(fact);
+        };
+        if (std::ranges::any_of(runs, elsewhere)) {
+            parts.push_back((std::string_view(fact).size() > 4 ? fact + std::string(" ") : "") +
+                            run.machine.textOr(fact));
+            break;
+        }
+    }
+    return text::join(parts, kSeparator);
+}
+
+void numberDuplicates(std::vector<std::string>& labels) {
+    std::map<std::string, int> uses;
+    for (const std::string& label : labels) ++uses[label];
+    std::map<std::string, int> seen;
+    for (std::string& label : labels) {
+        if (uses[label] > 1) label += " #" + std::to_string(++seen[label]);
+    }
+}
+
+std::vector<std::string> sharedParts(std::span<const Run* const> runs) {
+    if (runs.empty()) return {};
+    const Values& first = runs.front()->config;
+    std::vector<std::string> keys{"name", "env", "loss", "compile", "device", "batch_size", "threads"};
+    if (first.textOr("backend") == "torchgfn") keys.insert(keys.begin(), "backend");
+    for (const std::string& key : unusualKeys(*runs.front())) {
+        // A chart's axis shows the numbers of iterations.
+        if (std::ranges::count(keys, key) == 0 && key != "warmup_iters" && key != "n_iterations") keys.push_back(key);
+    }
+    std::vector<std::string> parts;
+    for (const std::string& key : keys) {
+        const auto shares = [&](const Run* run) { return run->config.textOr(key) == first.textOr(key); };
+        if (first.has(key) && std::ranges::all_of(runs, shares)) parts.push_back(describe(key, *first.find(key)));
+    }
+    return parts;
+}
+
+}  // namespace
+
+std::vector<std::string> distinguishingLabels(std::span<const Run* const> runs) {
+    std::vector<std::string> labels(runs.size());
+    std::ranges::transform(runs, labels.begin(), [&](const Run* run) { return optionLabel(*run, runs); });
+    numberDuplicates(labels);
+    return labels;
+}
+
+std::string sharedLabel(std::span<const Run* const> runs) {
+    return text::join(sharedParts(runs), kSeparator);
+}
+
+std::vector<std::string> groupLabels(const std::vector<std::vector<const Run*>>& groups) {
+    std::vector<const Run*> all;
+    for (const auto& group : groups) all.insert(all.end(), group.begin(), group.end());
+    const std::vector<std::string> common = sharedParts(all);
+    std::vector<std::string> labels;
+    for (const auto& group : groups) {
+        std::vector<std::string> parts = sharedParts(group);
+        std::erase_if(parts, [&](const std::string& part) { return std::ranges::count(common, part) > 0; });
+        labels.push_back(parts.empty() && groups.size() > 1 ? "defaults" : text::join(parts, kSeparator));
+    }
+    numberDuplicates(labels);
+    return labels;
+}
+
+std::string machineKey(const Run& run) {
+    std::string key = run.machine.textOr(kPartlyTimedOn);
+    for (const char* fact : kMachineIdentity) key += run.machine.textOr(fact) + "\n";
+    return key;
+}
+
+std::string searchText(const Run& run) {
+    std::vector<std::string> parts{run.id,     run.notes.name, run.notes.note,     run.stateText(),
+                                   run.reason, fullLabel(run), tagsAndOptions(run)};
+    for (const auto& [key, value] : run.config)
+        parts.push_back(std::holds_alternative<std::string>(value) ? toText(value) : "");
+    return text::lower(text::join(parts, " "));
+}
+
+bool matchesSearch(const std::string& searchText, const std::string& query) {
+    return std::ranges::all_of(text::split(text::lower(query), ' '),
+                               [&](const std::string& word) { return searchText.find(word) != std::string::npos; });
+}
+
+std::string fullLabel(const Run& run) {
+    return sharedLabel(std::array{&run});
+}
+
+std::string shortLabel(const Run& run) {
+    if (!run.notes.name.empty()) return run.notes.name;
+    if (run.isScript()) return run.config.textOr("name", run.id);
+    std::vector<std::string> parts;
+    for (const char* key : {"backend", "env", "loss", "compile"}) {
+        const Value* value = run.config.find(key);
+        if (value != nullptr && toText(*value) != "native") parts.push_back(describe(key, *value));
+    }
+    return text::join(parts, kSeparator);
+}
+
+std::string tagsAndOptions(const Run& run) {
+    std::vector<std::string> parts;
+    parts.reserve(run.notes.tags.size() + 1);
+    for (const std::string& tag : run.notes.tags) parts.push_back("#" + tag);
+    parts.push_back(unusualOptions(run));
+    return text::sentences(parts);
+}
+
+std::string unusualOptions(const Run& run) {
+    std::vector<std::string> parts;
+    for (const std::string& key : unusualKeys(run)) parts.push_back(describe(key, *run.config.find(key)));
+    return text::join(parts, kSeparator);
+}
+
+}  // namespace gfnprof
