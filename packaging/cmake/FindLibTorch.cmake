@@ -36,7 +36,8 @@ find_package_handle_standard_args(LibTorch
 
 if(LibTorch_FOUND AND NOT TARGET LibTorch::LibTorch)
   add_library(LibTorch::LibTorch INTERFACE IMPORTED)
-  target_include_directories(LibTorch::LibTorch INTERFACE "${LibTorch_ROOT_DIR}/include" "${_api_include}")
+  # These are flags and not include directories, which moc would be given too. It takes a minute to read them.
+  target_compile_options(LibTorch::LibTorch INTERFACE "-isystem${LibTorch_ROOT_DIR}/include" "-isystem${_api_include}")
   target_link_libraries(LibTorch::LibTorch INTERFACE "${LibTorch_CPU}" "${LibTorch_C10}")
 endif()
 
