@@ -8,7 +8,7 @@ std::optional<double> numberFlag(const std::string& key, const std::optional<std
                                  double most) {
     if (!word) return std::nullopt;
     return std::get<double>(
-        config::Option::real(key, "", {}, least, most, "").parse(word->substr(0, word->find_last_not_of('%') + 1)));
+        config::Option::real({key}, "", least, most, "").parse(word->substr(0, word->find_last_not_of('%') + 1)));
 }
 
 void ComparisonFlags::addTo(CLI::App& command) {

@@ -30,7 +30,7 @@ figure::Request requestOf(const ExportFlags& flags) {
     std::vector<config::Choice> kinds(figure::kKindNames.size());
     std::ranges::transform(figure::kKindNames, kinds.begin(),
                            [](std::string_view name) { return config::Choice{std::string(name)}; });
-    const std::string kind = toText(config::Option::choice("figure", "", kinds, "").parse(flags.kind));
+    const std::string kind = toText(config::Option::choice({"figure"}, "", kinds, "").parse(flags.kind));
     request.kind = static_cast<figure::Kind>(std::ranges::find(figure::kKindNames, kind) - figure::kKindNames.begin());
     request.widthInches = numberFlag("width", flags.width, 3, 20).value_or(figure::kFullWidthInches);
     request.heightInches = numberFlag("height", flags.height, 0.5, 100);

@@ -21,9 +21,10 @@ namespace {
 /// train_with_compile.py has these flags. Here each has one value, and lets its command lines be pasted.
 const std::vector<config::Option>& fixedOptions() {
     using config::Option;
-    static const std::vector<Option> all{Option::toggle("ring_directed", "", true, "Graphs are always directed"),
-                                         Option::toggle("ring_use_gnn", "", true, "The policy is always a GNN"),
-                                         Option::integer("ring_num_edge_classes", "", 1, 1, 1, "There is always one")};
+    static const std::vector<Option> all{
+        Option::toggle({"ring_directed", true}, "", "Graphs are always directed"),
+        Option::toggle({"ring_use_gnn", true}, "", "The policy is always a GNN"),
+        Option::integer({"ring_num_edge_classes", 1}, "", 1, 1, "There is always one")};
     return all;
 }
 
@@ -46,7 +47,7 @@ config::Request requestFrom(const RunFlags& flags, const Library& library) {
                 throw config::UsageError(option.flag() + ": '" + word + "' is not allowed. " + option.help + ".");
         }
     }
-    if (!flags.fromRun.empty() && !flags.words.at("preset").empty())
+    if (!flags.fromRun.empty() && !flags.words.at(std::string(opt::preset)).empty())
         throw config::UsageError("--from-run sets every option, so --preset would have no effect. Give one of them.");
     config::Request request = flags.fromRun.empty() ? config::Request() : requestFor(library.load(flags.fromRun));
     if (!flags.configFile.empty()) {
@@ -59,7 +60,7 @@ config::Request requestFrom(const RunFlags& flags, const Library& library) {
 int runCases(const RunFlags& flags, const Library& library) {
     const config::Request request = requestFrom(flags, library);
     const TerminalLog terminalLog(request.logLevel("warning"));
-    const bool quiet = request.flag("quiet");
+    const bool quiet = request[opt::quiet];
     std::vector<config::Case> cases = request.cases();
     config::Request typed;
     applyFlags(flags.words, typed);
@@ -85,7 +86,7 @@ int runCases(const RunFlags& flags, const Library& library) {
 
     cases = namedCases(request, library);
     claimRunId(request, cases, library);
-    for (config::Case& each : cases) each.settings.set("interface", "command line");
+    for (config::Case& each : cases) each.settings.set(opt::interface, "command line");
 
     const std::atomic<bool>& interrupted = catchInterrupts();
     int status = kDone;

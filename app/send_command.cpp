@@ -34,8 +34,8 @@ Command addSendCommand(CLI::App& program) {
     const auto flags = std::make_shared<SendFlags>();
     command->add_option("RUNS", flags->runs, "Run ids or result files")->type_name("")->required();
     for (const config::Option& option : config::options()) {
-        if (option.group == config::Group::Trackers || option.key == "python" || option.key == "log_level" ||
-            option.key == "quiet")
+        if (option.group == config::Group::Trackers || option.key == opt::python || option.key == opt::logLevel ||
+            option.key == opt::quiet)
             addFlag(*command, option, flags->words);
     }
     return {command, [flags](const Library& library) { return sendRuns(*flags, library); }};

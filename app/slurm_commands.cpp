@@ -23,7 +23,7 @@ std::vector<std::string> splitKeys(const std::vector<std::string>& words) {
         if (option.many) choices.push_back({option.key, "", "", option.flag().substr(2)});
     }
     std::vector<std::string> keys;
-    const config::Option split = config::Option::choice("slurm_split", "", choices, "").several();
+    const config::Option split = config::Option::choice({"slurm_split"}, "", choices, "").several();
     for (const Value& key : split.parseList(words.empty() ? std::vector<std::string>{"env", "loss", "seed"} : words))
         keys.push_back(toText(key));
     return keys;
@@ -32,7 +32,7 @@ std::vector<std::string> splitKeys(const std::vector<std::string>& words) {
 /// A task starts in another folder.
 void makePathsAbsolute(config::Request& request) {
     for (const auto& [key, words] : request.words()) {
-        const bool isPath = key == "tensorboard" || (key == "python" && std::filesystem::exists(words.front()));
+        const bool isPath = key == opt::tensorboard || (key == opt::python && std::filesystem::exists(words.front()));
         if (isPath) request.set(key, {std::filesystem::absolute(words.front())});
     }
 }
@@ -50,7 +50,7 @@ int runTask(const std::string& manifest, const std::string& python, const Librar
     const Tasks tasks = readManifest(manifest);
     std::vector<config::Case> cases = tasks[slurm::taskIndex(tasks)];
     for (config::Case& each : cases) {
-        if (!python.empty()) each.settings.set("python", python);
+        if (!python.empty()) each.settings.set(opt::python, python);
     }
     const std::int64_t before = slurm::progressOf(cases, library);
     int status = kDone;
@@ -96,17 +96,17 @@ void SlurmFlags::requireSense(bool wantsResults) const {
 }
 
 int submitToSlurm(const SlurmFlags& flags, config::Request request, const Library& library) {
-    if (request.flag("test_run")) throw config::UsageError("--test-run keeps nothing, so it has no use with --slurm.");
+    if (request[opt::testRun]) throw config::UsageError("--test-run keeps nothing, so it has no use with --slurm.");
     const auto most = std::get<std::int64_t>(
-        config::Option::integer("slurm_max_tasks", "", {}, 1, 4e6, "").parse(flags.mostTasks.value_or("1000")));
-    if (!request.has("run_id")) request.set("run_id", {newRunId()});
+        config::Option::integer({"slurm_max_tasks"}, "", 1, 4e6, "").parse(flags.mostTasks.value_or("1000")));
+    if (!request.has(opt::runId)) request.set(opt::runId, {newRunId()});
     makePathsAbsolute(request);
     std::vector<config::Case> cases = namedCases(request, library);
-    for (config::Case& each : cases) each.settings.set("interface", "slurm");
+    for (config::Case& each : cases) each.settings.set(opt::interface, "slurm");
 
-    slurm::Job job{cases.front().settings.text("run_id"),
+    slurm::Job job{cases.front().settings[opt::runId],
                    slurm::divide(cases, splitKeys(flags.split), static_cast<std::size_t>(most)), flags.sbatch,
-                   cases.front().settings.textOr("python")};
+                   cases.front().settings.textOr(opt::python)};
     job.sbatchOptions.insert(job.sbatchOptions.end(), flags.afterDashes.begin(), flags.afterDashes.end());
     const std::string script = slurm::prepare(job, library);
     if (flags.dryRun) {
@@ -116,7 +116,7 @@ int submitToSlurm(const SlurmFlags& flags, config::Request request, const Librar
     claimRunId(request, cases, library);
     const std::string jobId = slurm::submit(script, catchInterrupts());
     writeOutput("-", jobId + "\n");
-    if (request.flag("quiet")) return kDone;
+    if (request[opt::quiet]) return kDone;
     std::cerr << printable("Submitted " + text::counted(std::ssize(cases), "run") + " as " +
                            text::counted(std::ssize(job.tasks), "task") + " of job " + jobId + ", with run id " +
                            job.runId + ". The logs go to " + sweepFolder(library, job.runId).string())

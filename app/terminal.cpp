@@ -34,11 +34,11 @@ void printLog(log::Level level, const std::string& message) {
 
 report::Table runTable(std::span<const Run* const> runs) {
     using report::Column;
-    const auto words = [runs](const char* title, auto of) {
+    const auto words = [runs](const std::string& title, auto of) {
         return Column::ofText(title, "", [runs, of](std::size_t index) -> std::string { return of(*runs[index]); });
     };
-    const auto option = [&](const char* key) {
-        return words(key, [key](const Run& run) { return run.config.textOr(key); });
+    const auto option = [&](TextKey key) {
+        return words(std::string(key), [key](const Run& run) { return run.config.textOr(key); });
     };
     const auto figure = [runs](double Summary::* field) {
         return [runs, field](std::size_t index) { return runs[index]->summary.*field; };
@@ -50,9 +50,9 @@ report::Table runTable(std::span<const Run* const> runs) {
     };
     return report::Table::of(
         runs.size(),
-        {words("id", [](const Run& run) { return run.id; }), option("backend"),
-         words("env", [](const Run& run) { return run.config.textOr(run.isScript() ? "name" : "env"); }),
-         option("loss"), option("compile"), option("device"),
+        {words("id", [](const Run& run) { return run.id; }), option(opt::backend),
+         words("env", [](const Run& run) { return run.config.textOr(run.isScript() ? TextKey("name") : opt::env); }),
+         option(opt::loss), option(opt::compile), option(opt::device),
          words("status", [](const Run& run) { return run.stateText(); }),
          Column::ofNumbers("median ms", "", figure(&Summary::medianMs)),
          Column::ofNumbers("p95 ms", "", figure(&Summary::p95Ms)),

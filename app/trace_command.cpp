@@ -29,18 +29,18 @@ struct TraceFlags {
 /// The flags, checked before any file is read.
 struct TraceQuery {
     explicit TraceQuery(const TraceFlags& flags)
-        : deviceTime(toText(config::Option::choice("time", "", {{"cpu"}, {"gpu"}}, "").parse(flags.time)) == "gpu"),
-          top(std::get<std::int64_t>(config::Option::integer("top", "", {}, 0, 1e9, "").parse(flags.top))),
+        : deviceTime(toText(config::Option::choice({"time"}, "", {{"cpu"}, {"gpu"}}, "").parse(flags.time)) == "gpu"),
+          top(std::get<std::int64_t>(config::Option::integer({"top"}, "", 0, 1e9, "").parse(flags.top))),
           extension(requireExtension("--out", flags.out, {".png", ".pdf", ".svg", ".json", ".csv", ".md", ".tex"})) {
         std::vector<config::Choice> names;
         names.reserve(report::kGroupings.size());
         for (const report::GroupingName& each : report::kGroupings) names.push_back({each.name});
-        const std::string chosen = toText(config::Option::choice("group_by", "", names, "").parse(flags.groupBy));
+        const std::string chosen = toText(config::Option::choice({"group_by"}, "", names, "").parse(flags.groupBy));
         grouping = std::ranges::find(report::kGroupings, chosen, &report::GroupingName::name)->grouping;
         if (!flags.other.empty() && (grouping == trace::Grouping::Shape || grouping == trace::Grouping::Stack))
             throw config::UsageError("--diff compares by name, module or phase, and not by " + chosen + ".");
         if (!flags.step.empty())
-            step = std::get<std::int64_t>(config::Option::integer("step", "", {}, 0, 1e15, "").parse(flags.step));
+            step = std::get<std::int64_t>(config::Option::integer({"step"}, "", 0, 1e15, "").parse(flags.step));
     }
 
     bool deviceTime;

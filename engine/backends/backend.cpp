@@ -15,7 +15,7 @@ namespace gfnprof {
 namespace {
 
 bool isTorchgfn(const Values& config) {
-    return config.textOr("backend") == "torchgfn";
+    return config.textOr(opt::backend) == "torchgfn";
 }
 
 std::unique_ptr<Backend> loadNativeBackend() {
@@ -44,10 +44,10 @@ public:
         if (isTorchgfn(toRun.config)) {
             // torch.compile keeps its caches in the temporary folder.
             return runInChild({.arguments = {python::require(toRun.settings), python::resource("torchgfn_backend.py")},
-                               .privateTemp = toRun.config.textOr("compile_cache") == "off"},
+                               .privateTemp = toRun.config.textOr(opt::compileCache) == "off"},
                               toRun, stop, sink);
         }
-        if (toRun.settings.textOr("isolate") != "on") return native().run(toRun, stop, sink);
+        if (toRun.settings.textOr(opt::isolate) != "on") return native().run(toRun, stop, sink);
         return runInChild({.arguments = {process::programFolder() / "gfnprof-headless", "serve-case"}}, toRun, stop,
                           sink);
     }

@@ -20,7 +20,7 @@ class Relay {
 public:
     Relay(const config::Case& toRun, const EventSink& sink)
         : sink_(&sink),
-          planned_(toRun.config.integer("warmup_iters") + toRun.config.integer("n_iterations")),
+          planned_(toRun.config[opt::warmupIters] + toRun.config[opt::nIterations]),
           done_(toRun.resumeAt) {}
 
     /// False once there is no more to hear.
@@ -88,7 +88,7 @@ Finished runInChild(process::Command command, const config::Case& toRun, const s
     Started order{.config = toRun.config, .settings = toRun.settings};
     order.settings.set("resume_at", toRun.resumeAt);
     command.input = encodeEvent(order);
-    command.silenceSeconds = toRun.settings.real("child_timeout");
+    command.silenceSeconds = toRun.settings[opt::childTimeout];
     command.onEvent = [&](std::string_view line) { return relay.take(line); };
     const process::Outcome outcome = process::run(command, stop);
     if (!outcome.output.empty()) log::debug("The end of the child's output:\n" + outcome.output);
@@ -102,9 +102,10 @@ void serveCase(Backend& backend, const std::filesystem::path& folder, const std:
         std::string line;
         std::getline(std::cin, line);
         auto started = std::get<Started>(decodeEvent(line).value_or(Finished{}));
-        started.settings.erase("isolate");
-        send(backend.run({started.config, started.settings, "", folder, started.settings.integerOr("resume_at", 0)},
-                         stop, send));
+        started.settings.erase(opt::isolate);
+        send(backend.run(
+            {started.config, started.settings, "", folder, started.settings.get(IntegerKey("resume_at")).value_or(0)},
+            stop, send));
     } catch (const std::exception& error) {
         send(Finished{Status::Failed, error.what()});
     }

@@ -42,7 +42,7 @@ fs::path resource(const std::string& name) {
 
 std::optional<std::string> find(const Values& settings) {
     const char* variable = std::getenv("GFNPROF_PYTHON");
-    const std::string chosen = settings.textOr("python", variable != nullptr ? variable : "");
+    const std::string chosen = settings.textOr(opt::python, variable != nullptr ? variable : "");
     if (chosen.empty()) return isSetUp() ? std::optional(privatePython().string()) : std::nullopt;
     std::error_code ignored;
     const fs::path inside = fs::path(chosen) / "bin" / "python";

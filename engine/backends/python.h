@@ -8,7 +8,7 @@
 #include <optional>
 #include <string>
 
-#include "config/values.h"
+#include "config/keys.h"
 
 namespace gfnprof::python {
 

@@ -14,15 +14,15 @@ namespace {
 /// From the closest match to the loosest.
 std::array<std::string, 3> baselineKeys(const Values& config, const Run& run) {
     const std::string work = config.key() + machineKey(run);
-    const std::string sweep = work + "\n" + run.settings.textOr("sweep");
-    return {sweep + "\n" + run.settings.textOr("repeat"), sweep, work};
+    const std::string sweep = work + "\n" + run.settings.textOr(opt::sweep);
+    return {sweep + "\n" + run.settings.textOr(opt::repeat), sweep, work};
 }
 
 }  // namespace
 
 Values eagerConfig(const Run& run) {
     Values config = run.config;
-    config.set("compile", "eager");
+    config.set(opt::compile, "eager");
     if (run.isScript()) return config;
     for (const auto& entry : run.config) {
         const config::Option* option = config::findOption(entry.first);
@@ -33,7 +33,7 @@ Values eagerConfig(const Run& run) {
 
 EagerRuns::EagerRuns(std::span<const Run* const> runs) {
     for (const Run* run : runs) {
-        if (run->config.textOr("compile") != "eager" || !run->isFullyTimed()) continue;
+        if (run->config.textOr(opt::compile) != "eager" || !run->isFullyTimed()) continue;
         for (const std::string& key : baselineKeys(run->config, *run)) {
             const Run*& latest = latest_[key];
             if (latest == nullptr || run->started > latest->started) latest = run;
@@ -42,7 +42,7 @@ EagerRuns::EagerRuns(std::span<const Run* const> runs) {
 }
 
 std::optional<VersusEager> EagerRuns::versus(const Run& run) const {
-    if (run.config.textOr("compile", "eager") == "eager" || !run.isFullyTimed()) return std::nullopt;
+    if (run.config.textOr(opt::compile, "eager") == "eager" || !run.isFullyTimed()) return std::nullopt;
     for (const std::string& key : baselineKeys(eagerConfig(run), run)) {
         const auto found = latest_.find(key);
         if (found == latest_.end()) continue;

@@ -49,16 +49,16 @@ std::vector<std::string> namesFor(const Group& all) {
 /// Equal for cases that train the same, however they are compiled.
 std::string workOf(const Case* each) {
     Values config = eagerConfig(each->first());
-    config.erase("backend");
+    config.erase(opt::backend);
     return config.key();
 }
 
 /// Infinite between workloads, unless `key` says that those are what is compared.
 double distanceBetween(const Run& own, const Run& baseline, const std::string& key) {
-    double differences = own.settings.textOr("sweep") == baseline.settings.textOr("sweep") ? 0 : 0.5;
+    double differences = own.settings.textOr(opt::sweep) == baseline.settings.textOr(opt::sweep) ? 0 : 0.5;
     for (const auto& [name, value] : own.config) {
         if (name == key || toText(value) == baseline.config.textOr(name)) continue;
-        differences += name == "env" || name == "loss" ? std::numeric_limits<double>::infinity() : 1;
+        differences += name == opt::env || name == opt::loss ? std::numeric_limits<double>::infinity() : 1;
     }
     return differences;
 }
@@ -85,7 +85,7 @@ std::vector<Group> groupsOf(const Group& all, const Options& options) {
         if (std::ranges::any_of(same, isCompared)) return same;
     }
     std::vector<Group> coarse = splitBy(all, [](const Case* each) {
-        return each->first().config.textOr("env") + "\n" + each->first().config.textOr("loss");
+        return each->first().config.textOr(opt::env) + "\n" + each->first().config.textOr(opt::loss);
     });
     if (coarse.size() == 1 && !options.prefersEager) return coarse;
     // Where every further setting has its own eager case, that is the fair baseline.
@@ -168,7 +168,7 @@ Comparison compareRuns(std::span<const Run* const> runs, Options options) {
     std::vector<Runs> members(groups.size());
     std::ranges::transform(groups, members.begin(), [](const Group& group) { return representatives(group); });
     const std::vector<std::string> titles = groupLabels(members);
-    const auto isEager = [](const Case* each) { return each->first().config.textOr("compile") == "eager"; };
+    const auto isEager = [](const Case* each) { return each->first().config.textOr(opt::compile) == "eager"; };
     for (std::size_t index = 0; index < groups.size(); ++index) {
         const bool takesEager =
             (groups.size() > 1 || result.options.prefersEager) && std::ranges::any_of(groups[index], isEager);

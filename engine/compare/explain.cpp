@@ -171,7 +171,7 @@ std::string describeMethod(const Comparison& comparison, bool withStatistics) {
     std::vector<std::int64_t> repeats;
     for (const Run* run : comparison.used) {
         timed.push_back(run->summary.iterations);
-        warmup.push_back(run->config.integerOr("warmup_iters", std::ssize(run->warmup.ms)));
+        warmup.push_back(run->config.get(opt::warmupIters).value_or(std::ssize(run->warmup.ms)));
     }
     for (const Case& each : *comparison.cases) repeats.push_back(std::ssize(each.runs));
     const std::int64_t most = std::ranges::max(repeats);

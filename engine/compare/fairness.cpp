@@ -13,8 +13,8 @@ namespace {
 /// The load includes the case that ran before, on as many threads.
 bool wasBusy(const Run* run) {
     const double load = text::parseReal(run->machine.textOr("load_1min")).value_or(0);
-    const auto cores = static_cast<double>(run->machine.integerOr("cores", 1));
-    return load - static_cast<double>(run->config.integerOr("threads", 1)) > std::max(0.75, cores / 2);
+    const auto cores = static_cast<double>(run->machine.get(IntegerKey("cores")).value_or(1));
+    return load - static_cast<double>(run->config.get(opt::threads).value_or(1)) > std::max(0.75, cores / 2);
 }
 
 /// The first fifth is slower than the next, and not for having more transitions.
@@ -45,7 +45,7 @@ void warnOfCase(std::vector<std::string>& warnings, const Case& each, const std:
 
 std::set<std::string> sweepsOf(const Case& each) {
     std::set<std::string> sweeps;
-    for (const Run* run : each.runs) sweeps.insert(run->settings.textOr("sweep", run->id));
+    for (const Run* run : each.runs) sweeps.insert(run->settings.textOr(opt::sweep, run->id));
     return sweeps;
 }
 
@@ -91,7 +91,7 @@ std::vector<std::string> differingOptions(const Row& row) {
     Values both = from;
     for (const auto& [key, value] : to) both.set(key, value);
     // The knobs of another environment, or all of a script's, would bury the rest.
-    const bool alike = from.textOr("env") == to.textOr("env");
+    const bool alike = from.textOr(opt::env) == to.textOr(opt::env);
     for (const std::string& key : config::orderedKeys(both)) {
         if (from.textOr(key) != to.textOr(key) && (alike || (from.has(key) && to.has(key))))
             changes.push_back(text::join({key, from.textOr(key, "unset"), "→", to.textOr(key, "unset")}, " "));

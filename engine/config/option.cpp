@@ -134,28 +134,29 @@ std::string Option::display(const Value& value) const {
     return found == choices.end() ? name : found->label;
 }
 
-Option Option::toggle(std::string key, std::string label, bool initial, std::string help) {
-    return {std::move(key), std::move(label), std::move(help), Type::Switch, initial};
+Option Option::toggle(SwitchKey key, std::string label, std::string help) {
+    return {std::string(key), std::move(label), std::move(help), Type::Switch, key.initial};
 }
 
-Option Option::integer(std::string key, std::string label, std::optional<std::int64_t> initial, double min, double max,
-                       std::string help) {
-    return {std::move(key), std::move(label), std::move(help), Type::Integer, initial, min, max};
+Option Option::integer(IntegerKey key, std::string label, double min, double max, std::string help) {
+    return {std::string(key), std::move(label), std::move(help), Type::Integer, key.initial, min, max};
 }
 
-Option Option::real(std::string key, std::string label, std::optional<double> initial, double min, double max,
-                    std::string help) {
-    return {std::move(key), std::move(label), std::move(help), Type::Real, initial, min, max};
+Option Option::real(RealKey key, std::string label, double min, double max, std::string help) {
+    return {std::string(key), std::move(label), std::move(help), Type::Real, key.initial, min, max};
 }
 
-Option Option::word(std::string key, std::string label, std::string shape, std::string help) {
-    Option option{std::move(key), std::move(label), std::move(help), Type::Text};
-    option.shape = std::move(shape);
-    return option;
+Option Option::word(TextKey key, std::string label, std::string shape, std::string help) {
+    return {.key = std::string(key),
+            .label = std::move(label),
+            .help = std::move(help),
+            .type = Type::Text,
+            .shape = std::move(shape)};
 }
 
-Option Option::choice(std::string key, std::string label, std::vector<Choice> choices, std::string help) {
-    Option option{std::move(key), std::move(label), std::move(help), Type::Choice, choices.front().name};
+Option Option::choice(TextKey key, std::string label, std::vector<Choice> choices, std::string help) {
+    Option option{std::string(key), std::move(label), std::move(help), Type::Choice};
+    if (key.initial) option.initial = std::string(*key.initial);
     option.choices = std::move(choices);
     return option;
 }
@@ -181,13 +182,13 @@ Option Option::in(Group section, Role part) && {
     return std::move(*this);
 }
 
-Option Option::when(std::string otherKey, std::vector<std::string> values) && {
-    onlyWhen.push_back({std::move(otherKey), std::move(values)});
+Option Option::when(std::string_view otherKey, std::vector<std::string> values) && {
+    onlyWhen.push_back({std::string(otherKey), std::move(values)});
     return std::move(*this);
 }
 
-Option Option::unless(std::string otherKey, std::vector<std::string> values) && {
-    onlyWhen.push_back({std::move(otherKey), std::move(values), true});
+Option Option::unless(std::string_view otherKey, std::vector<std::string> values) && {
+    onlyWhen.push_back({std::string(otherKey), std::move(values), true});
     return std::move(*this);
 }
 

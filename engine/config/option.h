@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "config/values.h"
+#include "config/keys.h"
 
 namespace gfnprof::config {
 
@@ -89,21 +89,18 @@ struct Option {
     std::string display(const Value& value) const;
 
     // Declarations are written as chains of these.
-    static Option toggle(std::string key, std::string label, bool initial, std::string help);
-    static Option integer(std::string key, std::string label, std::optional<std::int64_t> initial, double min,
-                          double max, std::string help);
-    static Option real(std::string key, std::string label, std::optional<double> initial, double min, double max,
-                       std::string help);
+    static Option toggle(SwitchKey key, std::string label, std::string help);
+    static Option integer(IntegerKey key, std::string label, double min, double max, std::string help);
+    static Option real(RealKey key, std::string label, double min, double max, std::string help);
     /// Any one word, kept as it is given. `shape` names it in the help.
-    static Option word(std::string key, std::string label, std::string shape, std::string help);
-    /// The first choice is the default.
-    static Option choice(std::string key, std::string label, std::vector<Choice> choices, std::string help);
+    static Option word(TextKey key, std::string label, std::string shape, std::string help);
+    static Option choice(TextKey key, std::string label, std::vector<Choice> choices, std::string help);
     Option several() &&;
     Option doubled() &&;
     Option alsoCalled(std::string name) &&;
     Option in(Group section, Role part = Role::Config) &&;
-    Option when(std::string otherKey, std::vector<std::string> values) &&;
-    Option unless(std::string otherKey, std::vector<std::string> values) &&;
+    Option when(std::string_view otherKey, std::vector<std::string> values) &&;
+    Option unless(std::string_view otherKey, std::vector<std::string> values) &&;
 };
 
 }  // namespace gfnprof::config

@@ -16,10 +16,8 @@ constexpr double kMaxIterations = 1e9;
 Option presetOption() {
     std::vector<Choice> choices;
     for (const Preset& preset : presets()) choices.push_back(preset.choice);
-    Option preset =
-        Option::choice("preset", "Preset", choices, "A study's settings and matrix; other flags override it");
-    preset.initial.reset();
-    return std::move(preset).in(Group::Case, Role::Setting);
+    return Option::choice(opt::preset, "Preset", choices, "A study's settings and matrix; other flags override it")
+        .in(Group::Case, Role::Setting);
 }
 
 std::vector<Option> caseOptions() {
@@ -42,23 +40,25 @@ std::vector<Option> caseOptions() {
     const std::vector<Choice> backends{
         {"native", "native", "This program's own LibTorch engine, whose timings do not predict a Python run's"},
         {"torchgfn", "torchgfn", "The torchgfn library and torch.compile, in a child Python"}};
-    Option device{"device", "Device", "Where to train; auto takes CUDA, else MPS, else the CPU", Type::Device, "auto"};
+    Option device =
+        Option::choice(opt::device, "Device", {}, "Where to train; auto takes CUDA, else MPS, else the CPU");
+    device.type = Type::Device;
     return {
         presetOption(),
-        Option::choice("backend", "Backend", backends, "What trains").several().in(Group::Case),
-        Option::choice("env", "Environment", envs, "The workload")
+        Option::choice(opt::backend, "Backend", backends, "What trains").several().in(Group::Case),
+        Option::choice(opt::env, "Environment", envs, "The workload")
             .alsoCalled("--environments")
             .several()
             .in(Group::Case),
-        Option::choice("loss", "Loss", losses, "The objective").alsoCalled("--gflownets").several().in(Group::Case),
+        Option::choice(opt::loss, "Loss", losses, "The objective").alsoCalled("--gflownets").several().in(Group::Case),
         Option::choice(
-            "compile", "Compile", modes,
+            opt::compile, "Compile", modes,
             "Which parts are compiled: as kernels fused ahead of time (native), or by torch.compile (torchgfn)")
             .alsoCalled("--compile-modes")
             .several()
             .in(Group::Case),
         std::move(device).several().in(Group::Case),
-        Option::toggle("debug", "Debug", false, "Check actions, logits, rewards and loss terms as they are made")
+        Option::toggle(opt::debug, "Debug", "Check actions, logits, rewards and loss terms as they are made")
             .several()
             .in(Group::Case),
     };
@@ -66,18 +66,18 @@ std::vector<Option> caseOptions() {
 
 std::vector<Option> timingOptions() {
     return {
-        Option::integer("batch_size", "Batch size", 32, 1, 1e8, "Trajectories in an iteration")
+        Option::integer(opt::batchSize, "Batch size", 1, 1e8, "Trajectories in an iteration")
             .several()
             .in(Group::Timing),
-        Option::integer("warmup_iters", "Warm-up", 50, 0, kMaxIterations, "Iterations that stay out of the summary")
+        Option::integer(opt::warmupIters, "Warm-up", 0, kMaxIterations, "Iterations that stay out of the summary")
             .in(Group::Timing),
-        Option::integer("n_iterations", "Iterations", 200, 1, kMaxIterations, "Timed iterations").in(Group::Timing),
-        Option::integer("threads", "Threads", 1, 0, 1024, "CPU threads; 0 takes PyTorch's default")
+        Option::integer(opt::nIterations, "Iterations", 1, kMaxIterations, "Timed iterations").in(Group::Timing),
+        Option::integer(opt::threads, "Threads", 0, 1024, "CPU threads; 0 takes PyTorch's default")
             .several()
             .in(Group::Timing),
-        Option::integer("repeats", "Repeats", 1, 1, 10000, "Runs of each case, interleaved, with the same seed")
+        Option::integer(opt::repeats, "Repeats", 1, 10000, "Runs of each case, interleaved, with the same seed")
             .in(Group::Timing, Role::Shorthand),
-        Option::toggle("profile", "Profile", false, "Add a profiling pass after the timed iterations")
+        Option::toggle(opt::profile, "Profile", "Add a profiling pass after the timed iterations")
             .in(Group::Timing, Role::Setting),
     };
 }
@@ -92,28 +92,27 @@ std::vector<Option> trainingOptions() {
         weightings.push_back({name, name});
     }
     std::vector<Option> all{
-        Option::integer("seed", "Seed", 0, 0, 4294967295, "Sets the weights and every random draw").several(),
-        Option::real("epsilon", "Exploration ε", 0.05, 0, 1, "Share of uniform exploration").when("env", discrete),
-        Option::real("lr", "Learning rate", 1e-3, 0, 1e30, "Learning rate of P_F and P_B"),
-        Option::real("lr_logz", "Rate of log Z", 0.1, 0, 1e30, "Learning rate of log Z").when("loss", {"tb"}),
-        Option::real("lr_logf", "Rate of log F", 1e-3, 0, 1e30, "Learning rate of log F").when("loss", {"db", "subtb"}),
-        Option::real("grad_clip", "Gradient limit", 1.0, 1e-30, 1e30, "Limit on the joint L2 norm of all gradients"),
-        Option::choice("subtb_weighting", "SubTB weighting", weightings, "How SubTB weights sub-trajectories")
-            .when("loss", {"subtb"}),
-        Option::real("subtb_lambda", "SubTB λ", 0.9, 0, 1, "Decay of the weight with length")
-            .when("subtb_weighting", {"geometric_within", "geometric"}),
-        Option::real("log_reward_clip_min", "Least log R", {}, -1e30, 1e30, "Raises lower log rewards to this")
-            .when("loss", {"tb", "db", "subtb"}),
-        Option::toggle("deterministic", "Deterministic", false, "Use only algorithms that repeat bit for bit"),
+        Option::integer(opt::seed, "Seed", 0, 4294967295, "Sets the weights and every random draw").several(),
+        Option::real(opt::epsilon, "Exploration ε", 0, 1, "Share of uniform exploration").when(opt::env, discrete),
+        Option::real(opt::lr, "Learning rate", 0, 1e30, "Learning rate of P_F and P_B"),
+        Option::real(opt::lrLogz, "Rate of log Z", 0, 1e30, "Learning rate of log Z").when(opt::loss, {"tb"}),
+        Option::real(opt::lrLogf, "Rate of log F", 0, 1e30, "Learning rate of log F").when(opt::loss, {"db", "subtb"}),
+        Option::real(opt::gradClip, "Gradient limit", 1e-30, 1e30, "Limit on the joint L2 norm of all gradients"),
+        Option::choice(opt::subtbWeighting, "SubTB weighting", weightings, "How SubTB weights sub-trajectories")
+            .when(opt::loss, {"subtb"}),
+        Option::real(opt::subtbLambda, "SubTB λ", 0, 1, "Decay of the weight with length")
+            .when(opt::subtbWeighting, {"geometric_within", "geometric"}),
+        Option::real(opt::logRewardClipMin, "Least log R", -1e30, 1e30, "Raises lower log rewards to this")
+            .when(opt::loss, {"tb", "db", "subtb"}),
+        Option::toggle(opt::deterministic, "Deterministic", "Use only algorithms that repeat bit for bit"),
     };
     for (Option& entry : all) entry.group = Group::Training;
     return all;
 }
 
 std::vector<Option> modelOptions() {
-    std::vector<Option> all{
-        Option::toggle("large_models", "Large models", false, "Double the networks' widths and depths")
-            .in(Group::Model, Role::Shorthand)};
+    std::vector<Option> all{Option::toggle(opt::largeModels, "Large models", "Double the networks' widths and depths")
+                                .in(Group::Model, Role::Shorthand)};
     for (const Environment& environment : environments()) {
         for (Option knob : environment.knobs) {
             if (const auto shared = std::ranges::find(all, knob.key, &Option::key); shared != all.end()) {
@@ -130,30 +129,30 @@ std::vector<Option> modelOptions() {
 
 std::vector<Option> workerOptions() {
     const auto ofProxy = [](Option option, Role role = Role::Config) {
-        return std::move(option).in(Group::Workers, role).unless("rollout_workers", {"0"});
+        return std::move(option).in(Group::Workers, role).unless(opt::rolloutWorkers, {"0"});
     };
     return {
-        Option::integer("rollout_workers", "Workers", 0, 0, 256,
+        Option::integer(opt::rolloutWorkers, "Workers", 0, 256,
                         "Threads that step the environment and ask a proxy for the model's outputs; 0 samples inline")
             .several()
             .in(Group::Workers),
-        Option::real("env_cost_us", "Simulated cost, µs", 0.0, 0, 1e5,
+        Option::real(opt::envCostUs, "Simulated cost, µs", 0, 1e5,
                      "Busy work added to each transition, to simulate a costly environment")
             .several()
             .in(Group::Workers),
-        ofProxy(Option::integer("proxy_max_batch", "Largest batch", 256, 1, 256,
+        ofProxy(Option::integer(opt::proxyMaxBatch, "Largest batch", 1, 256,
                                 "The most requests that the proxy answers together; 1 is the unbatched proxy")
                     .several()),
-        ofProxy(Option::real("proxy_max_wait_us", "Longest wait, µs", 200.0, 0, 1e6,
+        ofProxy(Option::real(opt::proxyMaxWaitUs, "Longest wait, µs", 0, 1e6,
                              "How long a request waits for others to join its batch")
                     .several()),
-        ofProxy(Option::real("proxy_timeout", "Time-out, s", 60.0, 0.001, 1e6,
+        ofProxy(Option::real(opt::proxyTimeout, "Time-out, s", 0.001, 1e6,
                              "Seconds that a worker or the proxy waits for the other at a time"),
                 Role::Setting),
-        ofProxy(Option::integer("proxy_retries", "Retries", 3, 0, 100,
+        ofProxy(Option::integer(opt::proxyRetries, "Retries", 0, 100,
                                 "Further waits after a time-out, before the case fails"),
                 Role::Setting),
-        Option::toggle("pin_memory", "Pin memory", false,
+        Option::toggle(opt::pinMemory, "Pin memory",
                        "Pinned memory for the proxy's transfers; always off on the CPU and without workers")
             .in(Group::Workers, Role::Setting),
     };
@@ -161,46 +160,43 @@ std::vector<Option> workerOptions() {
 
 std::vector<Option> evaluationOptions() {
     std::vector<Option> all{
-        Option::integer("num_rollout_samples", "Samples kept", 10, 0, 1000, "Trajectories kept each time"),
-        Option::integer("rollout_sample_period", "Sample every", 1000, 1, kMaxIterations,
+        Option::integer(opt::numRolloutSamples, "Samples kept", 0, 1000, "Trajectories kept each time"),
+        Option::integer(opt::rolloutSamplePeriod, "Sample every", 1, kMaxIterations,
                         "Iterations between kept samples; they are also drawn at the end"),
-        Option::integer("eval_batch_size", "States at once", 2048, 1, 1e7,
+        Option::integer(opt::evalBatchSize, "States at once", 1, 1e7,
                         "States that an evaluation passes through P_F or the reward together"),
-        Option::integer("dataset_threads", "Target's threads", 1, 1, 1024,
+        Option::integer(opt::datasetThreads, "Target's threads", 1, 1024,
                         "Threads that compute the exact target's rewards"),
-        Option::toggle("dataset_on_device", "Target on device", false, "Keep the exact target's table on the GPU"),
-        Option::toggle("ignore_cache", "Ignore cache", false, "Compute the exact target again, even if it is cached"),
+        Option::toggle(opt::datasetOnDevice, "Target on device", "Keep the exact target's table on the GPU"),
+        Option::toggle(opt::ignoreCache, "Ignore cache", "Compute the exact target again, even if it is cached"),
     };
-    for (Option& entry : all) entry = std::move(entry).when("backend", {"native"});
+    for (Option& entry : all) entry = std::move(entry).when(opt::backend, {"native"});
     all.insert(
         all.begin(),
-        Option::integer("eval_period", "Evaluate every", {}, 1, kMaxIterations,
+        Option::integer(opt::evalPeriod, "Evaluate every", 1, kMaxIterations,
                         "Iterations between evaluations of log Z and L1; unset: a fiftieth of the run, at least 50"));
     for (Option& entry : all) entry = std::move(entry).in(Group::Evaluation, Role::Setting);
     return all;
 }
 
 std::vector<Option> profilerOptions() {
-    const auto steps = [](const char* key, const char* label, std::int64_t initial, double least, const char* help) {
-        return Option::integer(std::string("profile_") + key + "_steps", label, initial, least, 1e6, help);
-    };
     std::vector<Option> all{
-        steps("skip_first", "Skip first", 10, 0, "Steps before the first cycle"),
-        steps("wait", "Wait", 10, 0, "Steps of each cycle without the profiler"),
-        steps("warmup", "Warm up", 10, 0, "Steps of each cycle in which the profiler gets ready"),
-        steps("active", "Record", 10, 1, "Steps of each cycle that are recorded"),
-        steps("repeat", "Cycles", 1, 1, "Cycles, each of which saves a trace"),
-        Option::toggle("profile_record_shapes", "Shapes", false, "Record the shapes of each operator's inputs"),
-        Option::toggle("profile_memory", "Memory", false, "Record each allocation and release of a tensor")
+        Option::integer(opt::profileSkipFirstSteps, "Skip first", 0, 1e6, "Steps before the first cycle"),
+        Option::integer(opt::profileWaitSteps, "Wait", 0, 1e6, "Steps of each cycle without the profiler"),
+        Option::integer(opt::profileWarmupSteps, "Warm up", 0, 1e6,
+                        "Steps of each cycle in which the profiler gets ready"),
+        Option::integer(opt::profileActiveSteps, "Record", 1, 1e6, "Steps of each cycle that are recorded"),
+        Option::integer(opt::profileRepeatSteps, "Cycles", 1, 1e6, "Cycles, each of which saves a trace"),
+        Option::toggle(opt::profileRecordShapes, "Shapes", "Record the shapes of each operator's inputs"),
+        Option::toggle(opt::profileMemory, "Memory", "Record each allocation and release of a tensor")
             .alsoCalled("--profile-profile-memory"),
-        Option::toggle("profile_with_stack", "Stacks", false, "Record the file and line that each operator comes from"),
-        Option::toggle("profile_with_flops", "FLOPs", false,
+        Option::toggle(opt::profileWithStack, "Stacks", "Record the file and line that each operator comes from"),
+        Option::toggle(opt::profileWithFlops, "FLOPs",
                        "Count the arithmetic of matrix products, add and mul; also records shapes"),
-        Option::toggle("profile_with_modules", "Modules", false,
-                       "Record the network or layer that each operator is in"),
-        Option::integer("profile_table_size", "Rows logged", 10, 1, 10000, "Rows of each table that a cycle logs"),
+        Option::toggle(opt::profileWithModules, "Modules", "Record the network or layer that each operator is in"),
+        Option::integer(opt::profileTableSize, "Rows logged", 1, 10000, "Rows of each table that a cycle logs"),
     };
-    for (Option& entry : all) entry = std::move(entry).in(Group::Profiler, Role::Setting).when("profile", {"on"});
+    for (Option& entry : all) entry = std::move(entry).in(Group::Profiler, Role::Setting).when(opt::profile, {"on"});
     return all;
 }
 
@@ -209,25 +205,25 @@ std::vector<Option> processOptions() {
     for (const char* name : {"reduce-overhead", "default", "max-autotune", "max-autotune-no-cudagraphs"})
         modes.push_back({name, name});
     std::vector<Option> all{
-        Option::choice("torch_compile_mode", "Compile mode", modes, "The mode of torch.compile").several(),
-        Option::toggle("compile_fullgraph", "Full graph", false, "Fail at the first graph break"),
-        Option::toggle("compile_cache", "Compile cache", false,
+        Option::choice(opt::torchCompileMode, "Compile mode", modes, "The mode of torch.compile").several(),
+        Option::toggle(opt::compileFullgraph, "Full graph", "Fail at the first graph break"),
+        Option::toggle(opt::compileCache, "Compile cache",
                        "Let torch.compile reuse what it compiled in earlier runs, which shortens the compile time")};
     for (Option& entry : all) {
         entry = std::move(entry)
                     .in(Group::Processes)
-                    .when("backend", {"torchgfn"})
-                    .when("compile", {"loss", "estimators", "both", "step"});
+                    .when(opt::backend, {"torchgfn"})
+                    .when(opt::compile, {"loss", "estimators", "both", "step"});
     }
     all.push_back(
         Option::word(
-            "python", "Python", "PATH",
+            opt::python, "Python", "PATH",
             "An interpreter or environment with torchgfn, or the trackers; unset: $GFNPROF_PYTHON, or the private one")
             .in(Group::Processes, Role::Setting));
-    all.push_back(Option::toggle("isolate", "Isolate", false, "Run each native case in a fresh child process")
+    all.push_back(Option::toggle(opt::isolate, "Isolate", "Run each native case in a fresh child process")
                       .in(Group::Processes, Role::Setting)
-                      .when("backend", {"native"}));
-    all.push_back(Option::real("child_timeout", "Time limit, s", 1800, 0.1, 1e9,
+                      .when(opt::backend, {"native"}));
+    all.push_back(Option::real(opt::childTimeout, "Time limit, s", 0.1, 1e9,
                                "Seconds that a child process may go without reporting an iteration")
                       .in(Group::Processes, Role::Setting));
     return all;
@@ -278,7 +274,7 @@ std::vector<std::string> orderedKeys(const Values& values) {
 
 std::string display(std::string_view key, const Value& value) {
     std::string name = toText(value);
-    if (key == "device") {
+    if (key == opt::device) {
         if (name == "cpu") return "CPU";
         if (name == "mps") return "MPS";
         if (name.starts_with("cuda")) return name.replace(0, 4, "CUDA");

@@ -18,7 +18,7 @@ void requireFewEnough(std::size_t cases) {
 }
 
 bool concernsCompiling(const Option& option) {
-    return option.key == "compile" || std::ranges::count(option.onlyWhen, "compile", &Condition::key) > 0;
+    return option.key == opt::compile || std::ranges::count(option.onlyWhen, "compile", &Condition::key) > 0;
 }
 
 bool isCondition(const Option& option) {
@@ -29,15 +29,15 @@ bool isCondition(const Option& option) {
 
 void doubleModelSizes(Values& config) {
     for (const Option& knob : options()) {
-        if (knob.doubledByLargeModels && config.has(knob.key)) config.set(knob.key, 2 * config.integer(knob.key));
+        if (knob.doubledByLargeModels && config.has(knob.key)) config.set(knob.key, 2 * config[IntegerKey(knob.key)]);
     }
 }
 
 void shortenToTest(Case& each) {
-    each.config.set("warmup_iters", std::int64_t{0});
-    each.config.set("n_iterations", std::int64_t{1});
-    each.settings.set("checkpoint_period", std::int64_t{0});
-    each.settings.erase("run_id");
+    each.config.set(opt::warmupIters, std::int64_t{0});
+    each.config.set(opt::nIterations, std::int64_t{1});
+    each.settings.set(opt::checkpointPeriod, std::int64_t{0});
+    each.settings.erase(opt::runId);
     for (const Option& option : options()) {
         if (option.group == Group::Trackers) each.settings.erase(option.key);
         if (option.group == Group::Profiler && option.key.ends_with("_steps") && each.settings.has(option.key))
@@ -55,8 +55,8 @@ std::optional<std::string> firstDifference(const Values& made, const Values& ask
         const std::string is =
             asked.textOr(option.key, option.initial && option.appliesTo(asked) ? toText(*option.initial) : "unset");
         const auto isOpen = [&](const std::string& one, const std::string& other) {
-            return option.key == "device" ? one == "auto" || (one == "cuda" && other == "cuda:0")
-                                          : option.key == "threads" && one == "0";
+            return option.key == opt::device ? one == "auto" || (one == "cuda" && other == "cuda:0")
+                                             : option.key == opt::threads && one == "0";
         };
         if (was != is && !isOpen(is, was) && !isOpen(was, is))
             return text::join({option.flag(), was + ", not", is}, " ");
@@ -70,7 +70,7 @@ Request::Request(const Words& words) {
 
 void Request::set(std::string_view key, const std::vector<std::string>& words) {
     std::vector<Value> values = option(key).parseList(words);
-    if (key == "run_id") requireRunId(words.front());
+    if (key == opt::runId) requireRunId(words.front());
     given_[std::string(key)] = std::move(values);
 }
 
@@ -85,7 +85,7 @@ Words Request::words() const {
 std::vector<Value> Request::valuesOf(const Option& option, std::string_view env) const {
     if (const auto given = given_.find(option.key); given != given_.end()) return given->second;
     const auto isProfilers = [](const auto& entry) { return config::option(entry.first).group == Group::Profiler; };
-    if (option.key == "profile" && std::ranges::any_of(given_, isProfilers)) return {true};
+    if (option.key == opt::profile && std::ranges::any_of(given_, isProfilers)) return {true};
     if (const auto name = given_.find("preset"); name != given_.end()) {
         const Preset& preset = *findPreset(toText(name->second.front()));
         const auto special = preset.byEnvironment.find(env);
@@ -98,20 +98,20 @@ std::vector<Value> Request::valuesOf(const Option& option, std::string_view env)
     return {};
 }
 
-bool Request::flag(std::string_view key) const {
+bool Request::operator[](SwitchKey key) const {
     return std::get<bool>(valuesOf(option(key)).front());
 }
 
 std::string Request::logLevel(const std::string& usual) const {
-    if (const auto level = valuesOf(option("log_level")); !level.empty()) return toText(level.front());
-    return flag("quiet") ? "error" : usual;
+    if (const auto level = valuesOf(option(opt::logLevel)); !level.empty()) return toText(level.front());
+    return (*this)[opt::quiet] ? "error" : usual;
 }
 
 std::vector<Case> Request::multiply(std::vector<Case> cases, const Option& option) const {
     std::vector<Case> result;
     for (Case& partial : cases) {
         const auto values = option.appliesTo(partial.config, partial.settings)
-                                ? valuesOf(option, partial.config.textOr("env"))
+                                ? valuesOf(option, partial.config.textOr(opt::env))
                                 : std::vector<Value>{};
         requireFewEnough(result.size() + values.size());
         result.push_back(std::move(partial));
@@ -137,20 +137,20 @@ std::vector<Case> Request::product(const std::function<bool(const Option&)>& inc
 std::vector<Case> Request::cases() const {
     // Counted from the few options that bear on the number, so that too many are refused before they are made.
     const auto counts = [&](const Option& each) { return isCondition(each) || valuesOf(each).size() > 1; };
-    const auto repeats = flag("test_run") ? 1 : std::get<std::int64_t>(valuesOf(option("repeats")).front());
+    const auto repeats = (*this)[opt::testRun] ? 1 : std::get<std::int64_t>(valuesOf(option(opt::repeats)).front());
     requireFewEnough(product(counts).size() * static_cast<std::size_t>(repeats));
 
     std::vector<Case> round = product([](const Option& /*each*/) { return true; });
-    const bool large = flag("large_models");
+    const bool large = (*this)[opt::largeModels];
     for (Case& each : round) {
         if (large) doubleModelSizes(each.config);
-        if (flag("test_run")) shortenToTest(each);
-        if (const auto resolve = findEnvironment(each.config.text("env"))->resolve) resolve(each.config);
+        if ((*this)[opt::testRun]) shortenToTest(each);
+        if (const auto resolve = findEnvironment(each.config[opt::env])->resolve) resolve(each.config);
     }
 
     std::vector<Case> all;
     for (std::int64_t repeat = 0; repeat < repeats; ++repeat) {
-        for (const Case& each : round) all.emplace_back(each).settings.set("repeat", repeat);
+        for (const Case& each : round) all.emplace_back(each).settings.set(opt::repeat, repeat);
     }
     return all;
 }

@@ -47,7 +47,7 @@ public:
     /// The values given, else the preset's (for `env`, if one is named), else the default. Empty if unset.
     std::vector<Value> valuesOf(const Option& option, std::string_view env = {}) const;
     /// Of a switch that has one value.
-    bool flag(std::string_view key) const;
+    bool operator[](SwitchKey key) const;
     /// The least level of the log that is to be shown.
     std::string logLevel(const std::string& usual) const;
 

@@ -7,8 +7,8 @@
 namespace gfnprof::config {
 
 Schedule Schedule::of(const Values& settings) {
-    const auto steps = [&](const std::string& name) { return settings.integer("profile_" + name + "_steps"); };
-    return {steps("skip_first"), steps("wait"), steps("warmup"), steps("active"), steps("repeat")};
+    return {settings[opt::profileSkipFirstSteps], settings[opt::profileWaitSteps], settings[opt::profileWarmupSteps],
+            settings[opt::profileActiveSteps], settings[opt::profileRepeatSteps]};
 }
 
 std::string Schedule::describe() const {

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-#include "config/values.h"
+#include "config/keys.h"
 
 namespace gfnprof::config {
 

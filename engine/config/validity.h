@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "config/values.h"
+#include "config/keys.h"
 
 namespace gfnprof::config {
 

@@ -1,7 +1,5 @@
 #include "config/values.h"
 
-#include <stdexcept>
-
 #include "base/text.h"
 
 namespace gfnprof {
@@ -24,38 +22,9 @@ const Value* Values::find(std::string_view key) const {
     return entry == map_.end() ? nullptr : &entry->second;
 }
 
-template <typename T>
-const T& Values::get(std::string_view key) const {
-    const T* value = std::get_if<T>(find(key));
-    if (value == nullptr)
-        throw std::invalid_argument("option " + std::string(key) + " is missing or of the wrong type");
-    return *value;
-}
-
-bool Values::flag(std::string_view key) const {
-    return get<bool>(key);
-}
-
-std::int64_t Values::integer(std::string_view key) const {
-    return get<std::int64_t>(key);
-}
-
-double Values::real(std::string_view key) const {
-    return get<double>(key);
-}
-
-const std::string& Values::text(std::string_view key) const {
-    return get<std::string>(key);
-}
-
 std::string Values::textOr(std::string_view key, std::string_view fallback) const {
     const Value* value = find(key);
     return value != nullptr ? toText(*value) : std::string(fallback);
-}
-
-std::int64_t Values::integerOr(std::string_view key, std::int64_t fallback) const {
-    const auto* value = std::get_if<std::int64_t>(find(key));
-    return value != nullptr ? *value : fallback;
 }
 
 }  // namespace gfnprof

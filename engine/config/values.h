@@ -3,9 +3,12 @@
 #include <cstdint>
 #include <initializer_list>
 #include <map>
+#include <optional>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <variant>
+#include <vector>
 
 namespace gfnprof {
 
@@ -14,8 +17,19 @@ using Value = std::variant<bool, std::int64_t, double, std::string>;
 /// As it is written on the command line.
 std::string toText(const Value& value);
 
-/// Named values: the options of a case, or the facts about a machine. The typed readers throw if a key is absent or of
-/// another type.
+/// The name of an option, with the type of its value and its default. config/keys.h declares them.
+template <typename Type, typename Literal = Type>
+struct Key : std::string_view {
+    constexpr Key(std::string_view name, std::optional<Literal> usual = {}) : std::string_view(name), initial(usual) {}
+    std::optional<Literal> initial;
+};
+using SwitchKey = Key<bool>;
+using IntegerKey = Key<std::int64_t>;
+using RealKey = Key<double>;
+using TextKey = Key<std::string, std::string_view>;
+using Keys = std::vector<std::string_view>;
+
+/// Named values: the options of a case, or the facts about a machine.
 class Values {
 public:
     using Map = std::map<std::string, Value, std::less<>>;
@@ -23,20 +37,25 @@ public:
     Values() = default;
     Values(std::initializer_list<Map::value_type> entries) : map_(entries) {}
 
-    void set(const std::string& key, Value value) { map_[key] = std::move(value); }
-    void erase(const std::string& key) { map_.erase(key); }
-
+    void set(std::string_view key, Value value) { map_[std::string(key)] = std::move(value); }
+    void erase(std::string_view key) { map_.erase(std::string(key)); }
     bool has(std::string_view key) const { return map_.contains(key); }
     /// Null if absent.
     const Value* find(std::string_view key) const;
-    bool flag(std::string_view key) const;
-    std::int64_t integer(std::string_view key) const;
-    double real(std::string_view key) const;
-    const std::string& text(std::string_view key) const;
-
-    /// These two never throw, and suit values that came from a file.
+    /// The value, or the default if it is absent. Throws if it is of another type, or if there is neither.
+    template <typename Type, typename Literal>
+    Type operator[](const Key<Type, Literal>& key) const {
+        if (const std::optional<Type> value = get(key)) return *value;
+        if (key.initial && !has(key)) return Type(*key.initial);
+        throw std::invalid_argument("option " + std::string(key) + " is missing or of the wrong type");
+    }
+    /// The value, if there is one of the key's type. This and `textOr` know no default, and suit values from a file.
+    template <typename Type, typename Literal>
+    std::optional<Type> get(const Key<Type, Literal>& key) const {
+        const Type* value = std::get_if<Type>(find(key));
+        return value != nullptr ? std::optional(*value) : std::nullopt;
+    }
     std::string textOr(std::string_view key, std::string_view fallback = "") const;
-    std::int64_t integerOr(std::string_view key, std::int64_t fallback) const;
 
     /// A text that is equal for equal values, and only for them.
     std::string key() const;
@@ -46,9 +65,6 @@ public:
     bool operator==(const Values&) const = default;
 
 private:
-    template <typename T>
-    const T& get(std::string_view key) const;
-
     Map map_;
 };
 

@@ -65,8 +65,9 @@ void addSpeedups(Figure& figure, const compare::Comparison& comparison) {
     });
     const std::string xLabel =
         oneBaseline && compared->baselineLabel.size() <= 12 ? "speed-up over " + compared->baselineLabel : "speed-up";
-    const auto panels = compare::splitBy(
-        comparison.rows, [](const Row& row) { return row.group.empty() ? "" : row.own->first().config.textOr("env"); });
+    const auto panels = compare::splitBy(comparison.rows, [](const Row& row) {
+        return row.group.empty() ? "" : row.own->first().config.textOr(opt::env);
+    });
     std::vector<compare::Runs> runs(panels.size());
     std::vector<std::vector<const compare::Case*>> cases(panels.size());
     for (std::size_t index = 0; index < panels.size(); ++index) {
@@ -89,14 +90,14 @@ void addSpeedups(Figure& figure, const compare::Comparison& comparison) {
 }
 
 void addDistributions(Figure& figure, const compare::Comparison& comparison) {
-    for (const Facet& facet : facetsOf(*comparison.cases, {"env"}, figure))
+    for (const Facet& facet : facetsOf(*comparison.cases, {opt::env}, figure))
         figure.panels.push_back(boxPanel(facet, figure.request.logarithmic));
     figure.legend.clear();
     figure.caption = kBoxes;
 }
 
 void addPhases(Figure& figure, const compare::Comparison& comparison) {
-    const std::vector<Facet> facets = facetsOf(*comparison.cases, {"env"}, figure);
+    const std::vector<Facet> facets = facetsOf(*comparison.cases, {opt::env}, figure);
     figure.legend.clear();
     figure.legendIsOfBars = true;
     for (const Facet& facet : facets) {
@@ -116,7 +117,7 @@ void addPhases(Figure& figure, const compare::Comparison& comparison) {
 
 void addOverview(Figure& figure, const compare::Comparison& comparison) {
     figure.panelsPerRow = 3;
-    for (const Facet& facet : facetsOf(*comparison.cases, {"env"}, figure)) {
+    for (const Facet& facet : facetsOf(*comparison.cases, {opt::env}, figure)) {
         Panel total{.title = facet.title, .xLabel = "total s"};
         Panel losses{.xLabel = "iteration", .yLabel = "loss", .logY = true, .showsLoss = true};
         for (const Facet::Member& member : facet.members) {

@@ -25,18 +25,18 @@ std::string sweptKey(const std::vector<compare::Case>& cases) {
         for (const std::string& key : config::orderedKeys(config)) {
             const auto differs = [&](const compare::Case& other) {
                 const Values& theirs = other.first().config;
-                return theirs.textOr("env") == config.textOr("env") && numberIn(theirs, key) &&
+                return theirs.textOr(opt::env) == config.textOr(opt::env) && numberIn(theirs, key) &&
                        numberIn(theirs, key) != numberIn(config, key);
             };
-            if (key != "seed" && numberIn(config, key) && std::ranges::any_of(cases, differs)) return key;
+            if (key != opt::seed && numberIn(config, key) && std::ranges::any_of(cases, differs)) return key;
         }
     }
     throw std::runtime_error(
         "The scaling figure needs cases that differ in a number, such as from --batch-size 32 128 512.");
 }
 
-std::vector<const char*> facetKeys(std::size_t cases) {
-    return cases > 6 ? std::vector{"env", "loss"} : std::vector{"env"};
+Keys facetKeys(std::size_t cases) {
+    return cases > 6 ? Keys{opt::env, opt::loss} : Keys{opt::env};
 }
 
 double errorOf(const Evaluation& evaluation, bool byL1) {

@@ -91,13 +91,12 @@ Series seriesIn(std::vector<Series>& legend, const std::string& name) {
     return known != legend.end() ? *known : legend.emplace_back(Series{name, static_cast<int>(legend.size())});
 }
 
-std::vector<Facet> facetsOf(const std::vector<compare::Case>& cases, const std::vector<const char*>& keys,
-                            Figure& figure) {
+std::vector<Facet> facetsOf(const std::vector<compare::Case>& cases, const Keys& keys, Figure& figure) {
     std::vector<const compare::Case*> all(cases.size());
     std::ranges::transform(cases, all.begin(), [](const compare::Case& each) { return &each; });
     auto groups = compare::splitBy(all, [&](const compare::Case* each) {
         std::string key;
-        for (const char* name : keys) key += each->first().config.textOr(name) + "\n";
+        for (const std::string_view name : keys) key += each->first().config.textOr(name) + "\n";
         return key;
     });
     // A panel for each single case would compare nothing.

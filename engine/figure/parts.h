@@ -18,8 +18,7 @@ struct Facet {
 };
 
 /// By the values of `keys`. A name has the same slot in every facet, and goes into the figure's legend.
-std::vector<Facet> facetsOf(const std::vector<compare::Case>& cases, const std::vector<const char*>& keys,
-                            Figure& figure);
+std::vector<Facet> facetsOf(const std::vector<compare::Case>& cases, const Keys& keys, Figure& figure);
 /// Adds the name to the legend if it is new.
 Series seriesIn(std::vector<Series>& legend, const std::string& name);
 

@@ -49,7 +49,7 @@ void Rollout::requireFinite(Matrix output, Index row, Index step, Index trajecto
 }
 
 std::unique_ptr<Rollout> makeRollout(const Values& config, const RolloutPlan& plan) {
-    const std::string& name = config.text("env");
+    const std::string name = config[opt::env];
     if (name == "hypergrid") return makeRollout(hyperGridTwin(config), plan);
     if (name == "discrete_ebm") return makeRollout(discreteEbmTwin(config), plan);
     if (name == "line") return makeRollout(lineTwin(config), plan);

@@ -63,7 +63,7 @@ Parts partsOf(std::string_view mode) {
 }
 
 std::unique_ptr<gfn::Trainer> makeTrainer(gfn::Model& model, std::unique_ptr<Recorder> recorder, gfn::Sampler sampler) {
-    const Parts parts = partsOf(model.config().text("compile"));
+    const Parts parts = partsOf(model.config()[opt::compile]);
     if (parts.step && recorder) return std::make_unique<FixedShapeTrainer>(model, std::move(recorder));
     if (parts.step) return std::make_unique<StepTrainer>(model);
 

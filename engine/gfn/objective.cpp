@@ -24,24 +24,20 @@ Weighting weightingNamed(const std::string& name) {
     return weightings.at(name);
 }
 
-/// A case leaves out the options that have no effect on it.
-double realOr(const Values& config, std::string_view key, double fallback) {
-    return config.has(key) ? config.real(key) : fallback;
-}
-
 }  // namespace
 
+// A case leaves out the options that have no effect on it, so their defaults must not be taken.
 Objective::Objective(const Values& config)
-    : loss(lossNamed(config.text("loss"))),
-      weighting(weightingNamed(config.textOr("subtb_weighting", "DB"))),
-      lambda(realOr(config, "subtb_lambda", 1)),
-      logRewardMin(realOr(config, "log_reward_clip_min", -std::numeric_limits<double>::infinity())),
-      epsilon(realOr(config, "epsilon", 0)),
-      gradientLimit(config.real("grad_clip")),
-      rates{config.real("lr"), realOr(config, "lr_logf", 0), realOr(config, "lr_logz", 0)},
-      batchSize(config.integer("batch_size")),
-      seed(config.integer("seed")),
-      debug(config.flag("debug")),
-      simulatedCostUs(realOr(config, "env_cost_us", 0)) {}
+    : loss(lossNamed(config[opt::loss])),
+      weighting(weightingNamed(config.textOr(opt::subtbWeighting, "DB"))),
+      lambda(config.get(opt::subtbLambda).value_or(1)),
+      logRewardMin(config.get(opt::logRewardClipMin).value_or(-std::numeric_limits<double>::infinity())),
+      epsilon(config.get(opt::epsilon).value_or(0)),
+      gradientLimit(config[opt::gradClip]),
+      rates{config[opt::lr], config.get(opt::lrLogf).value_or(0), config.get(opt::lrLogz).value_or(0)},
+      batchSize(config[opt::batchSize]),
+      seed(config[opt::seed]),
+      debug(config[opt::debug]),
+      simulatedCostUs(config.get(opt::envCostUs).value_or(0)) {}
 
 }  // namespace gfnprof::gfn

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <cstdint>
 
-#include "config/values.h"
+#include "config/keys.h"
 
 namespace gfnprof::gfn {
 

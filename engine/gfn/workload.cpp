@@ -10,7 +10,7 @@
 namespace gfnprof::gfn {
 
 std::unique_ptr<Workload> makeWorkload(const Values& config, at::Device device) {
-    const std::string& name = config.text("env");
+    const std::string name = config[opt::env];
     if (name == "hypergrid") return makeHyperGrid(config, device);
     if (name == "discrete_ebm") return makeDiscreteEbm(config, device);
     if (name == "line") return makeLine(config, device);

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "config/values.h"
+#include "config/keys.h"
 #include "gfn/architecture.h"
 
 namespace gfnprof::gfn {

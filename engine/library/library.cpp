@@ -207,7 +207,8 @@ void setApart(std::vector<Run>& runs, const std::function<bool(const Run&)>& cla
     for (Run& run : runs) {
         if (!clash(run)) continue;
         run.id += suffixOf(run);
-        if (run.settings.has("sweep")) run.settings.set("sweep", run.settings.textOr("sweep") + suffixOf(runs.front()));
+        if (run.settings.has(opt::sweep))
+            run.settings.set(opt::sweep, run.settings.textOr(opt::sweep) + suffixOf(runs.front()));
     }
 }
 

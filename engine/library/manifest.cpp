@@ -10,7 +10,7 @@ namespace {
 constexpr const char* kManifestFormat = "gfnprof-manifest";
 
 Values withoutPython(Values settings) {
-    settings.erase("python");
+    settings.erase(opt::python);
     return settings;
 }
 

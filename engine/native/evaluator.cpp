@@ -17,7 +17,7 @@ namespace {
 constexpr double kManyStates = 100'000;
 
 std::int64_t defaultPeriod(const Values& config, const gfn::Workload& workload) {
-    const std::int64_t total = config.integer("warmup_iters") + config.integer("n_iterations");
+    const std::int64_t total = config[opt::warmupIters] + config[opt::nIterations];
     // The iteration after an evaluation starts with cold caches. At one in fifty, that stays clear of the p95.
     return gfn::enumerableStates(workload).value_or(0) > kManyStates ? total : std::max<std::int64_t>(50, total / 50);
 }
@@ -82,16 +82,17 @@ Distribution chartDistribution(gfn::Model& model, std::int64_t iteration, const 
 Evaluator::Evaluator(const config::Case& toRun, Session& session, EventSink sink)
     : session_(&session),
       sink_(std::move(sink)),
-      period_(toRun.settings.integerOr("eval_period", defaultPeriod(toRun.config, session.currentModel().workload()))),
-      samplePeriod_(toRun.settings.integer("rollout_sample_period")),
-      sampleCount_(toRun.settings.integer("num_rollout_samples")),
-      chunk_(toRun.settings.integer("eval_batch_size")),
+      period_(
+          toRun.settings.get(opt::evalPeriod).value_or(defaultPeriod(toRun.config, session.currentModel().workload()))),
+      samplePeriod_(toRun.settings[opt::rolloutSamplePeriod]),
+      sampleCount_(toRun.settings[opt::numRolloutSamples]),
+      chunk_(toRun.settings[opt::evalBatchSize]),
       case_(toRun) {}
 
 Evaluator::Target Evaluator::targetOf(const config::Case& toRun, const gfn::Model& model, const EventSink& sink) {
     const gfn::TargetTable table = exactTarget(toRun, sink);
     const at::Tensor logReward = table.logReward.to(at::kDouble).clamp_min(model.objective().logRewardMin);
-    const bool onDevice = toRun.settings.flag("dataset_on_device");
+    const bool onDevice = toRun.settings[opt::datasetOnDevice];
     return {logReward.softmax(0).to(onDevice ? model.device() : at::kCPU), table.chartCell,
             logReward.logsumexp(0).item<double>()};
 }

@@ -22,8 +22,10 @@ std::vector<Need> needsOf(const Values& config) {
     const gfn::Model model = gfn::Model::outline(config);
     const gfn::Shape shape = model.workload().shape();
     const auto steps = static_cast<double>(shape.maxSteps);
-    const bool compiled = config.text("compile") != "eager";
-    const auto described = [&](const char* key) { return config::Option{key}.flag() + " " + config.textOr(key); };
+    const bool compiled = config[opt::compile] != "eager";
+    const auto described = [&](std::string_view key) {
+        return config::Option{std::string(key)}.flag() + " " + config.textOr(key);
+    };
 
     // Value, gradient and Adam's two moments. A compiled case has its own copies, and a second model while it is
     // checked.
@@ -38,12 +40,12 @@ std::vector<Need> needsOf(const Values& config) {
         {perParameter * static_cast<double>(model.parameters().count()), true,
          "networks of " + text::grouped(model.parameters().count()) + " parameters; lower their widths or depths"},
         {perRow * static_cast<double>(model.objective().batchSize) * steps, true,
-         described("batch_size") + " with trajectories of up to " + text::grouped(shape.maxSteps) +
+         described(opt::batchSize) + " with trajectories of up to " + text::grouped(shape.maxSteps) +
              " steps; lower the batch size, the environment's size or the networks' widths"},
         {pairs ? 3 * sizeof(double) * steps * steps : 0, true,
          "SubTB on trajectories of up to " + text::grouped(shape.maxSteps) + " steps; lower the environment's size"},
-        {perIteration * static_cast<double>(config.integer("warmup_iters") + config.integer("n_iterations")), false,
-         "the record of " + described("warmup_iters") + " and " + described("n_iterations") + "; lower them"},
+        {perIteration * static_cast<double>(config[opt::warmupIters] + config[opt::nIterations]), false,
+         "the record of " + described(opt::warmupIters) + " and " + described(opt::nIterations) + "; lower them"},
     };
 }
 

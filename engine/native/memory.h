@@ -2,7 +2,7 @@
 
 #include <c10/core/Device.h>
 
-#include "config/values.h"
+#include "config/keys.h"
 
 namespace gfnprof::native {
 

@@ -19,20 +19,20 @@ namespace {
 
 Finished runCase(const config::Case& toRun, const std::atomic<bool>& stop, const EventSink& sink) {
     const Values& config = toRun.config;
-    const c10::Device device = requireDevice(config.text("device"));
-    if (device.is_cuda() && config.text("compile") != "eager") {
+    const c10::Device device = requireDevice(config[opt::device]);
+    if (device.is_cuda() && config[opt::compile] != "eager") {
         if (auto reason = whyNoGraphs()) return {Status::Skipped, std::move(*reason)};
     }
     requireMemory(config, device);
     const c10::DeviceGuard current(device);
-    const auto threads = static_cast<int>(config.integer("threads"));
+    const auto threads = static_cast<int>(config[opt::threads]);
     at::set_num_threads(threads);
     omp_set_num_threads(threads);  // The kernels' runtime, in case it is not the one that LibTorch uses.
-    at::globalContext().setDeterministicAlgorithms(config.flag("deterministic"), false);
+    at::globalContext().setDeterministicAlgorithms(config[opt::deterministic], false);
     at::globalContext().setDeterministicFillUninitializedMemory(false);
 
     Finished finished = timeCase(toRun, device, stop, sink);
-    if (finished.status != Status::Completed || !toRun.settings.flag("profile")) return finished;
+    if (finished.status != Status::Completed || !toRun.settings[opt::profile]) return finished;
     if (profileCase(toRun, device, stop, sink)) return finished;
     return {Status::Stopped, "stopped in the profiling pass, after all timed iterations", finished.peakRssMb};
 }
@@ -42,8 +42,8 @@ public:
     std::vector<DeviceInfo> devices() const override { return native::devices(); }
 
     Values resolve(Values config) const override {
-        config.set("device", resolveDevice(config.text("device")));
-        if (config.integer("threads") == 0) config.set("threads", defaultThreads_);
+        config.set(opt::device, resolveDevice(config[opt::device]));
+        if (config[opt::threads] == 0) config.set(opt::threads, defaultThreads_);
         return config;
     }
 
@@ -52,7 +52,7 @@ public:
         facts.set("torch", TORCH_VERSION);
         facts.set("simd", fused::kernels().instructionSet);
         for (const DeviceInfo& device : native::devices()) {
-            if (device.name == config.text("device") && device.name != "cpu" && !device.model.empty())
+            if (device.name == config[opt::device] && device.name != "cpu" && !device.model.empty())
                 facts.set("gpu", device.model);
         }
         return facts;

@@ -38,10 +38,9 @@ private:
 class Capture {
 public:
     Capture(const Values& settings, c10::Device device)
-        : config_(kineto::ProfilerState::KINETO,
-                  settings.flag("profile_record_shapes") || settings.flag("profile_with_flops"),
-                  settings.flag("profile_memory")),
-          detail_{settings.flag("profile_with_stack"), settings.flag("profile_with_modules")} {
+        : config_(kineto::ProfilerState::KINETO, settings[opt::profileRecordShapes] || settings[opt::profileWithFlops],
+                  settings[opt::profileMemory]),
+          detail_{settings[opt::profileWithStack], settings[opt::profileWithModules]} {
         if (device.is_cuda()) activities_.insert(kineto::ActivityType::CUDA);
         kineto::prepareProfiler(config_, activities_);
     }

@@ -32,7 +32,7 @@ private:
 }  // namespace
 
 std::shared_ptr<workers::RolloutWorkers> workersFor(gfn::Model& model, const Values& settings) {
-    if (model.config().integerOr("rollout_workers", 0) == 0) return nullptr;
+    if (model.config().get(opt::rolloutWorkers).value_or(0) == 0) return nullptr;
     return std::make_shared<workers::RolloutWorkers>(model, settings);
 }
 
@@ -40,7 +40,7 @@ std::unique_ptr<gfn::Trainer> trainerFor(gfn::Model& model, std::shared_ptr<work
     gfn::Sampler sampler;
     if (workers)
         sampler = [crew = std::move(workers)](const gfn::Sampling& sampling) { return crew->sample(sampling); };
-    return fused::makeTrainer(model, model.config().text("compile") == "eager" ? nullptr : makeRecorder(model.device()),
+    return fused::makeTrainer(model, model.config()[opt::compile] == "eager" ? nullptr : makeRecorder(model.device()),
                               std::move(sampler));
 }
 
@@ -53,7 +53,7 @@ Session::Session(const config::Case& toRun, c10::Device device) : device_(device
     trainer_ = trainerFor(*model_, workers_);
     const double trainerSeconds = watch.lapMs() / 1000;
 
-    const fused::Parts parts = fused::partsOf(config.text("compile"));
+    const fused::Parts parts = fused::partsOf(config[opt::compile]);
     prepared_ = {model_->parameters().count(), modelSeconds, {parts.estimators, parts.loss, parts.step}};
     (prepared_.compiled.any() ? prepared_.compiled.seconds : prepared_.setupSeconds) += trainerSeconds;
 }

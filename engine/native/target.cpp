@@ -38,18 +38,17 @@ gfn::TargetTable exactTarget(const config::Case& toRun, const EventSink& sink) {
         {"format", "gfnprof-target"}, {"version", "1"}, {"gfnprof", version()}, {"options", options}};
     const std::filesystem::path path =
         xdgFolder("XDG_CACHE_HOME", ".cache") / "targets" /
-        (toRun.config.text("env") + "-" + std::to_string(std::hash<std::string>()(options)) + ".safetensors");
+        (toRun.config[opt::env] + "-" + std::to_string(std::hash<std::string>()(options)) + ".safetensors");
 
-    if (auto cached = settings.flag("ignore_cache") ? std::nullopt : readTarget(path, metadata)) {
+    if (auto cached = settings[opt::ignoreCache] ? std::nullopt : readTarget(path, metadata)) {
         sink(Message{"Read the exact target from " + path.string()});
         return std::move(*cached);
     }
-    gfn::TargetTable table =
-        gfn::enumerateTarget(*gfn::makeWorkload(toRun.config, at::kCPU), settings.integer("eval_batch_size"),
-                             settings.integer("dataset_threads"));
+    gfn::TargetTable table = gfn::enumerateTarget(*gfn::makeWorkload(toRun.config, at::kCPU),
+                                                  settings[opt::evalBatchSize], settings[opt::datasetThreads]);
     std::string note = "Enumerated the exact target's " + text::counted(table.logReward.numel(), "terminal state");
     try {
-        if (!settings.flag("test_run")) {
+        if (!settings[opt::testRun]) {
             makeFolder(path.parent_path());
             writeTensorFile(
                 path, {metadata, {{"log_reward", toArray(table.logReward)}, {"chart_cell", toArray(table.chartCell)}}});

@@ -18,7 +18,7 @@ double requireAgreement(const config::Case& toRun, c10::Device device) {
     const fused::Difference difference = fused::differenceFromEager(
         toRun.config, device, [&](gfn::Model& model) { return trainerFor(model, workersFor(model, toRun.settings)); });
     if (difference.relativeError > fused::kMaxRelativeError) {
-        throw std::runtime_error("compile mode " + toRun.config.text("compile") +
+        throw std::runtime_error("compile mode " + toRun.config[opt::compile] +
                                  " disagrees with eager: " + difference.where + " has a relative error of " +
                                  text::significant(difference.relativeError) + ", and the limit is " +
                                  text::exact(fused::kMaxRelativeError));
@@ -32,9 +32,9 @@ public:
         : case_(&toRun),
           stop_(&stop),
           sink_(sink),
-          warmup_(toRun.config.integer("warmup_iters")),
-          total_(warmup_ + toRun.config.integer("n_iterations")),
-          checkpointPeriod_(toRun.settings.integer("checkpoint_period")),
+          warmup_(toRun.config[opt::warmupIters]),
+          total_(warmup_ + toRun.config[opt::nIterations]),
+          checkpointPeriod_(toRun.settings[opt::checkpointPeriod]),
           session_(toRun, device),
           evaluator_(toRun, session_, sink) {}
 
@@ -50,7 +50,7 @@ public:
         }
         if (workers_.iterations > 0) sink_(workers_);
         const double peak = peakMemory_.megabytes();
-        if (checkpointPeriod_ > 0 && (done_ < total_ || case_->settings.has("run_id"))) checkpoint();
+        if (checkpointPeriod_ > 0 && (done_ < total_ || case_->settings.has(opt::runId))) checkpoint();
         evaluator_.finish(done_, seconds_, done_ < total_);
         return done_ == total_ ? Finished{Status::Completed, "", peak} : stoppedAfter(done_, total_, peak);
     }
@@ -116,7 +116,7 @@ private:
 
 Finished timeCase(const config::Case& toRun, c10::Device device, const std::atomic<bool>& stop, const EventSink& sink) {
     const auto start = std::chrono::steady_clock::now();
-    const double error = toRun.config.text("compile") == "eager" ? kNaN : requireAgreement(toRun, device);
+    const double error = toRun.config[opt::compile] == "eager" ? kNaN : requireAgreement(toRun, device);
     const std::chrono::duration<double> checkTime = std::chrono::steady_clock::now() - start;
 
     TimedPass pass(toRun, device, stop, sink);

@@ -12,7 +12,7 @@
 #include <variant>
 #include <vector>
 
-#include "config/values.h"
+#include "config/keys.h"
 #include "stats/summary.h"
 #include "trace/operator_table.h"
 

@@ -161,7 +161,7 @@ Json writeRun(const Run& run, const VersusEager& versusEager, Detail detail) {
 
 /// Counts and loads, which are no options.
 bool isNumericFact(const std::string& key) {
-    return key == "cores" || key == "memory_mb" || key == "load_1min" || key == "repeat" ||
+    return key == "cores" || key == "memory_mb" || key == "load_1min" || key == opt::repeat ||
            (key.starts_with("slurm_") && (key.ends_with("_id") || key.ends_with("_count")));
 }
 
@@ -214,7 +214,7 @@ Values readOwnValues(const Reader& reader) {
 
 /// A script's keys and values are its author's, so those stay as they are.
 bool isOwnRun(const Reader& config) {
-    const std::vector<std::string> backends = config::option("backend").names();
+    const std::vector<std::string> backends = config::option(opt::backend).names();
     for (const auto& [key, value] : json::readValues(config)) {
         if (text::lower(key) != "backend") continue;
         const std::string backend = text::lower(toText(value));

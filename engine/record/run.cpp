@@ -78,8 +78,8 @@ struct Applier {
     void operator()(Compilation event) const { run->compilations.push_back(std::move(event)); }
     void operator()(const Prepared& event) const {
         run->prepared = event;
-        reserve(run->warmup, run->config.integerOr("warmup_iters", 0));
-        reserve(run->timed, run->config.integerOr("n_iterations", 0));
+        reserve(run->warmup, run->config.get(opt::warmupIters).value_or(0));
+        reserve(run->timed, run->config.get(opt::nIterations).value_or(0));
     }
     void operator()(const Iteration& event) const { (event.warmup ? run->warmup : run->timed).append(event); }
     void operator()(const Evaluation& event) const { run->evaluations.push_back(event); }
@@ -229,11 +229,11 @@ void Run::summarize() {
 
 bool Run::isFullyTimed() const {
     return status != Status::Failed && summary.iterations > 0 &&
-           (isScript() ? status == Status::Completed : summary.iterations == config.integerOr("n_iterations", 0));
+           (isScript() ? status == Status::Completed : summary.iterations == config.get(opt::nIterations).value_or(0));
 }
 
 bool Run::isScript() const {
-    const std::string backend = config.textOr("backend");
+    const std::string backend = config.textOr(opt::backend);
     return backend != "native" && backend != "torchgfn";
 }
 

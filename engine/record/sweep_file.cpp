@@ -32,7 +32,7 @@ void addOption(config::Request& request, const json::Reader& options, const std:
         for (const config::Option& each : config::options()) keys.push_back(each.key);
         throw config::UsageError("'" + key + "' is no option." + text::suggestion(key, keys));
     }
-    if (option->key == "python") throw config::UsageError("a file may not choose the Python. Use --python.");
+    if (option->key == opt::python) throw config::UsageError("a file may not choose the Python. Use --python.");
     if (request.has(option->key)) throw config::UsageError(option->key + " is given twice.");
     request.set(option->key, options.words(key));
 }
@@ -65,7 +65,7 @@ config::Request readSweep(const json::Reader& top) {
 void writeSweepFile(const std::filesystem::path& path, const config::Request& request) {
     json::Json options = json::Json::object();
     for (const config::Option& option : config::options()) {
-        if (!request.has(option.key) || option.key == "python") continue;
+        if (!request.has(option.key) || option.key == opt::python) continue;
         json::Json& values = options[option.key];
         for (const Value& value : request.valuesOf(option)) values.push_back(json::write(value));
         if (values.size() == 1) values = json::Json(values.front());
@@ -97,9 +97,10 @@ config::Request requestFor(const Run& run) {
     for (const auto& [key, value] : run.settings) {
         const config::Option* option = config::findOption(key);
         // The preset would set again what the run had left unset. Its name and its trackers are that run's alone.
-        if (option == nullptr || key == "python" || key == "preset" || option->group == config::Group::Trackers)
+        if (option == nullptr || key == opt::python || key == opt::preset || option->group == config::Group::Trackers)
             continue;
-        if (option->group != config::Group::Experiment || key == "checkpoint_period") request.set(key, {toText(value)});
+        if (option->group != config::Group::Experiment || key == opt::checkpointPeriod)
+            request.set(key, {toText(value)});
     }
     return request;
 }

@@ -12,27 +12,30 @@ namespace gfnprof {
 namespace {
 
 constexpr std::string_view kSeparator = " · ";
-constexpr std::array<std::string_view, 6> kSelfExplaining{"name", "backend", "env", "loss", "compile", "device"};
+constexpr std::array<std::string_view, 6> kSelfExplaining{"name",    opt::backend, opt::env,
+                                                          opt::loss, opt::compile, opt::device};
 
 bool explainsItself(std::string_view key) {
     return std::ranges::count(kSelfExplaining, key) > 0;
 }
 
-std::string describe(const std::string& key, const Value& value) {
+std::string describe(std::string_view key, const Value& value) {
     std::string shown = config::display(key, value);
     if (explainsItself(key)) return shown;
-    if (key == "batch_size") return "batch " + shown;
-    if (key == "threads") return shown + (shown == "1" ? " thread" : " threads");
-    if (key == "rollout_workers") return shown == "0" ? "inline" : shown + (shown == "1" ? " worker" : " workers");
-    if (key == "env_cost_us") return "simulated cost " + shown + " µs";
-    if (key == "n_iterations") return shown + (shown == "1" ? " iteration" : " iterations");
-    if (key == "warmup_iters") return "warm-up " + shown;
-    return config::Option{key}.flag().substr(2) + " " + shown;
+    if (key == opt::batchSize) return "batch " + shown;
+    if (key == opt::threads) return shown + (shown == "1" ? " thread" : " threads");
+    if (key == opt::rolloutWorkers) return shown == "0" ? "inline" : shown + (shown == "1" ? " worker" : " workers");
+    if (key == opt::envCostUs) return "simulated cost " + shown + " µs";
+    if (key == opt::nIterations) return shown + (shown == "1" ? " iteration" : " iterations");
+    if (key == opt::warmupIters) return "warm-up " + shown;
+    return config::Option{std::string(key)}.flag().substr(2) + " " + shown;
 }
 
 /// The defaults for the environment and loss of `config`, with those that follow from them. Empty if either is unknown.
 const Values& defaultsFor(const Values& config) {
-    const auto pairOf = [](const Values& values) { return std::pair(values.textOr("env"), values.textOr("loss")); };
+    const auto pairOf = [](const Values& values) {
+        return std::pair(values.textOr(opt::env), values.textOr(opt::loss));
+    };
     static const auto all = [&] {
         std::map<std::pair<std::string, std::string>, Values> byPair;
         for (const config::Case& each : config::Request({{"env", {"all"}}, {"loss", {"all"}}}).cases())
@@ -55,7 +58,7 @@ std::vector<std::string> unusualKeys(const Run& run) {
     const Values& defaults = defaultsFor(run.config);
     const bool isScript = run.isScript();
     const auto isUsual = [&](const std::string& key, const Value& value) {
-        if (isScript) return key == "name" || key == "backend" || key == "source" || key == "warmup_iters";
+        if (isScript) return key == "name" || key == opt::backend || key == "source" || key == opt::warmupIters;
         const Value* usual = defaults.find(key);
         const config::Option* option = usual == nullptr ? config::findOption(key) : nullptr;
         if (option != nullptr && option->initial) usual = &*option->initial;
@@ -71,7 +74,8 @@ std::vector<std::string> unusualKeys(const Run& run) {
 /// Whether `other` has another value. An option that `other` cannot have is no difference worth naming.
 bool differs(const std::string& key, const Run& run, const Run& other) {
     if (run.isScript() != other.isScript())
-        return run.isScript() ? key == "name" : key == "backend" || key == "env" || key == "loss" || key == "compile";
+        return run.isScript() ? key == "name"
+                              : key == opt::backend || key == opt::env || key == opt::loss || key == opt::compile;
     if (key == "source" && run.config.textOr("name") != other.config.textOr("name")) return false;
     if (const Value* theirs = other.config.find(key)) return *theirs != *run.config.find(key);
     const config::Option* option = config::findOption(key);
@@ -86,7 +90,7 @@ std::string optionLabel(const Run& run, std::span<const Run* const> runs) {
             parts.push_back(describe(key, *run.config.find(key)));
         }
     }
-    if (parts.empty()) parts.push_back(run.config.textOr(run.isScript() ? "name" : "compile", run.id));
+    if (parts.empty()) parts.push_back(run.config.textOr(run.isScript() ? TextKey("name") : opt::compile, run.id));
     for (const char* fact : {"cpu", "gpu", "host", "torch", "torchgfn", "gfnprof"}) {
         const auto elsewhere = [&](const Run* other) {
             return run.machine.has(fact) && other->machine.has(fact) &&
@@ -113,14 +117,16 @@ void numberDuplicates(std::vector<std::string>& labels) {
 std::vector<std::string> sharedParts(std::span<const Run* const> runs) {
     if (runs.empty()) return {};
     const Values& first = runs.front()->config;
-    std::vector<std::string> keys{"name", "env", "loss", "compile", "device", "batch_size", "threads"};
-    if (first.textOr("backend") == "torchgfn") keys.insert(keys.begin(), "backend");
-    for (const std::string& key : unusualKeys(*runs.front())) {
+    Keys keys{"name", opt::env, opt::loss, opt::compile, opt::device, opt::batchSize, opt::threads};
+    const std::vector<std::string> unusual = unusualKeys(*runs.front());
+    if (first.textOr(opt::backend) == "torchgfn") keys.insert(keys.begin(), opt::backend);
+    for (const std::string& key : unusual) {
         // A chart's axis shows the numbers of iterations.
-        if (std::ranges::count(keys, key) == 0 && key != "warmup_iters" && key != "n_iterations") keys.push_back(key);
+        if (std::ranges::count(keys, key) == 0 && key != opt::warmupIters && key != opt::nIterations)
+            keys.push_back(key);
     }
     std::vector<std::string> parts;
-    for (const std::string& key : keys) {
+    for (const std::string_view key : keys) {
         const auto shares = [&](const Run* run) { return run->config.textOr(key) == first.textOr(key); };
         if (first.has(key) && std::ranges::all_of(runs, shares)) parts.push_back(describe(key, *first.find(key)));
     }
@@ -181,7 +187,7 @@ std::string shortLabel(const Run& run) {
     if (!run.notes.name.empty()) return run.notes.name;
     if (run.isScript()) return run.config.textOr("name", run.id);
     std::vector<std::string> parts;
-    for (const char* key : {"backend", "env", "loss", "compile"}) {
+    for (const TextKey& key : {opt::backend, opt::env, opt::loss, opt::compile}) {
         const Value* value = run.config.find(key);
         if (value != nullptr && toText(*value) != "native") parts.push_back(describe(key, *value));
     }

@@ -24,7 +24,7 @@ void Runner::start(std::vector<config::Case> cases) {
             std::unique_lock lock(mutex_);
             pending_.push_back(event);
             if (const auto* started = std::get_if<Started>(&event))
-                isHere = started->config.textOr("backend") == "native" && started->settings.textOr("isolate") != "on";
+                isHere = started->config.textOr(opt::backend) == "native" && !started->settings[opt::isolate];
             if (isHere && std::holds_alternative<Iteration>(event)) waitWhilePaused(lock);
         };
         const auto beforeCase = [this] {

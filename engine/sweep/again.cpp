@@ -10,7 +10,7 @@ namespace {
 
 config::Case caseFor(const Run& run, const std::optional<std::string>& python) {
     config::Case same = requestFor(run).cases().front();
-    if (python) same.settings.set("python", *python);
+    if (python) same.settings.set(opt::python, *python);
     return same;
 }
 
@@ -20,7 +20,7 @@ std::vector<config::Case> casesToRepeat(std::span<const Run* const> runs, int re
                                         const std::optional<std::string>& python) {
     std::vector<config::Case> cases;
     for (std::int64_t repeat = 0; repeat < repeats; ++repeat) {
-        for (const Run* run : runs) cases.emplace_back(caseFor(*run, python)).settings.set("repeat", repeat);
+        for (const Run* run : runs) cases.emplace_back(caseFor(*run, python)).settings.set(opt::repeat, repeat);
     }
     return cases;
 }
@@ -33,7 +33,7 @@ std::vector<config::Case> casesToResume(std::span<const Run* const> runs, const 
         library.require(run->id);
         config::Case& next = cases.emplace_back(caseFor(*run, python));
         next.id = run->id;
-        if (run->settings.has("run_id")) next.settings.set("run_id", run->settings.textOr("run_id"));
+        if (run->settings.has(opt::runId)) next.settings.set(opt::runId, run->settings.textOr(opt::runId));
     }
     if (cases.empty())
         throw std::runtime_error("Only a run that was stopped or interrupted, or has failed, can be resumed.");

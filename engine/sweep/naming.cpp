@@ -13,8 +13,8 @@ namespace {
 
 /// Empty if it has none, or keeps nothing.
 std::string runIdOf(const config::Request& request) {
-    const std::vector<Value> values = request.valuesOf(config::option("run_id"));
-    return values.empty() || request.flag("test_run") ? "" : toText(values.front());
+    const std::vector<Value> values = request.valuesOf(config::option(opt::runId));
+    return values.empty() || request[opt::testRun] ? "" : toText(values.front());
 }
 
 std::filesystem::path optionsFile(const Library& library, const std::string& runId) {
@@ -35,7 +35,7 @@ std::vector<config::Case> casesUnder(const std::string& runId, const config::Req
     std::vector<config::Case> cases = request.cases();
     for (std::size_t number = 1; config::Case& each : cases) {
         each.id = cases.size() == 1 ? runId : runId + "-" + std::to_string(number++);
-        each.settings.set("sweep", runId);
+        each.settings.set(opt::sweep, runId);
     }
     return cases;
 }
@@ -68,8 +68,8 @@ void requireSameRun(const std::string& runId, const config::Case& next, const Li
         return;  // Its case fails with the cause, unless it starts afresh.
     }
     // One of a sweep's runs may have been made again under its own id.
-    const std::string madeAs = start.settings.textOr("run_id");
-    if (!start.config.has("env") || (next.id != runId && madeAs != runId && madeAs != next.id))
+    const std::string madeAs = start.settings.textOr(opt::runId);
+    if (!start.config.has(opt::env) || (next.id != runId && madeAs != runId && madeAs != next.id))
         throw config::UsageError("--run-id: the library has another run called " + next.id + ". Choose another id.");
     if (const auto other = config::firstDifference(start.config, next.config)) refuseRunId(runId, *other);
 }
@@ -82,10 +82,10 @@ std::filesystem::path sweepFolder(const Library& library, const std::string& run
 
 config::Request completeFromLibrary(const config::Request& request, const Library& library) {
     const config::Words given = request.words();
-    const std::string runId = request.has("run_id") ? given.at("run_id").front() : "";
+    const std::string runId = request.has(opt::runId) ? given.find(opt::runId)->second.front() : "";
     const auto definesCases = [](const auto& entry) {
-        return config::option(entry.first).role == config::Role::Config || entry.first == "preset" ||
-               entry.first == "repeats" || entry.first == "large_models";
+        return config::option(entry.first).role == config::Role::Config || entry.first == opt::preset ||
+               entry.first == opt::repeats || entry.first == opt::largeModels;
     };
     if (runId.empty() || std::ranges::any_of(given, definesCases)) return request;
     std::optional<config::Request> earlier = keptRequest(library, runId);
@@ -112,11 +112,11 @@ void claimRunId(const config::Request& request, const std::vector<config::Case>&
     const std::string runId = runIdOf(request);
     if (runId.empty()) return;
     config::Words words = request.words();
-    for (const char* once : {"do_not_load_checkpoint", "log_level", "quiet"}) words.erase(once);
+    for (const auto once : Keys{opt::doNotLoadCheckpoint, opt::logLevel, opt::quiet}) words.erase(std::string(once));
     makeFolder(sweepFolder(library, runId));
     writeSweepFile(optionsFile(library, runId), config::Request(words));
     for (const config::Case& each : cases) {
-        if (!request.flag("do_not_load_checkpoint") || !library.contains(each.id)) continue;
+        if (!request[opt::doNotLoadCheckpoint] || !library.contains(each.id)) continue;
         deleteRun(library, each.id);
         log::info("Deleted the earlier " + each.id + ", which the library's bin keeps for 30 days");
     }

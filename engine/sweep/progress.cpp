@@ -10,10 +10,10 @@ namespace gfnprof {
 void Progress::apply(const Event& event) {
     if (const auto* started = std::get_if<Started>(&event)) {
         ++begun_;
-        warmup_ = started->config.integerOr("warmup_iters", 0);
-        timed_ = started->config.integerOr("n_iterations", 0);
-        compiles_ = started->config.has("torch_compile_mode");
-        profiles_ = started->settings.textOr("profile") == "on";
+        warmup_ = started->config.get(opt::warmupIters).value_or(0);
+        timed_ = started->config.get(opt::nIterations).value_or(0);
+        compiles_ = started->config.has(opt::torchCompileMode);
+        profiles_ = started->settings[opt::profile];
         done_ = 0;
         recentMs_ = kNaN;
     } else if (const auto* iteration = std::get_if<Iteration>(&event)) {

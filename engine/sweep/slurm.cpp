@@ -31,7 +31,7 @@ std::int64_t coresNeeded(const Tasks& tasks) {
     std::int64_t most = 1;
     for (const std::vector<config::Case>& task : tasks) {
         for (const config::Case& each : task)
-            most = std::max({most, each.config.integer("threads"), each.config.integer("rollout_workers")});
+            most = std::max({most, each.config[opt::threads], each.config[opt::rolloutWorkers]});
     }
     return most;
 }

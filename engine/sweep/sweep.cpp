@@ -25,7 +25,7 @@ public:
         publish(started);
         log::info("Started " + name());
         journal_ = library_->begin(started);
-        if (started.settings.has("run_id")) library_->giveNotice(started.id);
+        if (started.settings.has(opt::runId)) library_->giveNotice(started.id);
     }
 
     /// Gives the case the run's own resolved options, and the checkpoint to go on from.
@@ -101,7 +101,7 @@ private:
         run_.apply(event);
         if (const auto* message = std::get_if<Message>(&event)) log::info(message->text);
         if (const auto* cycle = std::get_if<Profile>(&event)) {
-            const auto rows = static_cast<std::size_t>(run_.settings.integerOr("profile_table_size", 10));
+            const auto rows = static_cast<std::size_t>(run_.settings.get(opt::profileTableSize).value_or(10));
             log::info("Profiled " + name() + ". " + report::describeProfile(*cycle, true) +
                       report::topTables(*cycle, rows));
         }
@@ -131,10 +131,10 @@ private:
 
 /// Pinned memory changes the timing, so where it is used it is one of the options that define the result.
 void resolvePinning(config::Case& next) {
-    const bool pins = next.settings.textOr("pin_memory") == "on" && next.config.text("device").starts_with("cuda") &&
-                      next.config.integerOr("rollout_workers", 0) > 0;
-    next.settings.set("pin_memory", pins);
-    if (pins) next.config.set("pin_memory", true);
+    const bool pins = next.settings[opt::pinMemory] && next.config[opt::device].starts_with("cuda") &&
+                      next.config.get(opt::rolloutWorkers).value_or(0) > 0;
+    next.settings.set(opt::pinMemory, pins);
+    if (pins) next.config.set(opt::pinMemory, true);
 }
 
 /// False if the library has it finished already.
@@ -180,7 +180,7 @@ bool runCase(config::Case next, Backend& backend, const Library& library, const 
         finished = {Status::Failed,
                     damage.empty() ? error.what() : damage + ". --do-not-load-checkpoint starts afresh"};
     }
-    const bool isSpent = finished.status == Status::Completed && !next.settings.has("run_id");
+    const bool isSpent = finished.status == Status::Completed && !next.settings.has(opt::runId);
     if (!recorder.finish(std::move(finished)) || !isSpent) return true;
     try {
         Checkpoints(next.folder).removeAll();
@@ -200,8 +200,8 @@ void runSweep(const std::vector<config::Case>& cases, Backend& backend, const Li
         if (hooks.beforeCase) hooks.beforeCase();
         if (stop) break;
         if (next.id.empty()) next.id = newRunId();
-        if (!next.settings.has("sweep")) next.settings.set("sweep", sweepId);
-        if (next.settings.textOr("test_run") != "on") {
+        if (!next.settings.has(opt::sweep)) next.settings.set(opt::sweep, sweepId);
+        if (next.settings.textOr(opt::testRun) != "on") {
             if (!runCase(std::move(next), backend, library, stop, hooks)) ++old;
             continue;
         }

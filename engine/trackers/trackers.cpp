@@ -32,7 +32,7 @@ Values trackerSettings(const Values& settings) {
     Values own{{"wandb_files", xdgFolder("XDG_DATA_HOME", ".local/share").string()}};
     for (const auto& [key, value] : settings) {
         const config::Option* option = config::findOption(key);
-        if (key == "python" || (option != nullptr && option->group == config::Group::Trackers)) own.set(key, value);
+        if (key == opt::python || (option != nullptr && option->group == config::Group::Trackers)) own.set(key, value);
     }
     return own;
 }
@@ -121,7 +121,7 @@ private:
         process::Command command{
             .arguments = {python::find(settings).value_or("python3"), python::resource("send_runs.py"), key_},
             .input = encodeEvent(Started{.settings = settings}),
-            .silenceSeconds = settings.real("tracker_timeout")};
+            .silenceSeconds = settings[opt::trackerTimeout]};
         for (const Job& job : batch) command.arguments.push_back(std::filesystem::absolute(job.folder));
         command.onEvent = [&](std::string_view line) {
             if (line.starts_with("sent ") && attempt.sent < batch.size())
@@ -130,7 +130,7 @@ private:
             if (line.starts_with("hopeless ")) attempt = {attempt.sent, std::string(line.substr(9)), true};
             return true;
         };
-        if (settings.textOr("wandb_silent") == "off") command.onOutput = log::info;
+        if (settings.textOr(opt::wandbSilent) == "off") command.onOutput = log::info;
         try {
             const process::Outcome outcome = process::run(command, closing_);
             if (attempt.isHopeless) return attempt;

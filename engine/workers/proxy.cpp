@@ -28,9 +28,7 @@ at::Tensor stacked(const std::vector<const gfn::Inputs*>& requests, at::Tensor g
 }  // namespace
 
 Proxy::Proxy(gfn::Model& model)
-    : model_(&model),
-      pinned_(model.config().textOr("pin_memory") == "on"),
-      fixedRows_(model.config().flag("deterministic")) {}
+    : model_(&model), pinned_(model.config()[opt::pinMemory]), fixedRows_(model.config()[opt::deterministic]) {}
 
 at::Tensor Proxy::toDevice(const at::Tensor& tensor) const {
     if (!tensor.defined() || model_->device().is_cpu()) return tensor;

@@ -18,13 +18,12 @@ Limits limitsOf(const Values& config, const Values& settings) {
     const auto seconds = [](double count) {
         return std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(count));
     };
-    return {static_cast<std::size_t>(config.integer("proxy_max_batch")),
-            seconds(config.real("proxy_max_wait_us") / 1e6), seconds(settings.real("proxy_timeout")),
-            settings.integer("proxy_retries")};
+    return {static_cast<std::size_t>(config[opt::proxyMaxBatch]), seconds(config[opt::proxyMaxWaitUs] / 1e6),
+            seconds(settings[opt::proxyTimeout]), settings[opt::proxyRetries]};
 }
 
 std::size_t workerCount(const gfn::Model& model) {
-    return static_cast<std::size_t>(model.config().integer("rollout_workers"));
+    return static_cast<std::size_t>(model.config()[opt::rolloutWorkers]);
 }
 
 void setUpThread(std::size_t worker) {

@@ -52,7 +52,7 @@ private Q_SLOTS:
                 "compile=step loss=db batch_size=1100 diffusion_num_steps=4 hypergrid_ndim=8 hypergrid_height=3 "
                 "hidden_dim=72 ebm_ndim=7 bitseq_seq_size=12 bitseq_hidden_size=24 ring_embedding_dim=24 "
                 "ring_n_nodes=5 env=" +
-                each.config.text("env");
+                each.config[opt::env];
             gfn::Model model(configOf(options), at::kCPU);
             QVERIFY2(iterate(*fused::makeTrainer(model), 0).rows > 1024, options.c_str());
             const fused::Difference difference = fused::differenceFromEager(
@@ -77,7 +77,7 @@ private Q_SLOTS:
             const std::string options =
                 "compile=step loss=subtb batch_size=400 diffusion_num_steps=6 hypergrid_ndim=12 ebm_ndim=8 "
                 "bitseq_seq_size=15 env=" +
-                each.config.text("env");
+                each.config[opt::env];
             QVERIFY2(losses(options, 1) == losses(options, 3), options.c_str());
         }
     }

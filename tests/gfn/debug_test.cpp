@@ -85,7 +85,7 @@ private Q_SLOTS:
             gfn::Model model(each.config, at::kCPU);
             model.parameters().all().front().value.detach().fill_(kNaN);
             QVERIFY2(std::isnan(firstLoss(model, false)),
-                     (each.config.text("env") + " " + each.config.text("compile")).c_str());
+                     (each.config[opt::env] + " " + each.config[opt::compile]).c_str());
         }
     }
 };

@@ -27,7 +27,7 @@ class WorkloadsTest : public QObject {
         QTest::addColumn<QString>("options");
         for (const config::Case& each : requestOf("env=" + environments).cases()) {
             for (unsigned seed = 0; seed < 8; ++seed) {
-                const std::string env = each.config.text("env");
+                const std::string env = each.config[opt::env];
                 QTest::addRow("%s %u", env.c_str(), seed) << QString::fromStdString("env=" + env + randomSizes(seed));
             }
         }

@@ -12,7 +12,7 @@ namespace gfnprof::test {
 inline std::vector<std::string> validPairs() {
     std::vector<std::string> pairs;
     for (const config::Case& each : runnableCases("env=all loss=all compile=step"))
-        pairs.push_back("env=" + each.config.text("env") + " loss=" + each.config.text("loss"));
+        pairs.push_back("env=" + each.config[opt::env] + " loss=" + each.config[opt::loss]);
     return pairs;
 }
 

@@ -21,7 +21,7 @@ inline gfn::IterationResult iterate(gfn::Trainer& trainer, std::int64_t iteratio
 inline bool followsEager(Values config, std::unique_ptr<fused::Recorder> recorder = nullptr) {
     gfn::Model model(config, at::kCPU);
     const auto trainer = fused::makeTrainer(model, std::move(recorder));
-    config.set("compile", "eager");
+    config.set(opt::compile, "eager");
     gfn::Model eagerModel(config, at::kCPU);
     const auto eager = fused::makeTrainer(eagerModel);
     for (std::int64_t iteration = 0; iteration < 4; ++iteration) {

@@ -34,7 +34,7 @@ private Q_SLOTS:
     void theQueueGoesOnPastFailedAndSkippedCases() {
         const auto script = [](const config::Case& each, const std::atomic<bool>& /*stop*/, const EventSink& sink) {
             sink(Iteration{false, 1});
-            if (each.config.text("loss") == "tb") throw std::runtime_error("broken");
+            if (each.config[opt::loss] == "tb") throw std::runtime_error("broken");
             return Finished{};
         };
         QCOMPARE(outcomes("env=line loss=tb,modified_db,db", script),

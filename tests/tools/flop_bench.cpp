@@ -27,10 +27,10 @@ double stepRate(const Values& config) {
     gfn::Model model(config, at::kCPU);
     const auto trainer = fused::makeTrainer(model);
     std::int64_t iteration = 0;
-    while (iteration < config.integer("warmup_iters")) iterate(*trainer, iteration++);
+    while (iteration < config[opt::warmupIters]) iterate(*trainer, iteration++);
     const double before = fused::productFlops();
     const double seconds = secondsOf([&] {
-        for (std::int64_t left = config.integer("n_iterations"); left > 0; --left) iterate(*trainer, iteration++);
+        for (std::int64_t left = config[opt::nIterations]; left > 0; --left) iterate(*trainer, iteration++);
     });
     return (fused::productFlops() - before) / seconds / 1e9;
 }

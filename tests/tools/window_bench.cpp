@@ -121,8 +121,8 @@ void measurePauses(const Library& library) {
 /// The seconds until the library is listed, and the median ms of redrawing the time chart with 50 more runs.
 void measureOverlay(const Library& library) {
     const auto script = [](const config::Case& each, const std::atomic<bool>& /*stop*/, const EventSink& sink) {
-        std::mt19937 random(each.config.integer("seed"));
-        std::lognormal_distribution<double> noise(0.03 * static_cast<double>(each.config.integer("seed")), 0.1);
+        std::mt19937 random(each.config[opt::seed]);
+        std::lognormal_distribution<double> noise(0.03 * static_cast<double>(each.config[opt::seed]), 0.1);
         for (int i = 0; i < 250; ++i) sink(Iteration{i < 50, noise(random), noise(random), 100});
         return Finished{};
     };

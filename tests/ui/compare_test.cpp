@@ -28,10 +28,10 @@ class CompareTest : public QObject {
         QVERIFY(driver_->waitUntilIdle());
     }
     Finished train(const config::Case& each, const std::atomic<bool>& stop, const EventSink& sink) const {
-        const bool isStep = each.config.text("compile") == "step";
+        const bool isStep = each.config[opt::compile] == "step";
         if (isStep && stepFails_) throw std::runtime_error("broken");
-        const double ms = (isStep ? 2 : 8) * (1 + (0.001 * static_cast<double>(each.settings.integer("repeat"))));
-        for (std::int64_t done = 0; done < each.config.integer("n_iterations"); ++done) {
+        const double ms = (isStep ? 2 : 8) * (1 + (0.001 * static_cast<double>(each.settings[opt::repeat])));
+        for (std::int64_t done = 0; done < each.config[opt::nIterations]; ++done) {
             if (stop) return {Status::Stopped};
             sink(Iteration{false, ms, 1, 100, 100, {{"sample", 1}, {"backward", ms - 1}}});
             std::this_thread::sleep_for(std::chrono::microseconds(200));

@@ -56,7 +56,7 @@ private Q_SLOTS:
         QCOMPARE(text("status"), "2 completed");
         QTRY_COMPARE(driver_->lastCharted(1), 12);
         const Run step = library().load(library().list().runs.at(1).id);
-        QCOMPARE(step.config.text("loss"), "subtb");
+        QCOMPARE(step.config[opt::loss], "subtb");
         QCOMPARE(driver_->find<QCustomPlot>("time chart").graph(1)->dataMainValue(11), step.timed.ms.back());
         QTRY_COMPARE(text("median").toStdString(), text::significant(step.summary.medianMs) + " ms");
         GFNPROF_VERIFY_CONTAINS(text("speed-up"), "× eager");

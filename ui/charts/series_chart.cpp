@@ -69,7 +69,7 @@ double SeriesChart::lastIteration() const {
         const auto made = static_cast<double>(Curve(*shown.run, measure_).size());
         const Values& config = shown.run->config;
         const auto planned =
-            static_cast<double>(config.integerOr("warmup_iters", 0) + config.integerOr("n_iterations", 0));
+            static_cast<double>(config.get(opt::warmupIters).value_or(0) + config.get(opt::nIterations).value_or(0));
         // A live run's axis grows in a few jumps, so that the picture does not creep.
         const double room = std::exp2(std::ceil(std::log2(std::max(made, 256.0))));
         last = std::max({last, made, shown.run->status == Status::Running ? std::min(planned, room) : 0});

@@ -28,7 +28,7 @@ bool isNumeric(int column) {
     return column >= RunListModel::MedianMs && column <= RunListModel::Transitions;
 }
 
-QString shownOption(const Run& run, const char* key) {
+QString shownOption(const Run& run, std::string_view key) {
     const Value* value = run.config.find(key);
     return value != nullptr ? qt(config::display(key, *value)) : QString();
 }
@@ -40,7 +40,7 @@ QVariant runCellKey(const Run& run, int column) {
         case RunListModel::Name:
             return qt(shortLabel(run));
         case RunListModel::Device:
-            return shownOption(run, "device");
+            return shownOption(run, opt::device);
         case RunListModel::MedianMs:
             return run.summary.medianMs;
         case RunListModel::Transitions:

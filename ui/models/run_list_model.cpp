@@ -122,10 +122,10 @@ void RunListModel::tickOnly(const std::vector<std::string>& ids) {
 }
 
 void RunListModel::tickSweepOf(int row) {
-    const std::string sweep = runAt(row).settings.textOr("sweep", runAt(row).id);
+    const std::string sweep = runAt(row).settings.textOr(opt::sweep, runAt(row).id);
     std::vector<std::string> ids;
     for (const Entry& entry : entries_) {
-        if (entry.run->settings.textOr("sweep", entry.run->id) == sweep) ids.push_back(entry.run->id);
+        if (entry.run->settings.textOr(opt::sweep, entry.run->id) == sweep) ids.push_back(entry.run->id);
     }
     tickOnly(ids);
 }

@@ -68,7 +68,7 @@ public:
 class ListField : public SingleField<QComboBox> {
 public:
     explicit ListField(const config::Option& option) : SingleField(option) {
-        if (!option.initial) control().addItem(option.key == "preset" ? "custom" : "unset", QString());
+        if (!option.initial) control().addItem(option.key == opt::preset ? "custom" : "unset", QString());
         for (const config::Choice& choice : option.choices) {
             control().addItem(qt(choice.label), qt(choice.name));
             control().setItemData(control().count() - 1, qt(choice.help), Qt::ToolTipRole);

@@ -15,7 +15,7 @@ namespace gfnprof::ui {
 namespace {
 
 /// Each case with each of the words, if there are any, as its value of `key`.
-std::vector<Values> combine(const std::vector<Values>& cases, const std::string& key, const WordList& words) {
+std::vector<Values> combine(const std::vector<Values>& cases, std::string_view key, const WordList& words) {
     std::vector<Values> combined;
     for (const std::string& word : words) {
         for (const Values& each : cases) combined.emplace_back(each).set(key, word);
@@ -29,7 +29,7 @@ QString describeExceptions(const config::Preset* preset) {
     for (const auto& [env, words] : preset->byEnvironment) {
         for (const auto& [key, values] : words) {
             environments[config::option(key).label + " is " + text::join(values, " ")].push_back(
-                config::display("env", env));
+                config::display(opt::env, env));
         }
     }
     QStringList sentences;
@@ -118,30 +118,30 @@ QWidget* OptionsPanel::buildForm() {
     auto* column = new QVBoxLayout(body);
     column->setContentsMargins(10, 6, 10, 0);
     column->setSpacing(2);
-    addRow(*addForm(*column), option("preset"));
+    addRow(*addForm(*column), option(opt::preset));
     presetNote_->setWordWrap(true);
     column->addWidget(presetNote_);
-    addChoices(*column, option("backend"), option("backend").choices, 2);
+    addChoices(*column, option(opt::backend), option(opt::backend).choices, 2);
     setUpPython_->setObjectName("set up python");
     connect(setUpPython_, &QPushButton::clicked, this, &OptionsPanel::pythonRequested);
     column->addWidget(setUpPython_);
-    addChoices(*column, option("env"), option("env").choices, 2);
-    losses_ = addChoices(*column, option("loss"), option("loss").choices, 2);
-    modes_ = addChoices(*column, option("compile"), option("compile").choices, 3);
+    addChoices(*column, option(opt::env), option(opt::env).choices, 2);
+    losses_ = addChoices(*column, option(opt::loss), option(opt::loss).choices, 2);
+    modes_ = addChoices(*column, option(opt::compile), option(opt::compile).choices, 3);
 
     std::vector<config::Choice> devices;
     std::map<std::string, std::string> problems;
     for (const DeviceInfo& device : backend_->devices()) {
-        devices.push_back({device.name, config::display("device", device.name), device.model});
+        devices.push_back({device.name, config::display(opt::device, device.name), device.model});
         if (!device.problem.empty()) problems[device.name] = device.problem;
     }
-    addChoices(*column, option("device"), devices, 3)->restrict([&](const std::string& name) {
+    addChoices(*column, option(opt::device), devices, 3)->restrict([&](const std::string& name) {
         return problems.contains(name) ? std::optional(problems.at(name)) : std::nullopt;
     });
 
     column->addSpacing(6);
     QFormLayout* main = addForm(*column);
-    for (const char* key : {"batch_size", "warmup_iters", "n_iterations", "repeats", "profile"})
+    for (const auto key : Keys{opt::batchSize, opt::warmupIters, opt::nIterations, opt::repeats, opt::profile})
         addRow(*main, option(key));
     std::map<config::Group, QFormLayout*> sections;
     for (const auto group : {config::Group::Timing, config::Group::Model, config::Group::Training,
@@ -158,10 +158,10 @@ QWidget* OptionsPanel::buildForm() {
     }
     column->addStretch();
 
-    connect(rows_["preset"].field, &OptionField::edited, this, [this] {
+    connect(rows_[std::string(opt::preset)].field, &OptionField::edited, this, [this] {
         config::Request request = presetAlone();
-        request.set("profile", wordsOf("profile"));
-        setRequest(wordsOf("preset").empty() ? firstRequest() : request);
+        request.set(opt::profile, wordsOf(opt::profile));
+        setRequest(wordsOf(opt::preset).empty() ? firstRequest() : request);
     });
     for (const auto& entry : rows_) connect(entry.second.field, &OptionField::edited, this, &OptionsPanel::validate);
     return body;
@@ -170,22 +170,21 @@ QWidget* OptionsPanel::buildForm() {
 WordList OptionsPanel::wordsIn(const config::Request& request, const config::Option& option) const {
     WordList words;
     for (const Value& value : request.valuesOf(option)) words.push_back(toText(value));
-    if (option.key != "device") return words;
-    for (std::string& word : words)
-        word = backend_->resolve({{"device", word}, {"threads", std::int64_t{1}}}).text("device");
+    if (option.key != opt::device) return words;
+    for (std::string& word : words) word = backend_->resolve({{std::string(opt::device), word}})[opt::device];
     return words;
 }
 
 config::Request OptionsPanel::presetAlone() const {
     config::Request request;
-    if (!wordsOf("preset").empty()) request.set("preset", wordsOf("preset"));
+    if (!wordsOf(opt::preset).empty()) request.set(opt::preset, wordsOf(opt::preset));
     return request;
 }
 
 void OptionsPanel::setRequest(const config::Request& request) {
     for (const auto& [key, row] : rows_) {
         // No file or preset names a Python, and the one that was chosen stays.
-        if (key != "python" || request.has(key)) row.field->setWords(wordsIn(request, config::option(key)));
+        if (key != opt::python || request.has(key)) row.field->setWords(wordsIn(request, config::option(key)));
     }
     validate();
 }
@@ -206,20 +205,20 @@ bool OptionsPanel::applies(const config::Option& option) const {
 
 void OptionsPanel::restrictChoices() {
     // A choice is disabled if it cannot run with any combination of the other options' values.
-    const auto restrict = [&](ChoicesField& field, const std::string& key, const WordList& others, const auto& whyNot) {
+    const auto restrict = [&](ChoicesField& field, TextKey key, const Keys& others, const auto& whyNot) {
         field.restrict([&](const std::string& choice) {
-            std::vector<Values> cases{Values{{key, choice}}};
-            for (const std::string& other : others) cases = combine(cases, other, wordsOf(other));
+            std::vector<Values> cases{Values{{std::string(key), choice}}};
+            for (const std::string_view other : others) cases = combine(cases, other, wordsOf(other));
             const bool none = std::ranges::all_of(cases, [&](const Values& each) { return whyNot(each).has_value(); });
             return none ? whyNot(cases.front()) : std::nullopt;
         });
     };
-    restrict(*losses_, "loss", {"backend", "env"}, config::whyInvalid);
-    restrict(*modes_, "compile", {"backend", "env", "device", "rollout_workers"}, config::whyUnavailable);
+    restrict(*losses_, opt::loss, {opt::backend, opt::env}, config::whyInvalid);
+    restrict(*modes_, opt::compile, {opt::backend, opt::env, opt::device, opt::rolloutWorkers}, config::whyUnavailable);
 
-    setUpPython_->setVisible(std::ranges::count(wordsOf("backend"), "torchgfn") > 0 && wordsOf("python").empty() &&
-                             !gfnprof::python::find({}));
-    const WordList environments = wordsOf("env");
+    setUpPython_->setVisible(std::ranges::count(wordsOf(opt::backend), "torchgfn") > 0 &&
+                             wordsOf(opt::python).empty() && !gfnprof::python::find({}));
+    const WordList environments = wordsOf(opt::env);
     for (const auto& [key, row] : rows_) {
         if (row.form == nullptr) continue;
         const config::Option& option = config::option(key);
@@ -229,12 +228,12 @@ void OptionsPanel::restrictChoices() {
         const bool ambiguous = isKnob && environments.size() > 1;
         auto* label = qobject_cast<QLabel*>(row.form->labelForField(row.field));
         const std::string owner = ambiguous && option.onlyWhen.front().values.size() == 1
-                                      ? config::display("env", option.onlyWhen.front().values.front()) + ":\n"
+                                      ? config::display(opt::env, option.onlyWhen.front().values.front()) + ":\n"
                                       : "";
         label->setText(qt(owner + option.label));
     }
-    presetNote_->setText(wordsOf("debug") == WordList{"off"}
-                             ? describeExceptions(config::findPreset(text::join(wordsOf("preset"), "")))
+    presetNote_->setText(wordsOf(opt::debug) == WordList{"off"}
+                             ? describeExceptions(config::findPreset(text::join(wordsOf(opt::preset), "")))
                              : "");
     presetNote_->setVisible(!presetNote_->text().isEmpty());
 }
@@ -253,7 +252,7 @@ config::Request OptionsPanel::readForm() const {
             throw config::UsageError(option.label + " needs a value, since the preset sets one.");
         // The device is always named, as `auto` could mean another one elsewhere.
         const bool same = isTicked ? std::ranges::is_permutation(words, usual) : words == usual;
-        if (!same || option.key == "device") request.set(option.key, words);
+        if (!same || option.key == opt::device) request.set(option.key, words);
     }
     return request;
 }
@@ -270,8 +269,8 @@ void OptionsPanel::validate() {
                (skipped > 0 ? ", of which " + text::grouped(skipped) + " cannot run and will be skipped" : "")));
         summary_->setPalette({});
         const Values& settings = cases.front().settings;
-        scheduleNote_->setText(settings.flag("profile") ? qt(config::Schedule::of(settings).describe())
-                                                        : "Tick Profile above to record one.");
+        scheduleNote_->setText(settings[opt::profile] ? qt(config::Schedule::of(settings).describe())
+                                                      : "Tick Profile above to record one.");
     } catch (const config::UsageError& error) {
         request_.reset();
         summary_->setText(qt(error.what()));
@@ -284,7 +283,7 @@ void OptionsPanel::validate() {
 }
 
 std::optional<std::string> OptionsPanel::python() const {
-    const WordList words = wordsOf("python");
+    const WordList words = wordsOf(opt::python);
     return words.empty() ? std::nullopt : std::optional(words.front());
 }
 

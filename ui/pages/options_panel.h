@@ -47,7 +47,7 @@ private:
     void addRow(QFormLayout& form, const config::Option& option);
     ChoicesField* addChoices(QBoxLayout& column, const config::Option& option,
                              const std::vector<config::Choice>& choices, int columns);
-    WordList wordsOf(const std::string& key) const { return rows_.at(key).field->words(); }
+    WordList wordsOf(std::string_view key) const { return rows_.at(std::string(key)).field->words(); }
     WordList wordsIn(const config::Request& request, const config::Option& option) const;
     config::Request presetAlone() const;
     bool applies(const config::Option& option) const;

@@ -120,7 +120,7 @@ QString ProfilePage::setRuns(const ShownRuns& runs) {
     if (had != hasTable()) Q_EMIT sourcesChanged();
     if (hasTable()) return {};
     if (std::ranges::any_of(runs, [](const ShownRun& shown) {
-            return shown.run->status == Status::Running && shown.run->settings.textOr("profile") == "on";
+            return shown.run->status == Status::Running && shown.run->settings.get(opt::profile) == true;
         })) {
         return "The profile appears once its steps have been recorded.";
     }

@@ -55,7 +55,7 @@ SweepBar::SweepBar(std::unique_ptr<Backend> backend, const Library& library, Run
 
 void SweepBar::start(std::vector<config::Case> cases) {
     if (isRunning() || cases.empty()) return;
-    for (config::Case& each : cases) each.settings.set("interface", "window");
+    for (config::Case& each : cases) each.settings.set(opt::interface, "window");
     progress_ = Progress(cases.size());
     failedIds_.clear();
     runner_.start(std::move(cases));

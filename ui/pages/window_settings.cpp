@@ -42,7 +42,7 @@ void saveLastRequest(const config::Request& request) {
     QStringList lines;
     for (const auto& [key, words] : request.words()) {
         // Tomorrow's first run must not delete today's.
-        if (key != "do_not_load_checkpoint") lines << qt(key + " " + text::join(words, " "));
+        if (key != opt::doNotLoadCheckpoint) lines << qt(key + " " + text::join(words, " "));
     }
     QSettings settings;
     settings.setValue("version", kSettingsVersion);

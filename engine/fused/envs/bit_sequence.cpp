@@ -11,8 +11,8 @@ public:
     BitSequence(const Values& config, Index wordSize)
         : DiscreteRules(
               {.actions = (Index{1} << wordSize) + 1, .initialValue = -1, .fixedLength = true, .singleParent = true}),
-          slots_(config.integer("bitseq_seq_size") / wordSize),
-          temperature_(config.real("bitseq_temperature")) {
+          slots_(config[opt::bitseqSeqSize] / wordSize),
+          temperature_(config[opt::bitseqTemperature]) {
         Index bitsRead = 0;
         for (const float bit : gfn::bitSequenceModes(config)) {
             if (bitsRead++ % wordSize == 0) modeWords_.push_back(0);
@@ -48,7 +48,7 @@ private:
 }  // namespace
 
 std::unique_ptr<DiscreteRules> bitSequenceTwin(const Values& config) {
-    return std::make_unique<BitSequence>(config, config.integer("bitseq_word_size"));
+    return std::make_unique<BitSequence>(config, config[opt::bitseqWordSize]);
 }
 
 }  // namespace gfnprof::fused

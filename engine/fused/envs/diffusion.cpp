@@ -11,11 +11,11 @@ namespace {
 class Diffusion : public GaussianRules {
 public:
     explicit Diffusion(const Values& config)
-        : GaussianRules({.ticksPerUnit = config.integer("diffusion_num_steps")}),
-          dim_(config.integer("diffusion_dim")),
+        : GaussianRules({.ticksPerUnit = config[opt::diffusionNumSteps]}),
+          dim_(config[opt::diffusionDim]),
           delta_(1 / static_cast<float>(traits.ticksPerUnit)),
-          deviation_(static_cast<float>(config.real("diffusion_sigma") / std::sqrt(traits.ticksPerUnit))),
-          manyWell_(config.text("diffusion_target") == "many_well"),
+          deviation_(static_cast<float>(config[opt::diffusionSigma] / std::sqrt(traits.ticksPerUnit))),
+          manyWell_(config[opt::diffusionTarget] == "many_well"),
           funnelDeviation_(gfn::funnelDeviation(config)),
           mixture_(gfn::diffusionMixture(config)) {}
 

@@ -31,7 +31,7 @@ private:
 }  // namespace
 
 std::unique_ptr<DiscreteRules> discreteEbmTwin(const Values& config) {
-    return std::make_unique<DiscreteEbm>(config.integer("ebm_ndim"));
+    return std::make_unique<DiscreteEbm>(config[opt::ebmNdim]);
 }
 
 }  // namespace gfnprof::fused

@@ -13,8 +13,8 @@ public:
           nodes_(nodes),
           edges_(traits.actions - 1),
           cells_(gfn::GraphSpec{nodes}.edgeCells()),
-          logRing_(std::log(config.real("ring_reward"))),
-          logOther_(std::log(config.real("ring_reward_eps"))) {}
+          logRing_(std::log(config[opt::ringReward])),
+          logOther_(std::log(config[opt::ringRewardEps])) {}
 
     void forwardMask(const float* state, bool* allowed) const override {
         for (const Index cell : cells_) *allowed++ = state[cell] == 0;
@@ -72,7 +72,7 @@ private:
 }  // namespace
 
 std::unique_ptr<DiscreteRules> graphRingTwin(const Values& config) {
-    return std::make_unique<GraphRing>(config, config.integer("ring_n_nodes"));
+    return std::make_unique<GraphRing>(config, config[opt::ringNNodes]);
 }
 
 }  // namespace gfnprof::fused

@@ -35,7 +35,7 @@ private:
 }  // namespace
 
 std::unique_ptr<DiscreteRules> hyperGridTwin(const Values& config) {
-    return std::make_unique<HyperGrid>(config.integer("hypergrid_ndim"), config.integer("hypergrid_height"));
+    return std::make_unique<HyperGrid>(config[opt::hypergridNdim], config[opt::hypergridHeight]);
 }
 
 }  // namespace gfnprof::fused

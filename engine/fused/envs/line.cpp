@@ -41,7 +41,7 @@ private:
 }  // namespace
 
 std::unique_ptr<GaussianRules> lineTwin(const Values& config) {
-    return std::make_unique<Line>(config.real("line_std_min"), config.real("line_std_max"));
+    return std::make_unique<Line>(config[opt::lineStdMin], config[opt::lineStdMax]);
 }
 
 }  // namespace gfnprof::fused

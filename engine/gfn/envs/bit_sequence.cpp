@@ -15,12 +15,12 @@ class BitSequence : public DiscreteWorkload {
 public:
     BitSequence(const Values& config, at::Device device)
         : config_(config),
-          name_(config.text("env")),
-          wordSize_(config.integer("bitseq_word_size")),
-          length_(config.integer("bitseq_seq_size")),
+          name_(config[opt::env]),
+          wordSize_(config[opt::bitseqWordSize]),
+          length_(config[opt::bitseqSeqSize]),
           slots_(length_ / wordSize_),
           words_(static_cast<std::int64_t>(std::exp2(wordSize_))),
-          temperature_(config.real("bitseq_temperature")),
+          temperature_(config[opt::bitseqTemperature]),
           modes_(at::tensor(bitSequenceModes(config)).view({-1, length_}).to(device)),
           placeValues_(at::arange(wordSize_, at::kFloat).flip(0).exp2().to(device)) {}
 
@@ -34,18 +34,17 @@ public:
         if (name_ == "bitseq_transformer") {
             return {{"pf",
                      {words_ + 1, 0, flow},
-                     TransformerSpec{slots_, words_ + 2, config_.integer("bitseq_embedding_dim"),
-                                     config_.integer("bitseq_hidden_size"), config_.integer("bitseq_num_layers"),
-                                     config_.integer("bitseq_num_heads"), config_.flag("efficient_attention")}}};
+                     TransformerSpec{slots_, words_ + 2, config_[opt::bitseqEmbeddingDim],
+                                     config_[opt::bitseqHiddenSize], config_[opt::bitseqNumLayers],
+                                     config_[opt::bitseqNumHeads], config_[opt::efficientAttention]}}};
         }
         if (name_ == "bitseq_recurrent") {
             return {{"pf",
                      {words_ + 1, 0, flow},
-                     LstmSpec{slots_, words_ + 2, config_.integer("bitseq_embedding_dim"),
-                              config_.integer("bitseq_hidden_size"), config_.integer("bitseq_num_layers"),
-                              config_.real("bitseq_dropout")}}};
+                     LstmSpec{slots_, words_ + 2, config_[opt::bitseqEmbeddingDim], config_[opt::bitseqHiddenSize],
+                              config_[opt::bitseqNumLayers], config_[opt::bitseqDropout]}}};
         }
-        const auto trunk = blocks(config_.integer("bitseq_mlp_n_hidden"), {config_.integer("bitseq_mlp_hidden_dim")});
+        const auto trunk = blocks(config_[opt::bitseqMlpNHidden], {config_[opt::bitseqMlpHiddenDim]});
         return {{"pf", {words_ + 1, words_, flow}, MlpSpec{slots_, 0, trunk}}};
     }
 
@@ -102,10 +101,9 @@ private:
 
 std::vector<float> bitSequenceModes(const Values& config) {
     // What `torch.randint` draws first after `torch.manual_seed`, so that a seed gives the reference's modes.
-    const at::Generator generator = at::detail::createCPUGenerator(static_cast<std::uint64_t>(config.integer("seed")));
+    const at::Generator generator = at::detail::createCPUGenerator(static_cast<std::uint64_t>(config[opt::seed]));
     const at::Tensor bits =
-        at::randint(0, 2, {config.integer("bitseq_n_modes") * config.integer("bitseq_seq_size")}, generator)
-            .to(at::kFloat);
+        at::randint(0, 2, {config[opt::bitseqNModes] * config[opt::bitseqSeqSize]}, generator).to(at::kFloat);
     return {bits.const_data_ptr<float>(), bits.const_data_ptr<float>() + bits.numel()};
 }
 

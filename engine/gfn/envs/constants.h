@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "config/values.h"
+#include "config/keys.h"
 
 namespace gfnprof::gfn {
 
@@ -30,7 +30,7 @@ struct MixtureComponent {
 std::vector<MixtureComponent> diffusionMixture(const Values& config);
 /// The standard deviation of a funnel's first coordinate.
 inline double funnelDeviation(const Values& config) {
-    return config.text("diffusion_target") == "hard_funnel" ? 3 : 1;
+    return config[opt::diffusionTarget] == "hard_funnel" ? 3 : 1;
 }
 
 }  // namespace gfnprof::gfn

@@ -14,26 +14,25 @@ namespace {
 class Diffusion : public GaussianWorkload {
 public:
     Diffusion(const Values& config, at::Device device)
-        : GaussianWorkload(config.integer("diffusion_dim"), config.integer("diffusion_num_steps") - 1,
-                           config.integer("diffusion_num_steps"), device),
+        : GaussianWorkload(config[opt::diffusionDim], config[opt::diffusionNumSteps] - 1,
+                           config[opt::diffusionNumSteps], device),
           config_(config),
           delta_(1 / static_cast<double>(moves() + 1)),
-          deviation_(at::full({1}, config.real("diffusion_sigma") * std::sqrt(delta_), at::device(device))),
+          deviation_(at::full({1}, config[opt::diffusionSigma] * std::sqrt(delta_), at::device(device))),
           target_(makeTarget(config, device)) {}
 
-    Shape shape() const override { return {dim() + 1, moves() + 1, config_.flag("diffusion_keep_logprobs")}; }
+    Shape shape() const override { return {dim() + 1, moves() + 1, config_[opt::diffusionKeepLogprobs]}; }
 
     std::vector<NetworkSpec> networks(bool withLogF) const override {
         const DriftSpec drift{dim(),
-                              config_.integer("diffusion_harmonics_dim"),
-                              config_.integer("diffusion_t_emb_dim"),
-                              config_.integer("diffusion_hidden_dim"),
-                              config_.integer("diffusion_joint_layers"),
-                              config_.flag("diffusion_zero_init")};
+                              config_[opt::diffusionHarmonicsDim],
+                              config_[opt::diffusionTEmbDim],
+                              config_[opt::diffusionHiddenDim],
+                              config_[opt::diffusionJointLayers],
+                              config_[opt::diffusionZeroInit]};
         std::vector<NetworkSpec> all{{"pf", {.forward = dim()}, drift}};
         if (withLogF) {
-            const auto trunk =
-                blocks(config_.integer("diffusion_logf_n_hidden"), {config_.integer("diffusion_logf_hidden_dim")});
+            const auto trunk = blocks(config_[opt::diffusionLogfNHidden], {config_[opt::diffusionLogfHiddenDim]});
             all.push_back({"logf", {.flow = 1}, MlpSpec{dim() + 1, 0, trunk}});
         }
         return all;

@@ -115,9 +115,9 @@ std::vector<MixtureComponent> gridMixture() {
 
 /// Uniform means, Wishart covariances by Bartlett's decomposition, and uniform weights, in the reference's order.
 std::vector<MixtureComponent> drawnMixture(const Values& config) {
-    const auto dim = static_cast<std::size_t>(config.integer("diffusion_dim"));
-    NumpyRandom random(static_cast<std::uint32_t>(config.integer("diffusion_target_seed")));
-    std::vector<MixtureComponent> components(static_cast<std::size_t>(config.integer("diffusion_num_components")));
+    const auto dim = static_cast<std::size_t>(config[opt::diffusionDim]);
+    NumpyRandom random(static_cast<std::uint32_t>(config[opt::diffusionTargetSeed]));
+    std::vector<MixtureComponent> components(static_cast<std::size_t>(config[opt::diffusionNumComponents]));
     for (MixtureComponent& component : components) {
         for (std::size_t i = 0; i < dim; ++i) component.mean.push_back(-10 + (20 * random.uniform()));
     }
@@ -139,13 +139,13 @@ std::vector<MixtureComponent> drawnMixture(const Values& config) {
 }  // namespace
 
 std::vector<MixtureComponent> diffusionMixture(const Values& config) {
-    if (config.text("diffusion_target") == "gmm25_prior") return gridMixture();
-    return config.has("diffusion_num_components") ? drawnMixture(config) : std::vector<MixtureComponent>{};
+    if (config[opt::diffusionTarget] == "gmm25_prior") return gridMixture();
+    return config.has(opt::diffusionNumComponents) ? drawnMixture(config) : std::vector<MixtureComponent>{};
 }
 
 std::unique_ptr<Target> makeTarget(const Values& config, at::Device device) {
-    const std::string& name = config.text("diffusion_target");
-    const std::int64_t dim = config.integer("diffusion_dim");
+    const std::string name = config[opt::diffusionTarget];
+    const std::int64_t dim = config[opt::diffusionDim];
     if (name == "many_well") return std::make_unique<ManyWell>(dim);
     if (name.ends_with("funnel")) return std::make_unique<Funnel>(dim, funnelDeviation(config));
     return std::make_unique<Mixture>(diffusionMixture(config), dim, device);

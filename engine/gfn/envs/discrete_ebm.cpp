@@ -12,7 +12,7 @@ namespace {
 class DiscreteEbm : public DiscreteWorkload {
 public:
     DiscreteEbm(const Values& config, at::Device device)
-        : spins_(config.integer("ebm_ndim")),
+        : spins_(config[opt::ebmNdim]),
           moves_(at::cat({at::eye(spins_), 2 * at::eye(spins_ + 1, spins_)}).to(device)) {}
 
     Shape shape() const override { return {spins_, spins_ + 1}; }

@@ -12,12 +12,11 @@ namespace {
 class GraphRing : public DiscreteWorkload {
 public:
     GraphRing(const Values& config, at::Device device)
-        : gnn_{config.integer("ring_n_nodes"), config.integer("ring_embedding_dim"),
-               config.integer("ring_num_conv_layers")},
+        : gnn_{config[opt::ringNNodes], config[opt::ringEmbeddingDim], config[opt::ringNumConvLayers]},
           nodes_(gnn_.nodes),
           edges_(nodes_ * (nodes_ - 1)),
-          ringReward_(config.real("ring_reward")),
-          otherReward_(config.real("ring_reward_eps")),
+          ringReward_(config[opt::ringReward]),
+          otherReward_(config[opt::ringRewardEps]),
           cells_(at::tensor(gnn_.edgeCells()).to(device)) {}
 
     Shape shape() const override { return {nodes_ * nodes_, edges_ + 1}; }

@@ -14,10 +14,10 @@ namespace {
 class HyperGrid : public DiscreteWorkload {
 public:
     HyperGrid(const Values& config, at::Device device)
-        : dims_(config.integer("hypergrid_ndim")),
-          height_(config.integer("hypergrid_height")),
-          sharedTrunk_(config.flag("hypergrid_shared_trunk")),
-          mlp_{dims_, height_, blocks(config.integer("n_hidden"), {config.integer("hidden_dim")})},
+        : dims_(config[opt::hypergridNdim]),
+          height_(config[opt::hypergridHeight]),
+          sharedTrunk_(config[opt::hypergridSharedTrunk]),
+          mlp_{dims_, height_, blocks(config[opt::nHidden], {config[opt::hiddenDim]})},
           moves_(at::eye(dims_ + 1, dims_).to(device)),
           zones_(at::tensor(hyperGridZones(height_)).to(device)),
           zoneLogRewards_(at::tensor(at::ArrayRef<double>(kZoneRewards)).log().to(device, at::kFloat)) {}

@@ -13,11 +13,11 @@ namespace {
 class Line : public GaussianWorkload {
 public:
     Line(const Values& config, at::Device device)
-        : GaussianWorkload(1, config.integer("line_n_steps"), 1, device),
-          width_(config.integer("line_hidden_dim")),
-          depth_(config.integer("line_n_hidden")),
-          minDeviation_(config.real("line_std_min")),
-          maxDeviation_(config.real("line_std_max")),
+        : GaussianWorkload(1, config[opt::lineNSteps], 1, device),
+          width_(config[opt::lineHiddenDim]),
+          depth_(config[opt::lineNHidden]),
+          minDeviation_(config[opt::lineStdMin]),
+          maxDeviation_(config[opt::lineStdMax]),
           modes_{at::tensor(at::ArrayRef<double>(kLineModes)).view({-1, 1, 1}).to(device, at::kFloat),
                  at::full({1}, kLineModeDeviation, at::device(device))} {}
 
