@@ -10,12 +10,14 @@
 #include "backends/machine.h"
 #include "backends/python.h"
 #include "base/text.h"
+#include "config/backends.h"
 
 namespace gfnprof {
 namespace {
 
-bool isTorchgfn(const Values& config) {
-    return config.textOr(opt::backend) == "torchgfn";
+bool isInPython(const Values& config) {
+    const config::BackendEntry* backend = config::backendOf(config);
+    return backend != nullptr && !backend->bridge.empty();
 }
 
 std::unique_ptr<Backend> loadNativeBackend() {
@@ -31,19 +33,20 @@ public:
 
     // Only the child knows which devices its torch has. It tells that, and its versions, in a `Described` event.
     Values resolve(Values config) const override {
-        return isTorchgfn(config) ? config : native().resolve(std::move(config));
+        return isInPython(config) ? config : native().resolve(std::move(config));
     }
     Values machine(const Values& config) const override {
-        if (!isTorchgfn(config)) return native().machine(config);
+        if (!isInPython(config)) return native().machine(config);
         Values facts = describeMachine();
         for (const char* key : {"compiler", "build_type"}) facts.erase(key);
         return facts;
     }
 
     Finished run(const config::Case& toRun, const std::atomic<bool>& stop, const EventSink& sink) override {
-        if (isTorchgfn(toRun.config)) {
+        if (isInPython(toRun.config)) {
             // torch.compile keeps its caches in the temporary folder.
-            return runInChild({.arguments = {python::require(toRun.settings), python::resource("torchgfn_backend.py")},
+            return runInChild({.arguments = {python::require(toRun.settings),
+                                             python::resource(config::backendOf(toRun.config)->bridge)},
                                .privateTemp = toRun.config.textOr(opt::compileCache) == "off"},
                               toRun, stop, sink);
         }

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "compare/baseline.h"
 #include "compare/fairness.h"
+#include "config/backends.h"
 
 namespace gfnprof::compare {
 namespace {
@@ -148,18 +149,15 @@ std::string describeLeftOut(const Comparison& comparison) {
 
 std::string describeMachines(std::span<const Run* const> runs) {
     std::vector<std::string> parts;
-    for (const auto& [key, lead] : {std::pair{"cpu", ""},
-                                    {"gpu", ""},
-                                    {"torch", "PyTorch "},
-                                    {"torchgfn", "torchgfn "},
-                                    {"jax", "JAX "},
-                                    {"gfnprof", "gfnprof "}}) {
+    std::vector<config::Choice> facts{{"cpu"}, {"gpu"}, {"jax", "JAX"}, {"gfnprof", "gfnprof"}};
+    facts.insert(facts.begin() + 2, config::backendLibraries().begin(), config::backendLibraries().end());
+    for (const config::Choice& fact : facts) {
         std::vector<std::string> values;
         for (const Run* run : runs) {
-            const std::string value = run->machine.textOr(key);
+            const std::string value = run->machine.textOr(fact.name);
             if (!value.empty() && std::ranges::count(values, value) == 0) values.push_back(value);
         }
-        if (!values.empty()) parts.push_back(lead + text::join(values, " and "));
+        if (!values.empty()) parts.push_back(text::sentences({fact.label, text::join(values, " and ")}));
     }
     return parts.empty() ? "" : text::join(parts, ", ") + ".";
 }

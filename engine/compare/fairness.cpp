@@ -57,17 +57,17 @@ std::vector<std::string> warningsOf(const Row& row) {
     if (row.baseline == nullptr) return warnings;
     warnOfCase(warnings, *row.baseline, row.baselineLabel);
 
-    const auto warnOfFacts = [&](const std::string& lead, std::initializer_list<const char*> keys) {
+    const auto warnOfFacts = [&](const std::string& lead, std::span<const std::string> keys) {
         std::vector<std::string> changes;
-        for (const char* key : keys) {
+        for (const std::string& key : keys) {
             const std::string from = row.baseline->first().machine.textOr(key);
             const std::string to = row.own->first().machine.textOr(key);
             if (!from.empty() && !to.empty() && from != to) changes.push_back(text::join({key, from, "→", to}, " "));
         }
         if (!changes.empty()) warnings.push_back(lead + text::join(changes, ", ") + ".");
     };
-    warnOfFacts("They ran on different machines: ", {"host", "cpu", "gpu"});
-    warnOfFacts("Their versions differ: ", {"torch", "torchgfn", "python", "gfnprof", "build_type"});
+    warnOfFacts("They ran on different machines: ", std::span(machineIdentity()).first(kHardwareFacts));
+    warnOfFacts("Their versions differ: ", std::span(machineIdentity()).subspan(kHardwareFacts));
 
     const double theirs = row.baseline->meanOf(&Summary::meanTransitions);
     const double ours = row.own->meanOf(&Summary::meanTransitions);

@@ -1,4 +1,4 @@
 gfnprof_library(config
   SOURCES
-    environments.cpp experiment.cpp option.cpp options.cpp presets.cpp request.cpp schedule.cpp validity.cpp values.cpp
+    backends.cpp environments.cpp experiment.cpp option.cpp options.cpp presets.cpp request.cpp schedule.cpp  values.cpp
   PUBLIC gfnprof::base)

@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "config/backends.h"
 #include "config/environments.h"
 #include "config/experiment.h"
 #include "config/presets.h"
@@ -28,24 +29,25 @@ std::vector<Option> caseOptions() {
         {"db", "DB", "Detailed balance", "dbg"},
         {"modified_db", "Modified DB", "Detailed balance without log F, where every state may exit", "modified_dbg"},
         {"subtb", "SubTB", "Sub-trajectory balance"}};
-    const std::vector<Choice> modes{
-        {"eager", "eager", "Nothing is compiled"},
-        {"loss", "loss",
-         "native: the loss and its gradient are one fused autograd node\ntorchgfn: torch.compile of the loss"},
-        {"estimators", "estimators",
-         "native: each network is one fused autograd node\ntorchgfn: torch.compile of the modules"},
-        {"both", "both", "The loss and the networks"},
-        {"step", "step",
-         "native: the whole iteration as kernels, without autograd\ntorchgfn: torch.compile of the iteration"}};
-    const std::vector<Choice> backends{
-        {"native", "native", "This program's own LibTorch engine, whose timings do not predict a Python run's"},
-        {"torchgfn", "torchgfn", "The torchgfn library and torch.compile, in a child Python"}};
+    std::vector<Choice> modes{{"eager", "eager", "Nothing is compiled"},
+                              {"loss", "loss"},
+                              {"estimators", "estimators"},
+                              {"both", "both", "The loss and the networks"},
+                              {"step", "step"}};
+    std::vector<Choice> backendChoices;
+    for (const BackendEntry& backend : backends()) {
+        backendChoices.push_back(backend.choice);
+        for (const auto& [mode, meaning] : backend.compileModes) {
+            std::string& help = std::ranges::find(modes, mode, &Choice::name)->help;
+            help += (help.empty() ? "" : "\n") + backend.choice.name + ": " + meaning;
+        }
+    }
     Option device =
         Option::choice(opt::device, "Device", {}, "Where to train; auto takes CUDA, else MPS, else the CPU");
     device.type = Type::Device;
     return {
         presetOption(),
-        Option::choice(opt::backend, "Backend", backends, "What trains").several().in(Group::Case),
+        Option::choice(opt::backend, "Backend", backendChoices, "What trains").several().in(Group::Case),
         Option::choice(opt::env, "Environment", envs, "The workload")
             .alsoCalled("--environments")
             .several()
@@ -160,6 +162,8 @@ std::vector<Option> workerOptions() {
 
 std::vector<Option> evaluationOptions() {
     std::vector<Option> all{
+        Option::integer(opt::evalPeriod, "Evaluate every", 1, kMaxIterations,
+                        "Iterations between evaluations of log Z and L1; unset: a fiftieth of the run, at least 50"),
         Option::integer(opt::numRolloutSamples, "Samples kept", 0, 1000, "Trajectories kept each time"),
         Option::integer(opt::rolloutSamplePeriod, "Sample every", 1, kMaxIterations,
                         "Iterations between kept samples; they are also drawn at the end"),
@@ -170,11 +174,6 @@ std::vector<Option> evaluationOptions() {
         Option::toggle(opt::datasetOnDevice, "Target on device", "Keep the exact target's table on the GPU"),
         Option::toggle(opt::ignoreCache, "Ignore cache", "Compute the exact target again, even if it is cached"),
     };
-    for (Option& entry : all) entry = std::move(entry).when(opt::backend, {"native"});
-    all.insert(
-        all.begin(),
-        Option::integer(opt::evalPeriod, "Evaluate every", 1, kMaxIterations,
-                        "Iterations between evaluations of log Z and L1; unset: a fiftieth of the run, at least 50"));
     for (Option& entry : all) entry = std::move(entry).in(Group::Evaluation, Role::Setting);
     return all;
 }
@@ -210,10 +209,7 @@ std::vector<Option> processOptions() {
         Option::toggle(opt::compileCache, "Compile cache",
                        "Let torch.compile reuse what it compiled in earlier runs, which shortens the compile time")};
     for (Option& entry : all) {
-        entry = std::move(entry)
-                    .in(Group::Processes)
-                    .when(opt::backend, {"torchgfn"})
-                    .when(opt::compile, {"loss", "estimators", "both", "step"});
+        entry = std::move(entry).in(Group::Processes).when(opt::compile, {"loss", "estimators", "both", "step"});
     }
     all.push_back(
         Option::word(
@@ -221,12 +217,19 @@ std::vector<Option> processOptions() {
             "An interpreter or environment with torchgfn, or the trackers; unset: $GFNPROF_PYTHON, or the private one")
             .in(Group::Processes, Role::Setting));
     all.push_back(Option::toggle(opt::isolate, "Isolate", "Run each native case in a fresh child process")
-                      .in(Group::Processes, Role::Setting)
-                      .when(opt::backend, {"native"}));
+                      .in(Group::Processes, Role::Setting));
     all.push_back(Option::real(opt::childTimeout, "Time limit, s", 0.1, 1e9,
                                "Seconds that a child process may go without reporting an iteration")
                       .in(Group::Processes, Role::Setting));
     return all;
+}
+
+void restrictToItsBackends(Option& option) {
+    Condition condition{std::string(opt::backend)};
+    for (const BackendEntry& backend : backends()) {
+        if (std::ranges::count(backend.options, option.key) > 0) condition.values.push_back(backend.choice.name);
+    }
+    if (!condition.values.empty()) option.onlyWhen.push_back(std::move(condition));
 }
 
 }  // namespace
@@ -239,6 +242,7 @@ const std::vector<Option>& options() {
               profilerOptions(), processOptions(), experimentOptions(), trackerOptions()}) {
             joined.insert(joined.end(), part.begin(), part.end());
         }
+        std::ranges::for_each(joined, restrictToItsBackends);
         return joined;
     }();
     return all;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "config/backends.h"
 
 namespace gfnprof {
 namespace {
@@ -22,7 +23,7 @@ void releaseRoom(Series& series) {
 
 void addMachineFacts(Run& run, const Values& facts) {
     std::vector<std::string> earlier;
-    for (const char* key : kMachineIdentity) {
+    for (const std::string& key : machineIdentity()) {
         if (facts.has(key) && run.machine.has(key) && facts.textOr(key) != run.machine.textOr(key))
             earlier.push_back(key + (" " + run.machine.textOr(key)));
     }
@@ -109,6 +110,15 @@ struct Applier {
 };
 
 }  // namespace
+
+const std::vector<std::string>& machineIdentity() {
+    static const std::vector<std::string> all = [] {
+        std::vector<std::string> facts{"host", "cpu", "gpu", "python", "gfnprof", "build_type"};
+        for (const config::Choice& library : config::backendLibraries()) facts.insert(facts.end() - 3, library.name);
+        return facts;
+    }();
+    return all;
+}
 
 double WorkerTotals::requests() const {
     double total = 0;
@@ -233,8 +243,7 @@ bool Run::isFullyTimed() const {
 }
 
 bool Run::isScript() const {
-    const std::string backend = config.textOr(opt::backend);
-    return backend != "native" && backend != "torchgfn";
+    return config::backendOf(config) == nullptr;
 }
 
 }  // namespace gfnprof

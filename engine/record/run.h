@@ -52,8 +52,9 @@ struct Summary {
 };
 
 /// The facts that must be equal for timings to be of the same machine.
-inline constexpr std::array kMachineIdentity{"host",     "cpu",    "gpu",     "torch",
-                                             "torchgfn", "python", "gfnprof", "build_type"};
+const std::vector<std::string>& machineIdentity();
+/// The versions are the tail of those facts, after the hardware.
+inline constexpr std::size_t kHardwareFacts = 3;
 /// The fact that says in which of those an earlier process differed, if it made timed iterations that still count.
 inline constexpr const char* kPartlyTimedOn = "partly_timed_on";
 

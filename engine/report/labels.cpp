@@ -5,6 +5,7 @@
 #include <map>
 
 #include "base/text.h"
+#include "config/backends.h"
 #include "config/options.h"
 #include "config/request.h"
 
@@ -91,16 +92,18 @@ std::string optionLabel(const Run& run, std::span<const Run* const> runs) {
         }
     }
     if (parts.empty()) parts.push_back(run.config.textOr(run.isScript() ? TextKey("name") : opt::compile, run.id));
-    for (const char* fact : {"cpu", "gpu", "host", "torch", "torchgfn", "gfnprof"}) {
-        const auto elsewhere = [&](const Run* other) {
-            return run.machine.has(fact) && other->machine.has(fact) &&
-                   other->machine.textOr(fact) != run.machine.textOr(fact);
-        };
-        if (std::ranges::any_of(runs, elsewhere)) {
-            parts.push_back((std::string_view(fact).size() > 4 ? fact + std::string(" ") : "") +
-                            run.machine.textOr(fact));
-            break;
-        }
+    const auto differsIn = [&](const std::string& fact) {
+        return run.machine.has(fact) && std::ranges::any_of(runs, [&](const Run* other) {
+                   return other->machine.has(fact) && other->machine.textOr(fact) != run.machine.textOr(fact);
+               });
+    };
+    // Hardware is known by its name alone, whereas a version must say whose it is.
+    const std::array<std::string, kHardwareFacts> hardware{"cpu", "gpu", "host"};
+    if (const auto* const part = std::ranges::find_if(hardware, differsIn); part != hardware.end()) {
+        parts.push_back(run.machine.textOr(*part));
+    } else if (const auto version = std::ranges::find_if(machineIdentity(), differsIn);
+               version != machineIdentity().end()) {
+        parts.push_back(*version + " " + run.machine.textOr(*version));
     }
     return text::join(parts, kSeparator);
 }
@@ -119,7 +122,8 @@ std::vector<std::string> sharedParts(std::span<const Run* const> runs) {
     const Values& first = runs.front()->config;
     Keys keys{"name", opt::env, opt::loss, opt::compile, opt::device, opt::batchSize, opt::threads};
     const std::vector<std::string> unusual = unusualKeys(*runs.front());
-    if (first.textOr(opt::backend) == "torchgfn") keys.insert(keys.begin(), opt::backend);
+    if (!runs.front()->isScript() && first[opt::backend] != opt::backend.initial)
+        keys.insert(keys.begin(), opt::backend);
     for (const std::string& key : unusual) {
         // A chart's axis shows the numbers of iterations.
         if (std::ranges::count(keys, key) == 0 && key != opt::warmupIters && key != opt::nIterations)
@@ -162,7 +166,7 @@ std::vector<std::string> groupLabels(const std::vector<std::vector<const Run*>>&
 
 std::string machineKey(const Run& run) {
     std::string key = run.machine.textOr(kPartlyTimedOn);
-    for (const char* fact : kMachineIdentity) key += run.machine.textOr(fact) + "\n";
+    for (const std::string& fact : machineIdentity()) key += run.machine.textOr(fact) + "\n";
     return key;
 }
 
@@ -189,7 +193,7 @@ std::string shortLabel(const Run& run) {
     std::vector<std::string> parts;
     for (const TextKey& key : {opt::backend, opt::env, opt::loss, opt::compile}) {
         const Value* value = run.config.find(key);
-        if (value != nullptr && toText(*value) != "native") parts.push_back(describe(key, *value));
+        if (value != nullptr && toText(*value) != opt::backend.initial) parts.push_back(describe(key, *value));
     }
     return text::join(parts, kSeparator);
 }

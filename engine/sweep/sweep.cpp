@@ -5,7 +5,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "config/validity.h"
+#include "config/backends.h"
 #include "library/checkpoints.h"
 #include "report/labels.h"
 #include "report/profile_tables.h"

@@ -3,8 +3,8 @@
 #include <string>
 
 #include "base/text.h"
+#include "config/backends.h"
 #include "config/request.h"
-#include "config/validity.h"
 #include "record/run.h"
 
 namespace gfnprof::test {

@@ -5,9 +5,9 @@
 
 #include "backends/python.h"
 #include "base/text.h"
+#include "config/backends.h"
 #include "config/options.h"
 #include "config/schedule.h"
-#include "config/validity.h"
 #include "pages/form_parts.h"
 #include "pages/widgets.h"
 
@@ -216,8 +216,11 @@ void OptionsPanel::restrictChoices() {
     restrict(*losses_, opt::loss, {opt::backend, opt::env}, config::whyInvalid);
     restrict(*modes_, opt::compile, {opt::backend, opt::env, opt::device, opt::rolloutWorkers}, config::whyUnavailable);
 
-    setUpPython_->setVisible(std::ranges::count(wordsOf(opt::backend), "torchgfn") > 0 &&
-                             wordsOf(opt::python).empty() && !gfnprof::python::find({}));
+    const auto needsPython = [&](const config::BackendEntry& backend) {
+        return !backend.bridge.empty() && std::ranges::count(wordsOf(opt::backend), backend.choice.name) > 0;
+    };
+    setUpPython_->setVisible(std::ranges::any_of(config::backends(), needsPython) && wordsOf(opt::python).empty() &&
+                             !gfnprof::python::find({}));
     const WordList environments = wordsOf(opt::env);
     for (const auto& [key, row] : rows_) {
         if (row.form == nullptr) continue;

@@ -1,0 +1,111 @@
+#include "config/backends.h"
+
+#include <algorithm>
+
+#include "config/environments.h"
+
+namespace gfnprof::config {
+namespace {
+
+std::optional<std::string> whyNoNativeMode(const Values& config) {
+    const std::string compile = config[opt::compile];
+    if (compile == "eager") return std::nullopt;
+    const std::string mode = "compile mode " + compile;
+    if (config[opt::device] == "mps") return mode + " needs the CPU or a CUDA device; MPS has only eager";
+    if (compile == "loss") return std::nullopt;
+    if (config[opt::env] == "bitseq_transformer")
+        return mode + " has no fused transformer; bitseq_transformer runs in modes eager and loss";
+    if (config.textOr(opt::rolloutWorkers, "0") == "0") return std::nullopt;
+    if (compile == "step")
+        return mode + " cannot use rollout workers, since it samples inside its own kernels; use --rollout-workers 0";
+    if (config[opt::env] != "bitseq_recurrent") return std::nullopt;
+    return mode + " cannot use rollout workers with an LSTM, whose state stays inside the compiled network";
+}
+
+BackendEntry nativeEntry() {
+    return {.choice = {"native", "native",
+                       "This program's own LibTorch engine, whose timings do not predict a Python run's"},
+            .options = {opt::isolate, opt::numRolloutSamples, opt::rolloutSamplePeriod, opt::evalBatchSize,
+                        opt::datasetThreads, opt::datasetOnDevice, opt::ignoreCache},
+            .compileModes = {{"loss", "the loss and its gradient are one fused autograd node"},
+                             {"estimators", "each network is one fused autograd node"},
+                             {"step", "the whole iteration as kernels, without autograd"}},
+            .libraries = {{"torch", "PyTorch"}},
+            .whyNoCompileMode = whyNoNativeMode};
+}
+
+std::optional<std::string> whyNoTorchgfnLoss(const Values& config) {
+    const std::string loss = config[opt::loss];
+    if (config[opt::env] != "bitseq_recurrent" || (loss != "db" && loss != "subtb")) return std::nullopt;
+    return "torchgfn refuses a recurrent policy with " + loss + ", and trains one only with tb";
+}
+
+std::optional<std::string> whyOnlyNative(const Values& config) {
+    if (config[opt::env] == "bitseq_transformer") return "only the native backend has bitseq_transformer";
+    if (config[opt::rolloutWorkers] > 0) return "only the native backend can use rollout workers";
+    if (config[opt::envCostUs] > 0) return "only the native backend can simulate an environment's cost";
+    return std::nullopt;
+}
+
+BackendEntry torchgfnEntry() {
+    return {.choice = {"torchgfn", "torchgfn", "The torchgfn library and torch.compile, in a child Python"},
+            .bridge = "torchgfn_backend.py",
+            .options = {opt::torchCompileMode, opt::compileFullgraph, opt::compileCache},
+            .compileModes = {{"loss", "torch.compile of the loss"},
+                             {"estimators", "torch.compile of the modules"},
+                             {"step", "torch.compile of the iteration"}},
+            .libraries = {{"torch", "PyTorch"}, {"torchgfn", "torchgfn"}},
+            .whyNoLoss = whyNoTorchgfnLoss,
+            .whyNoOtherOption = whyOnlyNative};
+}
+
+std::optional<std::string> askBackend(const Values& config, Obstacle BackendEntry::* obstacle) {
+    const BackendEntry* backend = backendOf(config);
+    return backend != nullptr && backend->*obstacle != nullptr ? (backend->*obstacle)(config) : std::nullopt;
+}
+
+}  // namespace
+
+const std::vector<BackendEntry>& backends() {
+    static const std::vector<BackendEntry> all{nativeEntry(), torchgfnEntry()};
+    return all;
+}
+
+const BackendEntry* backendOf(const Values& config) {
+    const auto found =
+        std::ranges::find(backends(), config.textOr(opt::backend), [](const auto& entry) { return entry.choice.name; });
+    return found != backends().end() ? &*found : nullptr;
+}
+
+const std::vector<Choice>& backendLibraries() {
+    static const std::vector<Choice> all = [] {
+        std::vector<Choice> libraries;
+        for (const BackendEntry& backend : backends()) {
+            for (const Choice& library : backend.libraries) {
+                if (std::ranges::count(libraries, library.name, &Choice::name) == 0) libraries.push_back(library);
+            }
+        }
+        return libraries;
+    }();
+    return all;
+}
+
+std::optional<std::string> whyInvalid(const Values& config) {
+    if (auto reason = askBackend(config, &BackendEntry::whyNoLoss)) return reason;
+    const Environment* environment = findEnvironment(config[opt::env]);
+    if (config[opt::loss] != "modified_db" || environment == nullptr || environment->exitsAnywhere) return std::nullopt;
+    return "modified_db needs an exit with a positive reward in every state, and " + config[opt::env] +
+           " exits only after a fixed number of steps";
+}
+
+std::optional<std::string> whyUnavailable(const Values& config) {
+    return askBackend(config, &BackendEntry::whyNoCompileMode);
+}
+
+std::optional<std::string> whySkipped(const Values& config) {
+    if (auto reason = whyInvalid(config)) return reason;
+    if (auto reason = whyUnavailable(config)) return reason;
+    return askBackend(config, &BackendEntry::whyNoOtherOption);
+}
+
+}  // namespace gfnprof::config

@@ -1,0 +1,45 @@
+#pragma once
+
+// The table of backends. It lies among the options because they, the records and the labels all depend on it.
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "config/option.h"
+
+namespace gfnprof::config {
+
+/// Says why a case cannot run, if it cannot. An option that `config` lacks is no obstacle.
+using Obstacle = std::optional<std::string> (*)(const Values& config);
+
+struct BackendEntry {
+    Choice choice;
+    /// The program in resources/python that serves its sessions. Without one, they are the native module's.
+    std::string bridge;
+    /// The options that a case has only if its backend lists them.
+    std::vector<std::string_view> options;
+    /// What each compile mode means here, where that depends on the backend.
+    std::map<std::string, std::string> compileModes;
+    /// The machine facts that hold the versions of its libraries, each with the library's name as its label.
+    std::vector<Choice> libraries;
+    Obstacle whyNoLoss = nullptr;
+    Obstacle whyNoCompileMode = nullptr;
+    Obstacle whyNoOtherOption = nullptr;
+};
+
+const std::vector<BackendEntry>& backends();
+/// Null if the options are not of gfnprof's own case, but of a run that another program recorded.
+const BackendEntry* backendOf(const Values& config);
+/// The libraries of all backends, each once.
+const std::vector<Choice>& backendLibraries();
+
+/// Why the loss is not defined on the environment, or the backend refuses the pair. The window disables such a loss.
+std::optional<std::string> whyInvalid(const Values& config);
+/// Why the backend lacks the compile mode for the device, the networks or the workers.
+std::optional<std::string> whyUnavailable(const Values& config);
+/// Either of the above, or an option that the backend lacks. A sweep skips such a case.
+std::optional<std::string> whySkipped(const Values& config);
+
+}  // namespace gfnprof::config
