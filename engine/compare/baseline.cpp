@@ -6,14 +6,14 @@
 
 #include "base/text.h"
 #include "config/options.h"
-#include "report/labels.h"
+#include "config/same_case.h"
 
 namespace gfnprof {
 namespace {
 
 /// From the closest match to the loosest.
 std::array<std::string, 3> baselineKeys(const Values& config, const Run& run) {
-    const std::string work = config.key() + machineKey(run);
+    const std::string work = config::caseIdentity(config).key() + run.machineKey();
     const std::string sweep = work + "\n" + run.settings.textOr(opt::sweep);
     return {sweep + "\n" + run.settings.textOr(opt::repeat), sweep, work};
 }

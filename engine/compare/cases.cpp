@@ -86,7 +86,7 @@ Runs representatives(std::span<const Case* const> cases) {
 
 std::vector<Case> casesOf(std::span<const Run* const> runs, bool sweepsApart) {
     const auto keyOf = [&](const Run* run) {
-        return run->config.key() + machineKey(*run) + (sweepsApart ? run->settings.textOr(opt::sweep) : "");
+        return run->caseKey() + (sweepsApart ? run->settings.textOr(opt::sweep) : "");
     };
     std::vector<Case> cases;
     for (Runs& repeats : splitBy(Runs(runs.begin(), runs.end()), keyOf)) cases.push_back({std::move(repeats)});

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "compare/baseline.h"
 #include "config/options.h"
+#include "config/same_case.h"
 #include "report/labels.h"
 
 namespace gfnprof::compare {
@@ -48,7 +49,7 @@ std::vector<std::string> namesFor(const Group& all) {
 
 /// Equal for cases that train the same, however they are compiled.
 std::string workOf(const Case* each) {
-    Values config = eagerConfig(each->first());
+    Values config = config::caseIdentity(eagerConfig(each->first()));
     config.erase(opt::backend);
     return config.key();
 }
@@ -57,7 +58,7 @@ std::string workOf(const Case* each) {
 double distanceBetween(const Run& own, const Run& baseline, const std::string& key) {
     double differences = own.settings.textOr(opt::sweep) == baseline.settings.textOr(opt::sweep) ? 0 : 0.5;
     for (const auto& [name, value] : own.config) {
-        if (name == key || toText(value) == baseline.config.textOr(name)) continue;
+        if (name == key || toText(value) == config::effectiveText(baseline.config, name)) continue;
         differences += name == opt::env || name == opt::loss ? std::numeric_limits<double>::infinity() : 1;
     }
     return differences;
@@ -81,7 +82,8 @@ std::vector<Group> groupsAround(const Group& all, const std::string& wanted) {
 std::vector<Group> groupsOf(const Group& all, const Options& options) {
     const auto isCompared = [](const Group& group) { return group.size() > 1; };
     if (options.sweepsApart) {
-        std::vector<Group> same = splitBy(all, [](const Case* each) { return each->first().config.key(); });
+        std::vector<Group> same =
+            splitBy(all, [](const Case* each) { return config::caseIdentity(each->first().config).key(); });
         if (std::ranges::any_of(same, isCompared)) return same;
     }
     std::vector<Group> coarse = splitBy(all, [](const Case* each) {
@@ -99,9 +101,9 @@ Row compareWith(const Case& own, const Case& baseline, double noise) {
     row.speedup = stats::speedupOverRepeats(baseline.each(&Summary::medianMs), own.each(&Summary::medianMs));
     row.verdict = stats::verdictOf(row.speedup, noise);
     const double cost = own.compileSeconds() - (std::isnan(baseline.compileSeconds()) ? 0 : baseline.compileSeconds());
-    const bool onlyCompilesOtherwise =
-        own.first().isScript() ||
-        (workOf(&own) == workOf(&baseline) && own.first().config.key() != baseline.first().config.key());
+    const bool onlyCompilesOtherwise = own.first().isScript() || (workOf(&own) == workOf(&baseline) &&
+                                                                  config::caseIdentity(own.first().config) !=
+                                                                      config::caseIdentity(baseline.first().config));
     if (cost > 0 && onlyCompilesOtherwise)
         row.payoffIterations = stats::payoffIterations(cost, baseline.medianMs().value, own.medianMs().value);
     return row;

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "config/options.h"
+#include "config/same_case.h"
 
 namespace gfnprof::compare {
 namespace {
@@ -93,8 +94,10 @@ std::vector<std::string> differingOptions(const Row& row) {
     // The knobs of another environment, or all of a script's, would bury the rest.
     const bool alike = from.textOr(opt::env) == to.textOr(opt::env);
     for (const std::string& key : config::orderedKeys(both)) {
-        if (from.textOr(key) != to.textOr(key) && (alike || (from.has(key) && to.has(key))))
-            changes.push_back(text::join({key, from.textOr(key, "unset"), "→", to.textOr(key, "unset")}, " "));
+        const std::string before = config::effectiveText(from, key);
+        const std::string after = config::effectiveText(to, key);
+        if (before != after && (alike || (from.has(key) && to.has(key))))
+            changes.push_back(text::join({key, before, "→", after}, " "));
     }
     return changes;
 }

@@ -47,23 +47,6 @@ void shortenToTest(Case& each) {
 
 }  // namespace
 
-std::optional<std::string> firstDifference(const Values& made, const Values& asked) {
-    for (const Option& option : options()) {
-        if (option.role != Role::Config) continue;
-        const bool hadDefault = option.initial && option.appliesTo(made);
-        const std::string was = made.textOr(option.key, hadDefault ? toText(*option.initial) : "unset");
-        const std::string is =
-            asked.textOr(option.key, option.initial && option.appliesTo(asked) ? toText(*option.initial) : "unset");
-        const auto isOpen = [&](const std::string& one, const std::string& other) {
-            return option.key == opt::device ? one == "auto" || (one == "cuda" && other == "cuda:0")
-                                             : option.key == opt::threads && one == "0";
-        };
-        if (was != is && !isOpen(is, was) && !isOpen(was, is))
-            return text::join({option.flag(), was + ", not", is}, " ");
-    }
-    return std::nullopt;
-}
-
 Request::Request(const Words& words) {
     for (const auto& [key, values] : words) set(key, values);
 }

@@ -29,10 +29,6 @@ struct Case {
     std::int64_t resumeAt = 0;     ///< The iterations of the checkpoint to go on from.
 };
 
-/// The first option in which a case that was made differs from one that is asked for, as "--seed 1, not 2". A value
-/// that is left open, such as device `auto`, equals any, and an option that did not exist yet had its default.
-std::optional<std::string> firstDifference(const Values& made, const Values& asked);
-
 class Request {
 public:
     Request() = default;

@@ -4,7 +4,7 @@
 
 #include "base/json_document.h"
 #include "base/text.h"
-#include "config/request.h"
+#include "config/same_case.h"
 #include "library/library.h"
 #include "record/json_parts.h"
 

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "config/backends.h"
+#include "config/same_case.h"
 
 namespace gfnprof {
 namespace {
@@ -240,6 +241,16 @@ void Run::summarize() {
 bool Run::isFullyTimed() const {
     return status != Status::Failed && summary.iterations > 0 &&
            (isScript() ? status == Status::Completed : summary.iterations == config.get(opt::nIterations).value_or(0));
+}
+
+std::string Run::machineKey() const {
+    std::string key = machine.textOr(kPartlyTimedOn);
+    for (const std::string& fact : machineIdentity()) key += machine.textOr(fact) + "\n";
+    return key;
+}
+
+std::string Run::caseKey() const {
+    return config::caseIdentity(config).key() + machineKey();
 }
 
 bool Run::isScript() const {

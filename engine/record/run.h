@@ -112,6 +112,10 @@ struct Run {
     bool isFullyTimed() const;
     /// Whether another program recorded it, with options of its own.
     bool isScript() const;
+    /// A text that is equal for runs that were timed on the same hardware with the same versions.
+    std::string machineKey() const;
+    /// A text that is equal for the repeats of one case on one machine.
+    std::string caseKey() const;
 };
 
 }  // namespace gfnprof

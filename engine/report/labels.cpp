@@ -8,6 +8,7 @@
 #include "config/backends.h"
 #include "config/options.h"
 #include "config/request.h"
+#include "config/same_case.h"
 
 namespace gfnprof {
 namespace {
@@ -80,7 +81,8 @@ bool differs(const std::string& key, const Run& run, const Run& other) {
     if (key == "source" && run.config.textOr("name") != other.config.textOr("name")) return false;
     if (const Value* theirs = other.config.find(key)) return *theirs != *run.config.find(key);
     const config::Option* option = config::findOption(key);
-    return run.isScript() || option == nullptr || option->appliesTo(other.config);
+    if (run.isScript() || option == nullptr) return true;
+    return option->appliesTo(other.config) && config::effectiveText(other.config, key) != run.config.textOr(key);
 }
 
 std::string optionLabel(const Run& run, std::span<const Run* const> runs) {
@@ -131,7 +133,9 @@ std::vector<std::string> sharedParts(std::span<const Run* const> runs) {
     }
     std::vector<std::string> parts;
     for (const std::string_view key : keys) {
-        const auto shares = [&](const Run* run) { return run->config.textOr(key) == first.textOr(key); };
+        const auto shares = [&](const Run* run) {
+            return config::effectiveText(run->config, key) == first.textOr(key);
+        };
         if (first.has(key) && std::ranges::all_of(runs, shares)) parts.push_back(describe(key, *first.find(key)));
     }
     return parts;
@@ -162,12 +166,6 @@ std::vector<std::string> groupLabels(const std::vector<std::vector<const Run*>>&
     }
     numberDuplicates(labels);
     return labels;
-}
-
-std::string machineKey(const Run& run) {
-    std::string key = run.machine.textOr(kPartlyTimedOn);
-    for (const std::string& fact : machineIdentity()) key += run.machine.textOr(fact) + "\n";
-    return key;
 }
 
 std::string searchText(const Run& run) {

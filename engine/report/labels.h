@@ -19,9 +19,6 @@ std::string sharedLabel(std::span<const Run* const> runs);
 /// For each group, what its runs share and those of all groups do not. Empty if there is only one.
 std::vector<std::string> groupLabels(const std::vector<std::vector<const Run*>>& groups);
 
-/// The hardware and the versions, as a text that is equal where they are.
-std::string machineKey(const Run& run);
-
 /// Whether each word of the query is somewhere in the run's id, labels, options, status, tags or note, in any case.
 bool matchesSearch(const std::string& searchText, const std::string& query);
 std::string searchText(const Run& run);

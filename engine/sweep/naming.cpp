@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "config/options.h"
+#include "config/same_case.h"
 #include "library/curation.h"
 #include "record/sweep_file.h"
 

@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "config/backends.h"
+#include "config/same_case.h"
 #include "library/checkpoints.h"
 #include "report/labels.h"
 #include "report/profile_tables.h"

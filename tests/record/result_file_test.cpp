@@ -7,6 +7,7 @@
 
 #include "compare/baseline.h"
 #include "compare/export.h"
+#include "compare/fairness.h"
 #include "report/labels.h"
 #include "support/cases.h"
 #include "support/suite.h"
@@ -89,6 +90,23 @@ private Q_SLOTS:
         const VersusEager versus = EagerRuns(pointersTo(runs)).versus(runs[0]).value_or(VersusEager{});
         QCOMPARE(versus.speedup, 6.0);
         QCOMPARE(versus.payoffIterations, 10.0);
+    }
+
+    void anOptionThatAnOldRunLacksHasItsDefault() {
+        std::vector runs{runOf("old", "", {12}), runOf("new", "", {12}), runOf("clipped", "grad_clip=2", {12}),
+                         runOf("step", "compile=step", {2})};
+        runs[0].config.erase(opt::gradClip);
+        const compare::Comparison comparison = compare::compareRuns(pointersTo(runs));
+        QCOMPARE(comparison.cases->size(), 3);
+        QCOMPARE(comparison.cases->front().runs.size(), 2);
+        QCOMPARE(compare::differingOptions(comparison.rows.at(1)), std::vector<std::string>{"grad_clip 1 → 2"});
+        QCOMPARE(compare::differingOptions(comparison.rows.at(2)), std::vector<std::string>{"compile eager → step"});
+        QCOMPARE(labelsOf({runs[0], runs[3]}), "eager | step");
+        QCOMPARE(versusEager(std::array<const Run*, 2>{runs.data(), &runs[3]})[1].speedup, 6.0);
+
+        // A script's options are its own, whatever they are called.
+        for (Run& run : runs) run.config.set(opt::backend, "script");
+        QCOMPARE(compare::casesOf(pointersTo(runs)).size(), 4);
     }
 
     void theTitleNamesUnusualOptionsThatAllRunsShare() {

@@ -100,10 +100,11 @@ void RunListModel::tick(Entry& entry, bool ticked) {
     if (entry.ticked == ticked) return;
     std::set<int> taken;
     const Entry* repeat = nullptr;
+    const std::string caseKey = entry.run->caseKey();
     for (const Entry& other : entries_) {
         if (!ticked || !other.ticked) continue;
         taken.insert(other.slot);
-        if (other.run->config == entry.run->config && machineKey(*other.run) == machineKey(*entry.run)) repeat = &other;
+        if (other.run->caseKey() == caseKey) repeat = &other;
     }
     // Repeats share a colour. Otherwise a run keeps the one that it had, unless another has taken it meanwhile.
     if (repeat != nullptr) {
