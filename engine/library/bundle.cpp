@@ -157,8 +157,8 @@ std::vector<Run> readBundle(const std::filesystem::path& path) {
 Imported importRuns(const std::filesystem::path& path, const Library& library) {
     const Entries entries = isBundle(path) ? unzip(path) : Entries();
     std::vector<Run> runs = entries.empty() ? readResults(path) : runsIn(entries, path);
-    setApart(runs,
-             [&](const Run& run) { return (library.contains(run.id) ? library : library.bin()).hasNamesakeOf(run); });
+    renameClashing(
+        runs, [&](const Run& run) { return (library.contains(run.id) ? library : library.bin()).hasNamesakeOf(run); });
     for (const Run& run : runs) {
         if (!Library::isValidId(run.id))
             throw FileError("Cannot import " + path.string() + ": '" + run.id + "' cannot name a run's folder");

@@ -14,13 +14,11 @@ void LibraryFollower::scan(LibraryNews& news) {
     const std::vector<std::string> names = library_.names();
     std::set<std::string> gone = std::exchange(seen_, {names.begin(), names.end()});
     for (const std::string& name : names) {
-        const bool isNew = gone.erase(name) == 0;
-        if (isNew && Library::isValidId(name) && (returning_.contains(name) || !library_.wasBegunHere(name)))
-            awaited_.insert(name);
+        if (gone.erase(name) == 0 && Library::isValidId(name)) awaited_.insert(name);
     }
     for (const std::string& name : gone) {
         if (!Library::isValidId(name)) continue;
-        returning_.insert(name);
+
         awaited_.erase(name);
         news.removed.push_back(name);
     }
@@ -34,13 +32,9 @@ void LibraryFollower::readNotices(LibraryNews& news) {
         const std::string& id = notice.id;
         if (!listed_ || earlier.contains(name) || !library_.contains(id)) continue;
         if (notice.kind == Notice::Kind::Notes) {
-            if (!library_.wasBegunHere(name)) news.notes[id] = readNotes(library_, id);
-            continue;
-        }
-        followed_.erase(id);
-        if (library_.wasBegunHere(name)) {
-            awaited_.erase(id);
+            news.notes[id] = readNotes(library_, id);
         } else {
+            followed_.erase(id);
             awaited_.insert(id);
             news.renewed.push_back(id);
         }

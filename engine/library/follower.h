@@ -23,7 +23,7 @@ struct LibraryNews {
     std::vector<Growth> growth;
     std::vector<std::string> removed;
     std::vector<std::string> renewed;    ///< Those of `runs` that have been resumed or begun anew.
-    std::map<std::string, Notes> notes;  ///< That others have changed.
+    std::map<std::string, Notes> notes;  ///< Those that have changed.
     std::vector<std::string> problems;
 
     bool empty() const {
@@ -31,13 +31,15 @@ struct LibraryNews {
     }
 };
 
-/// Follows the runs that other programs write. It polls, since a shared file system announces no changes.
+/// Follows the runs of a library, whoever writes them. It polls, since a shared file system announces no changes.
 class LibraryFollower {
 public:
     explicit LibraryFollower(Library library) : library_(std::move(library)) {}
 
-    /// The first call lists the library. Runs that were begun through the same `Library` are left out.
+    /// The first call lists the library.
     LibraryNews poll();
+    /// Whether a later poll may bring events that go on from what it has given of this run.
+    bool expectsGrowth(const std::string& id) const { return followed_.contains(id) && !followed_.at(id).seemsDead; }
 
 private:
     struct Followed {
@@ -55,7 +57,6 @@ private:
     Library library_;
     std::optional<std::filesystem::file_time_type> settledAt_;
     std::set<std::string> seen_;
-    std::set<std::string> returning_;  ///< Those that have been here before.
     std::set<std::string> awaited_;
     std::map<std::string, Notice> notices_;
     std::map<std::string, Followed> followed_;

@@ -36,23 +36,10 @@ std::string formatUtc(std::chrono::system_clock::time_point time, const char* fo
 
 }  // namespace
 
-struct Library::Begun {
-    std::mutex mutex;
-    std::set<std::string> ids;
-    std::once_flag oldNoticesRemoved;
-};
-
-Library::Library(fs::path folder) : folder_(std::move(folder)), begun_(std::make_shared<Begun>()) {}
-
 fs::path Library::defaultFolder() {
     const char* chosen = std::getenv("GFNPROF_LIBRARY");
     if (chosen != nullptr && chosen[0] != '\0') return chosen;
     return xdgFolder("XDG_DATA_HOME", ".local/share") / "library";
-}
-
-bool Library::wasBegunHere(const std::string& id) const {
-    const std::scoped_lock lock(begun_->mutex);
-    return begun_->ids.contains(id);
 }
 
 fs::path Library::journalOf(const std::string& id) const {
@@ -60,10 +47,6 @@ fs::path Library::journalOf(const std::string& id) const {
 }
 
 std::unique_ptr<JournalWriter> Library::begin(Started started) const {
-    {
-        const std::scoped_lock lock(begun_->mutex);
-        begun_->ids.insert(started.id);
-    }
     const fs::path run = folder_ / started.id;
     const fs::path pending = run / (".gfnprof-" + randomName(8) + ".tmp");
     std::error_code error;
@@ -78,14 +61,11 @@ std::unique_ptr<JournalWriter> Library::begin(Started started) const {
 
 void Library::giveNotice(const std::string& id, Notice::Kind kind) const {
     const std::string name = (kind == Notice::Kind::Notes ? kNotesNotice : "") + randomName(12) + "-" + id;
-    {
-        const std::scoped_lock lock(begun_->mutex);
-        begun_->ids.insert(name);
-    }
     const fs::path board = folder_ / kNoticesFolder;
     std::error_code error;
     fs::create_directories(board, error);
-    std::call_once(begun_->oldNoticesRemoved, [&] {
+    static std::once_flag oldNoticesRemoved;
+    std::call_once(oldNoticesRemoved, [&] {
         for (const auto& old : notices()) {
             if (fs::last_write_time(board / old.first, error) < fs::file_time_type::clock::now() - std::chrono::days(1))
                 fs::remove(board / old.first, error);
@@ -141,9 +121,17 @@ Run Library::load(const std::string& id) const {
     return std::move(*run);
 }
 
+std::optional<Run> Library::find(const std::string& id) const {
+    try {
+        return load(id);
+    } catch (const FileError& error) {
+        return contains(id) ? std::optional(damagedRun(id, error.what())) : std::nullopt;
+    }
+}
+
 std::vector<Run> Library::open(const fs::path& file) const {
     std::vector<Run> runs = isBundle(file) ? readBundle(file) : readResults(file);
-    setApart(runs, [this](const Run& run) { return hasNamesakeOf(run); });
+    renameClashing(runs, [this](const Run& run) { return hasNamesakeOf(run); });
     for (Run& run : runs) {
         if (run.brief && contains(run.id)) run = load(run.id);
     }
@@ -161,8 +149,8 @@ std::vector<Run> Library::gather(const std::vector<std::string>& names) const {
             add(load(name));
         } else if (std::error_code ignored; fs::exists(name, ignored)) {
             std::vector<Run> opened = open(name);
-            setApart(opened,
-                     [&](const Run& run) { return startOf.contains(run.id) && startOf[run.id] != run.started; });
+            renameClashing(opened,
+                           [&](const Run& run) { return startOf.contains(run.id) && startOf[run.id] != run.started; });
             for (Run& run : opened) add(std::move(run));
         } else {
             throw FileError("'" + name + "' is neither a file nor a run in the library " + folder_.string() + "." +
@@ -190,7 +178,7 @@ std::vector<fs::path> Library::tracesOf(const Run& run) const {
 }
 
 Listing Library::list() const {
-    LibraryNews news = LibraryFollower(Library(folder_)).poll();
+    LibraryNews news = LibraryFollower(*this).poll();
     return {std::move(news.runs), std::move(news.problems)};
 }
 
@@ -198,7 +186,7 @@ Run damagedRun(const std::string& id, const std::string& cause) {
     return {.id = id, .status = Status::Failed, .reason = cause, .damaged = true};
 }
 
-void setApart(std::vector<Run>& runs, const std::function<bool(const Run&)>& clash) {
+void renameClashing(std::vector<Run>& runs, const std::function<bool(const Run&)>& clash) {
     const auto suffixOf = [](const Run& run) {
         std::string digits = run.started;
         std::erase_if(digits, [](char letter) { return letter < '0' || letter > '9'; });

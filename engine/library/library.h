@@ -33,7 +33,7 @@ struct Notice {
 /// Its functions throw FileError.
 class Library {
 public:
-    explicit Library(std::filesystem::path folder);
+    explicit Library(std::filesystem::path folder) : folder_(std::move(folder)) {}
     /// `GFNPROF_LIBRARY`, or else `$XDG_DATA_HOME/gfnprof/library`.
     static std::filesystem::path defaultFolder();
 
@@ -41,8 +41,6 @@ public:
 
     /// Adds a run, which readers see only once `started` is in its journal.
     std::unique_ptr<JournalWriter> begin(Started started) const;
-    /// Through this object or a copy of it. Also says so of a notice.
-    bool wasBegunHere(const std::string& id) const;
     void giveNotice(const std::string& id, Notice::Kind kind = Notice::Kind::Renewed) const;
     /// Recent ones, by their own names.
     std::map<std::string, Notice> notices() const;
@@ -61,6 +59,8 @@ public:
     bool hasNamesakeOf(const Run& run) const;
     void require(const std::string& id) const;
     Run load(const std::string& id) const;
+    /// Never throws: it gives nothing if there is no such run, and a damaged run if it cannot be read.
+    std::optional<Run> find(const std::string& id) const;
     /// The runs of a result file or a bundle. Those that it only lists are taken whole from this library, where it has
     /// them.
     std::vector<Run> open(const std::filesystem::path& file) const;
@@ -68,20 +68,17 @@ public:
     std::vector<Run> gather(const std::vector<std::string>& names) const;
 
 private:
-    struct Begun;
-
     /// What may have been meant by a name that is no run.
     std::string hintFor(const std::string& name) const;
 
     std::filesystem::path folder_;
-    std::shared_ptr<Begun> begun_;
 };
 
 Run damagedRun(const std::string& id, const std::string& cause);
 
 /// Chosen ids are not unique beyond one library. The runs of a file that `clash` get a suffix from their start time,
 /// and their sweeps one from the file's first run.
-void setApart(std::vector<Run>& runs, const std::function<bool(const Run&)>& clash);
+void renameClashing(std::vector<Run>& runs, const std::function<bool(const Run&)>& clash);
 
 /// Oldest first.
 void sortByStart(std::vector<Run>& runs);

@@ -2,13 +2,12 @@
 
 #include <utility>
 
+#include "config/backends.h"
+
 namespace gfnprof {
 
 Runner::Runner(std::unique_ptr<Backend> backend, Library library, QObject* parent)
-    : QObject(parent), backend_(std::move(backend)), library_(std::move(library)) {
-    timer_.setInterval(40);
-    connect(&timer_, &QTimer::timeout, this, &Runner::deliver);
-}
+    : QObject(parent), backend_(std::move(backend)), library_(std::move(library)) {}
 
 Runner::~Runner() {
     stop();
@@ -18,31 +17,58 @@ Runner::~Runner() {
 void Runner::start(std::vector<config::Case> cases) {
     if (isRunning()) return;
     stopAll_ = paused_ = false;
-    thread_.reset(QThread::create([this, queue = std::move(cases)] {
-        bool isHere = false;
-        const auto listen = [&](const Event& event) {
-            std::unique_lock lock(mutex_);
-            pending_.push_back(event);
-            if (const auto* started = std::get_if<Started>(&event))
-                isHere = started->config.textOr(opt::backend) == "native" && !started->settings[opt::isolate];
-            if (isHere && std::holds_alternative<Iteration>(event)) waitWhilePaused(lock);
-        };
-        const auto beforeCase = [this] {
-            std::unique_lock lock(mutex_);
-            stopCase_ = stopAll_;
-            waitWhilePaused(lock);
-            stopCase_ = stopAll_;
-        };
-        runSweep(queue, *backend_, library_, stopCase_, {listen, beforeCase, &trackers_});
-    }));
+    progress_ = Progress(cases.size());
+    thread_.reset(QThread::create([this, queue = std::move(cases)] { sweep(queue); }));
     thread_->setObjectName("engine");
-    connect(thread_.get(), &QThread::finished, this, &Runner::finish);
+    connect(thread_.get(), &QThread::finished, this, [this] {
+        thread_->wait();
+        thread_.reset();
+        Q_EMIT finished();
+    });
     thread_->start();
-    timer_.start();
 }
 
-void Runner::waitWhilePaused(std::unique_lock<std::mutex>& lock) {
-    resumed_.wait(lock, [this] { return !paused_ || stopCase_; });
+void Runner::sweep(const std::vector<config::Case>& cases) {
+    const auto onOwnThread = [this](auto work) {
+        QMetaObject::invokeMethod(this, std::move(work), Qt::QueuedConnection);
+    };
+    const auto waitWhilePaused = [this] {
+        std::unique_lock lock(mutex_);
+        resumed_.wait(lock, [this] { return !paused_ || stopCase_; });
+    };
+    const auto forgetSkip = [this] {
+        const std::scoped_lock lock(mutex_);
+        stopCase_ = stopAll_;
+    };
+    const auto beforeCase = [&] {
+        forgetSkip();
+        waitWhilePaused();
+        forgetSkip();
+    };
+    const auto onRunEnded = [&](Run run) {
+        onOwnThread([this, kept = std::make_shared<Run>(std::move(run)), text = progress().caseText()] {
+            Q_EMIT runEnded(kept, text);
+        });
+    };
+    Run current;
+    const auto listen = [&](const Event& event) {
+        current.apply(event);
+        {
+            const std::scoped_lock lock(mutex_);
+            progress_.apply(event);
+        }
+        if (std::holds_alternative<Started>(event)) onOwnThread([this, id = current.id] { Q_EMIT runBegan(id); });
+        if (std::holds_alternative<Finished>(event)) onRunEnded(std::exchange(current, {}));
+        const bool isInProcess =
+            !current.isScript() && config::backendOf(current.config)->bridge.empty() && !current.settings[opt::isolate];
+        if (isInProcess && std::holds_alternative<Iteration>(event)) waitWhilePaused();
+    };
+    runSweep(cases, *backend_, library_, stopCase_, {listen, beforeCase, &trackers_});
+}
+
+Progress Runner::progress() const {
+    const std::scoped_lock lock(mutex_);
+    return progress_;
 }
 
 void Runner::stop() {
@@ -62,23 +88,6 @@ void Runner::setPaused(bool paused) {
     const std::scoped_lock lock(mutex_);
     paused_ = paused;
     resumed_.notify_all();
-}
-
-void Runner::deliver() {
-    std::vector<Event> events;
-    {
-        const std::scoped_lock lock(mutex_);
-        events.swap(pending_);
-    }
-    if (!events.empty()) Q_EMIT eventsArrived(events);
-}
-
-void Runner::finish() {
-    thread_->wait();
-    timer_.stop();
-    deliver();
-    thread_.reset();
-    Q_EMIT finished();
 }
 
 }  // namespace gfnprof

@@ -2,19 +2,19 @@
 
 #include <QObject>
 #include <QThread>
-#include <QTimer>
 #include <atomic>
 #include <condition_variable>
 #include <memory>
 #include <mutex>
 #include <vector>
 
+#include "sweep/progress.h"
 #include "sweep/sweep.h"
 
 namespace gfnprof {
 
-/// Runs a sweep on a QThread. The engine only appends to a buffer; a timer on this object's thread empties it, so a
-/// fast engine cannot flood the event loop and a busy window cannot hold up the engine.
+/// Runs a sweep on a QThread. Its events go to the library, so a fast engine cannot flood the event loop and a busy
+/// window cannot hold up the engine.
 class Runner : public QObject {
     Q_OBJECT
 
@@ -33,28 +33,30 @@ public:
     bool isRunning() const { return thread_ != nullptr; }
     const Backend& backend() const { return *backend_; }
     Trackers& trackers() { return trackers_; }
+    const Trackers& trackers() const { return trackers_; }
+
+    Progress progress() const;
 
 Q_SIGNALS:
-    void eventsArrived(const std::vector<gfnprof::Event>& events);
-    /// After the last events.
+    void runBegan(const std::string& id);
+    /// `caseText` says which of the sweep's cases it was.
+    void runEnded(const std::shared_ptr<gfnprof::Run>& run, const std::string& caseText);
     void finished();
 
 private:
-    void waitWhilePaused(std::unique_lock<std::mutex>& lock);
-    void deliver();
-    void finish();
+    void sweep(const std::vector<config::Case>& cases);
 
     std::unique_ptr<Backend> backend_;
     Library library_;
     Trackers trackers_;
     std::unique_ptr<QThread> thread_;
-    QTimer timer_;
+
     std::atomic<bool> stopCase_ = false;
-    std::mutex mutex_;
+    mutable std::mutex mutex_;
     std::condition_variable resumed_;
     bool stopAll_ = false;
     bool paused_ = false;
-    std::vector<Event> pending_;
+    Progress progress_;
 };
 
 }  // namespace gfnprof

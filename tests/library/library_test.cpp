@@ -63,11 +63,10 @@ private Q_SLOTS:
         GFNPROF_VERIFY_CONTAINS(errorOf([&] { deleteRun(library(), "a"); }), "while it is running");
     }
 
-    void aFollowerGetsEachEventOfOtherWritersOnce() {
-        const Library own = library();
-        LibraryFollower follower(own);
+    void aFollowerGetsEachEventOnce() {
+        LibraryFollower follower(library());
         QVERIFY(follower.poll().empty());
-        const auto ownJournal = own.begin({"own", timestamp(), configOf("")});
+
         auto journal = begin("other");
         const LibraryNews first = follower.poll();
         QCOMPARE(first.runs.size(), 1);

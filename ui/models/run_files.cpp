@@ -11,14 +11,9 @@
 
 namespace gfnprof::ui {
 
-RunFiles::RunFiles(Library library, RunListModel& model, QObject* parent)
-    : QObject(parent), library_(std::move(library)), model_(&model) {
+RunFiles::RunFiles(Library library, RunListModel& model, RunFeed& feed, QObject* parent)
+    : QObject(parent), library_(std::move(library)), model_(&model), feed_(&feed) {
     pool_.setMaxThreadCount(1);
-    connect(model_, &RunListModel::detailsNeeded, this, [this](const QString& id) {
-        // Runs that are ticked together are added together.
-        if (wanted_.empty()) QMetaObject::invokeMethod(this, &RunFiles::loadDetails, Qt::QueuedConnection);
-        wanted_.push_back(id.toStdString());
-    });
 }
 
 void RunFiles::inBackground(std::function<Completion()> work) {
@@ -33,18 +28,21 @@ void RunFiles::inBackground(std::function<Completion()> work) {
     });
 }
 
-void RunFiles::loadDetails() {
-    inBackground([this, ids = std::exchange(wanted_, {})]() -> Completion {
-        const auto runs = std::make_shared<std::vector<Run>>();
-        for (const std::string& id : ids) {
-            try {
-                runs->push_back(library_.load(id));
-            } catch (const FileError& error) {
-                if (library_.contains(id)) runs->push_back(damagedRun(id, error.what()));
-            }
-        }
-        return [this, runs] { model_->add(std::move(*runs), false); };
+void RunFiles::show(std::vector<Run> runs) {
+    renameClashing(runs, [this](const Run& run) {
+        const auto listed = model_->find({run.id});
+        return !listed.empty() && listed.front()->started != run.started;
     });
+    std::vector<std::string> ids(runs.size());
+    std::ranges::transform(runs, ids.begin(), &Run::id);
+    // A run that the library is writing belongs to the feed.
+    std::erase_if(runs, [this](const Run& run) {
+        const auto listed = model_->find({run.id});
+        return !listed.empty() &&
+               (run.brief || (listed.front()->status == Status::Running && library_.contains(run.id)));
+    });
+    model_->add(std::move(runs), false);
+    model_->tickAlso(ids);
 }
 
 void RunFiles::open(const QStringList& paths) {
@@ -54,17 +52,14 @@ void RunFiles::open(const QStringList& paths) {
             const std::filesystem::path file = path.toStdString();
             if (looksLikeSweepFile(file)) return [this, path] { openSweep(path); };
             if (!isBundle(file) && !looksLikeResults(file)) return [this, path] { Q_EMIT traceFound(path); };
-            return
-                [this, path, anyOpened, runs = std::make_shared<std::vector<Run>>(library_.open(path.toStdString()))] {
-                    const QString message = "Opened " + qt(text::counted(std::ssize(*runs), "run")) + " from " + path;
-                    if (!std::exchange(*anyOpened, true)) model_->untickAll();
-                    setApart(*runs, [this](const Run& run) {
-                        const auto listed = model_->find({run.id});
-                        return !listed.empty() && listed.front()->started != run.started;
-                    });
-                    model_->add(std::move(*runs), true);
-                    Q_EMIT done(message);
-                };
+            const auto runs = std::make_shared<std::vector<Run>>(library_.open(file));
+            const auto showRuns = [this, path, anyOpened, runs] {
+                const QString message = "Opened " + qt(text::counted(std::ssize(*runs), "run")) + " from " + path;
+                if (!std::exchange(*anyOpened, true)) model_->untickAll();
+                show(std::move(*runs));
+                Q_EMIT done(message);
+            };
+            return [this, showRuns] { feed_->refresh(showRuns); };
         });
     }
 }
@@ -95,10 +90,9 @@ void RunFiles::import(const QStringList& paths) {
     for (const QString& path : paths) {
         inBackground([this, path]() -> Completion {
             const Imported imported = importRuns(path.toStdString(), library_);
-            const auto runs = std::make_shared<std::vector<Run>>(library_.gather(imported.added));
-            return [this, runs, message = qt(imported.describe())] {
-                model_->add(std::move(*runs), true);
-                Q_EMIT done(message);
+            return [this, imported] {
+                feed_->refresh([this, imported] { model_->tickAlso(imported.added); });
+                Q_EMIT done(qt(imported.describe()));
             };
         });
     }
@@ -107,29 +101,29 @@ void RunFiles::import(const QStringList& paths) {
 void RunFiles::setNotes(const std::string& id, const Notes& notes) {
     inBackground([this, id, notes]() -> Completion {
         // A run that was only opened has them until the window closes, and in what is exported.
-        if (library_.contains(id)) writeNotes(library_, id, notes);
-        return [this, id, notes] { model_->setNotes(id, notes); };
+        if (!library_.contains(id)) return [this, id, notes] { model_->setNotes(id, notes); };
+        writeNotes(library_, id, notes);
+        return [this] { feed_->refresh(); };
     });
 }
 
 void RunFiles::deleteRuns(const std::vector<std::string>& ids) {
     inBackground([this, ids]() -> Completion {
-        std::vector<std::string> gone;
+        std::vector<std::string> onlyOpened;
         std::vector<std::string> binned;
         QString problem;
         for (const std::string& id : ids) {
             try {
-                if (library_.contains(id)) {
-                    deleteRun(library_, id);
-                    binned.push_back(id);
-                }
-                gone.push_back(id);
+                const bool isKept = library_.contains(id);
+                if (isKept) deleteRun(library_, id);
+                (isKept ? binned : onlyOpened).push_back(id);
             } catch (const FileError& error) {
                 problem = qt(error.what());
             }
         }
-        return [this, gone, binned, problem] {
-            model_->remove(gone);
+        return [this, onlyOpened, binned, problem] {
+            model_->remove(onlyOpened);
+            feed_->refresh();
             if (!binned.empty()) deleted_.push_back(binned);
             Q_EMIT canUndoChanged(!deleted_.empty());
             if (!binned.empty())
@@ -144,8 +138,7 @@ void RunFiles::undoDelete() {
     inBackground([this, ids = deleted_.back()]() -> Completion {
         for (const std::string& id : ids) restoreRun(library_, id);
         return [this, ids] {
-            wanted_.insert(wanted_.end(), ids.begin(), ids.end());
-            loadDetails();
+            feed_->refresh();
             Q_EMIT done(qt("Restored " + text::counted(std::ssize(ids), "run")));
         };
     });

@@ -7,7 +7,7 @@
 #include "compare/comparison.h"
 #include "config/request.h"
 #include "library/library.h"
-#include "models/run_list_model.h"
+#include "models/run_feed.h"
 
 namespace gfnprof::ui {
 
@@ -18,7 +18,7 @@ class RunFiles : public QObject {
     Q_OBJECT
 
 public:
-    RunFiles(Library library, RunListModel& model, QObject* parent = nullptr);
+    RunFiles(Library library, RunListModel& model, RunFeed& feed, QObject* parent = nullptr);
 
     /// Adds the runs of result files, and ticks them instead of the others. A sweep's file or a trace is announced.
     void open(const QStringList& paths);
@@ -45,12 +45,12 @@ private:
     /// What to do on the UI thread afterwards.
     using Completion = std::function<void()>;
     void inBackground(std::function<Completion()> work);
-    void loadDetails();
+    void show(std::vector<Run> runs);
 
     Library library_;
     RunListModel* model_;
+    RunFeed* feed_;
     std::vector<std::vector<std::string>> deleted_;
-    std::vector<std::string> wanted_;  ///< Runs whose details are to be loaded.
     QThreadPool pool_;  ///< Last, so that it waits for its work, such as an export, while the rest still exists.
 };
 

@@ -10,19 +10,18 @@
 namespace gfnprof::ui {
 
 void RunListModel::add(std::vector<Run> runs, bool ticked) {
+    if (runs.empty()) return;
     std::vector<Entry> fresh;
     std::vector<std::size_t> rows;
+    std::vector<std::shared_ptr<Run>> replaced;  // The pages point to these until they are told of the change.
     for (Run& run : runs) {
-        const auto [known, isNew] = rowOf_.emplace(run.id, entries_.size() + fresh.size());
-        rows.push_back(known->second);
-        if (isNew) {
-            fresh.push_back({std::make_shared<Run>(std::move(run))});
-        } else if (known->second < entries_.size() && !entries_[known->second].growing) {
-            std::shared_ptr<Run>& old = entries_[known->second].run;
-            const bool unfinished = old->status == Status::Running && run.summary.iterations >= old->summary.iterations;
-            if (unfinished || (old->brief && !run.brief)) old = std::make_shared<Run>(std::move(run));
-            eager_.reset();
-        }
+        const std::size_t row = rows.emplace_back(rowOf_.emplace(run.id, entries_.size() + fresh.size()).first->second);
+        if (row == entries_.size() + fresh.size()) fresh.emplace_back();
+        Entry& entry = row < entries_.size() ? entries_[row] : fresh[row - entries_.size()];
+        if (entry.ticked && run.brief) Q_EMIT detailsNeeded(qt(run.id));
+        const auto& old = replaced.emplace_back(std::exchange(entry.run, std::make_shared<Run>(std::move(run))));
+        const QModelIndex time = index(static_cast<int>(row), Time);
+        if (time.isValid() && old->started != entry.run->started) Q_EMIT dataChanged(time, time);
     }
     if (!fresh.empty()) {
         beginInsertRows({}, rowCount(), rowCount() + static_cast<int>(fresh.size()) - 1);
@@ -35,53 +34,17 @@ void RunListModel::add(std::vector<Run> runs, bool ticked) {
     allChanged();
 }
 
-void RunListModel::arrive(Run run, int mostTicked) {
-    if (!rowOf_.contains(run.id)) {
-        beginInsertRows({}, rowCount(), rowCount());
-        rowOf_[run.id] = entries_.size();
-        entries_.emplace_back();
-        entries_.back().run = std::make_shared<Run>(Run{.id = run.id, .started = run.started});
-        endInsertRows();
-    }
-    Entry& entry = entries_[rowOf_.at(run.id)];
-    entry.growing = run.status == Status::Running;
-    const bool startsAnew = entry.run->started != run.started;
-    entry.run = std::make_shared<Run>(std::move(run));
-    const QModelIndex time = index(static_cast<int>(rowOf_.at(entry.run->id)), Time);
-    if (startsAnew) Q_EMIT dataChanged(time, time);
-    if (std::ranges::count(entries_, true, &Entry::ticked) >= mostTicked) {
-        for (Entry& other : entries_) other.ticked = false;
-    }
-    tick(entry, true);
-    allChanged();
-}
-
 void RunListModel::grow(const std::string& id, std::span<const Event> events) {
-    const auto row = rowOf_.find(id);
-    if (events.empty() || row == rowOf_.end() || !entries_[row->second].growing) return;
-    Entry& entry = entries_[row->second];
+    if (!rowOf_.contains(id) || entries_[rowOf_.at(id)].run->status != Status::Running) return;
+    Entry& entry = entries_[rowOf_.at(id)];
     for (const Event& event : events) entry.run->apply(event);
-    entry.stale = entry.growing = entry.run->status == Status::Running;
+    entry.stale = entry.run->status == Status::Running;
     if (entry.run->status == Status::Skipped) entry.ticked = false;
     const auto describes = [](const Event& event) { return std::holds_alternative<Described>(event); };
-    if (!entry.growing || std::ranges::any_of(events, describes)) {
+    if (!entry.stale || std::ranges::any_of(events, describes)) {
         allChanged();
     } else if (entry.ticked) {
         Q_EMIT tickedRunGrew();
-    }
-}
-
-void RunListModel::apply(const std::vector<Event>& events) {
-    const auto starts = [](const Event& event) { return std::holds_alternative<Started>(event); };
-    for (auto next = events.begin(); next != events.end();) {
-        if (starts(*next)) {
-            Run run;
-            run.apply(*next++);
-            sweepRunId_ = run.id;
-            arrive(std::move(run), kMaxTickedOfSweep);
-        }
-        const auto end = std::find_if(next, events.end(), starts);
-        grow(sweepRunId_, {std::exchange(next, end), end});
     }
 }
 
@@ -118,8 +81,19 @@ void RunListModel::tick(Entry& entry, bool ticked) {
 
 void RunListModel::tickOnly(const std::vector<std::string>& ids) {
     for (Entry& entry : entries_) entry.ticked = false;
+    tickAlso(ids);
+}
+
+void RunListModel::tickAlso(const std::vector<std::string>& ids) {
     for (const Run* run : find(ids)) tick(entries_[rowOf_.at(run->id)], true);
     tickingChanged();
+}
+
+void RunListModel::tickArrival(const std::string& id, int mostTicked) {
+    const Entry* entry = rowOf_.contains(id) ? &entries_[rowOf_.at(id)] : nullptr;
+    if (entry == nullptr || entry->ticked || entry->run->status == Status::Skipped) return;
+    if (std::ranges::count(entries_, true, &Entry::ticked) >= mostTicked) untickAll();
+    tickAlso({id});
 }
 
 void RunListModel::tickSweepOf(int row) {
@@ -132,12 +106,13 @@ void RunListModel::tickSweepOf(int row) {
 }
 
 void RunListModel::remove(const std::vector<std::string>& ids) {
+    if (ids.empty()) return;
     const std::set<std::string> gone(ids.begin(), ids.end());
     // The pages must let go of the runs before those end.
     for (Entry& entry : entries_) entry.ticked = entry.ticked && !gone.contains(entry.run->id);
     tickingChanged();
     beginResetModel();
-    std::erase_if(entries_, [&](const Entry& entry) { return !entry.growing && gone.contains(entry.run->id); });
+    std::erase_if(entries_, [&](const Entry& entry) { return gone.contains(entry.run->id); });
     rowOf_.clear();
     for (std::size_t row = 0; row < entries_.size(); ++row) rowOf_[entries_[row].run->id] = row;
     eager_.reset();
@@ -191,9 +166,10 @@ RunSnapshot RunListModel::snapshot(bool withRunning) const {
     RunSnapshot taken;
     for (const ShownRun& shown : ticked()) {
         const Entry& entry = entries_[rowOf_.at(shown.run->id)];
-        if (entry.growing && !withRunning) continue;
-        if (entry.growing) entry.run->summarize();
-        taken.runs.push_back(entry.growing ? std::make_shared<Run>(*shown.run) : entry.run);
+        const bool isGrowing = entry.run->status == Status::Running;
+        if (isGrowing && !withRunning) continue;
+        if (isGrowing) entry.run->summarize();
+        taken.runs.push_back(isGrowing ? std::make_shared<Run>(*shown.run) : entry.run);
     }
     return taken;
 }

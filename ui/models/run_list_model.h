@@ -16,20 +16,11 @@ class RunListModel : public QAbstractTableModel {
 
 public:
     enum Column : std::uint8_t { Name, Device, Options, State, MedianMs, Speedup, Transitions, Time, ColumnCount };
-    /// A run from elsewhere unticks the others once there are this many, as there are no more colours.
-    static constexpr int kMaxAutoTicked = 8;
-    /// The window's own sweep is kept together for comparing, as far as that can be drawn.
-    static constexpr int kMaxTickedOfSweep = 400;
-
     using QAbstractTableModel::QAbstractTableModel;
 
-    /// A run that is already listed is replaced, unless that would lose something.
+    /// A run that is already listed is replaced.
     void add(std::vector<Run> runs, bool ticked);
-    /// Of the sweep that this window runs.
-    void apply(const std::vector<Event>& events);
-    /// Adds or replaces a run that has just begun, and ticks it.
-    void arrive(Run run, int mostTicked = kMaxAutoTicked);
-    /// Further events of a run that has arrived.
+    /// Applies further events of a listed run.
     void grow(const std::string& id, std::span<const Event> events);
     /// Renews the summaries of the runs that have grown, which takes time in proportion to their length.
     void summarizeLive();
@@ -37,6 +28,9 @@ public:
     void setNotes(const std::string& id, const Notes& notes);
     void untickAll() { tickOnly({}); }
     void tickOnly(const std::vector<std::string>& ids);
+    void tickAlso(const std::vector<std::string>& ids);
+    /// Ticks a run that has just begun, unless it was skipped. If `mostTicked` are ticked already, it replaces them.
+    void tickArrival(const std::string& id, int mostTicked);
     /// Ticks every run of the sweep that the given row belongs to, and no other.
     void tickSweepOf(int row);
 
@@ -68,7 +62,6 @@ private:
     struct Entry {
         std::shared_ptr<Run> run;
         bool ticked = false;
-        bool growing = false;  ///< Events keep it up to date, so no other copy may replace it.
         bool stale = false;
         int slot = -1;
         mutable std::optional<double> speedup;
@@ -83,7 +76,7 @@ private:
 
     std::vector<Entry> entries_;
     std::unordered_map<std::string, std::size_t> rowOf_;
-    std::string sweepRunId_;
+
     mutable std::optional<EagerRuns> eager_;
     mutable std::optional<ShownRuns> ticked_;
 };

@@ -32,11 +32,12 @@ namespace gfnprof::ui {
 
 MainWindow::MainWindow(std::unique_ptr<Backend> backend, const Library& library)
     : library_(library),
-      files_(library, runs_),
-      watcher_(library, runs_),
+      feed_(library, runs_),
+      files_(library, runs_, feed_),
+      runner_(std::move(backend), library),
       menus_(*this, qt(library.folder().string())),
-      sweep_(new SweepBar(std::move(backend), library, runs_, menus_)),
-      options_(new OptionsPanel(sweep_->backend())),
+      sweep_(new SweepBar(runner_, menus_)),
+      options_(new OptionsPanel(runner_.backend())),
       live_(new LivePage(runs_)),
       profile_(new ProfilePage(runs_, library)),
       compare_(new ComparePage(runs_)),
@@ -48,6 +49,7 @@ MainWindow::MainWindow(std::unique_ptr<Backend> backend, const Library& library)
     setAcceptDrops(true);
     buildLayout();
     connectParts();
+    connectEngine();
     connectRunActions();
     connectFileActions();
     menus_.dark->setChecked(
@@ -122,12 +124,7 @@ void MainWindow::connectParts() {
     connect(profile_, &ProfilePage::openRequested, menus_.open, &QAction::trigger);
     connect(profile_, &ProfilePage::sourcesChanged, this, &MainWindow::updateActions);
     connect(compare_, &ComparePage::repeatsRequested, this, &MainWindow::rerun);
-    connect(sweep_, &SweepBar::caseFailed, banner_, &Banner::showMessage);
-    connect(sweep_, &SweepBar::runningChanged, this, [this] {
-        updateActions();
-        if (closing_) close();
-    });
-    connect(&watcher_, &LibraryWatcher::failed, this, &MainWindow::complain);
+    connect(&feed_, &RunFeed::failed, this, &MainWindow::complain);
     connect(&files_, &RunFiles::failed, this, &MainWindow::complain);
     connect(&files_, &RunFiles::done, this, [this](const QString& message) {
         log::info(message.toStdString());
@@ -138,6 +135,31 @@ void MainWindow::connectParts() {
         pages_->setCurrentWidget(profile_);
     });
     connect(&files_, &RunFiles::sweepFound, options_, &OptionsPanel::setRequest);
+}
+
+void MainWindow::connectEngine() {
+    connect(&runner_, &Runner::runBegan, &feed_, &RunFeed::expect);
+    connect(&runner_, &Runner::runEnded, this, [this](const std::shared_ptr<Run>& run, const std::string& caseText) {
+        if (run->status == Status::Failed) {
+            failedIds_.push_back(run->id);
+            banner_->showMessage(qt("In " + caseText + ": " + run->reason));
+        }
+        feed_.conclude(run);
+    });
+    connect(&runner_, &Runner::finished, this, [this] {
+        feed_.refresh([this] {
+            running_ = false;
+            menus_.pause->setChecked(false);
+            updateActions();
+            if (closing_) close();
+        });
+    });
+    connect(menus_.stop, &QAction::triggered, &runner_, &Runner::stop);
+    connect(menus_.pause, &QAction::toggled, &runner_, &Runner::setPaused);
+    on(menus_.skip, [this] {
+        runner_.skip();
+        menus_.pause->setChecked(false);
+    });
 }
 
 void MainWindow::reporting(const std::function<void()>& work) {
@@ -154,7 +176,7 @@ void MainWindow::on(QAction* action, std::function<void()> handler) {
 
 void MainWindow::connectRunActions() {
     on(menus_.run, [this] { run(); });
-    on(menus_.rerunFailed, [this] { rerun(runs_.find(sweep_->failedIds()), 1); });
+    on(menus_.rerunFailed, [this] { rerun(runs_.find(failedIds_), 1); });
     on(menus_.setUpPython, [this] {
         auto* dialog = new PythonDialog(this);
         connect(dialog, &QDialog::finished, options_, &OptionsPanel::validate);
@@ -209,9 +231,14 @@ void MainWindow::run() {
 }
 
 void MainWindow::start(std::vector<config::Case> cases) {
-    if (sweep_->isRunning()) throw std::runtime_error("A sweep is running. Wait for it, or stop it.");
+    if (running_) throw std::runtime_error("A sweep is running. Wait for it, or stop it.");
     banner_->hide();
-    sweep_->start(std::move(cases));
+    if (cases.empty()) return;
+    for (config::Case& toRun : cases) toRun.settings.set(opt::interface, "window");
+    failedIds_.clear();
+    runner_.start(std::move(cases));
+    running_ = true;
+    updateActions();
 }
 
 void MainWindow::rerun(const std::vector<const Run*>& runs, int repeats) {
@@ -225,9 +252,9 @@ void MainWindow::send(const std::vector<const Run*>& runs) {
         throw std::runtime_error("Choose a tracker first, under Trackers in the form.");
     for (const Run* run : runs) {
         if (library_.contains(run->id)) {
-            sweep_->trackers().send(library_.folder() / run->id, settings);
+            runner_.trackers().send(library_.folder() / run->id, settings);
         } else {
-            sweep_->trackers().send(*run, settings);
+            runner_.trackers().send(*run, settings);
         }
     }
     sweep_->showStatus(qt("Sending " + text::counted(std::ssize(runs), "run") + ". The log says how it went."));
@@ -236,8 +263,11 @@ void MainWindow::send(const std::vector<const Run*>& runs) {
 void MainWindow::updateActions() {
     const bool anyTicked = runs_.hasTicked();
     const bool isValid = options_->request().has_value();
-    options_->setRunning(sweep_->isRunning());
-    menus_.run->setEnabled(!sweep_->isRunning() && isValid);
+    for (QAction* action : {menus_.stop, menus_.pause, menus_.skip}) action->setEnabled(running_);
+    menus_.rerunFailed->setEnabled(!running_ && !failedIds_.empty());
+    sweep_->setRunning(running_);
+    options_->setRunning(running_);
+    menus_.run->setEnabled(!running_ && isValid);
     for (QAction* action : {menus_.copyCommand, menus_.saveSweep}) action->setEnabled(isValid);
     for (QAction* action : {menus_.exportFigure, menus_.exportComparison, menus_.exportRuns})
         action->setEnabled(anyTicked);
@@ -271,7 +301,7 @@ void MainWindow::complain(const QString& message) {
 void MainWindow::closeEvent(QCloseEvent* event) {
     saveLayout(*this);
     if (const auto& request = options_->request()) saveLastRequest(*request);
-    closing_ = sweep_->isRunning();
+    closing_ = running_;
     menus_.stop->trigger();
     event->setAccepted(!closing_);
 }

@@ -4,10 +4,10 @@
 #include <QTabWidget>
 #include <functional>
 
-#include "backends/backend.h"
-#include "models/library_watcher.h"
+#include "models/run_feed.h"
 #include "models/run_files.h"
 #include "pages/window_menus.h"
+#include "runner/runner.h"
 
 namespace gfnprof::ui {
 
@@ -18,7 +18,7 @@ class OptionsPanel;
 class ProfilePage;
 class SweepBar;
 
-/// Puts the panels and pages together, and connects them to the engine and the library.
+/// Puts the panels and pages together, owns the engine, and connects them all to the library.
 class MainWindow : public QMainWindow {
 public:
     MainWindow(std::unique_ptr<Backend> backend, const Library& library);
@@ -34,6 +34,7 @@ protected:
 private:
     void buildLayout();
     void connectParts();
+    void connectEngine();
     void connectRunActions();
     void connectFileActions();
     /// What `handler` throws is shown in the banner.
@@ -53,9 +54,12 @@ private:
 
     Library library_;
     RunListModel runs_;
+    RunFeed feed_;
     RunFiles files_;
-    LibraryWatcher watcher_;
+    Runner runner_;
     WindowMenus menus_;
+    bool running_ = false;  ///< Stays true until the list has the end of the sweep.
+    std::vector<std::string> failedIds_;
     bool closing_ = false;
 
     SweepBar* sweep_;
