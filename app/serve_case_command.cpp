@@ -2,7 +2,7 @@
 
 #include "app/commands.h"
 #include "app/terminal.h"
-#include "backends/child_case.h"
+#include "backends/child_session.h"
 
 namespace gfnprof::app {
 
@@ -11,7 +11,7 @@ Command addServeCaseCommand(CLI::App& program) {
     const auto folder = std::make_shared<std::string>();
     command->add_option("FOLDER", *folder)->required();
     return {command, [folder](const Library& /*library*/) {
-                serveCase(*makeBackend(), *folder, catchInterrupts());
+                serveSession(*makeBackend(), *folder, catchInterrupts());
                 return kDone;
             }};
 }

@@ -16,9 +16,9 @@ class ProgressBar {
 public:
     ProgressBar(std::size_t cases, bool visible) : progress_(cases), visible_(visible) {}
 
-    void apply(const Event& event) {
+    void apply(const std::string& runId, const Event& event) {
         if (!visible_) return;
-        progress_.apply(event);
+        progress_.apply(runId, event);
         const auto now = std::chrono::steady_clock::now();
         if (std::holds_alternative<Iteration>(event) && now - drawn_ < std::chrono::milliseconds(100)) return;
         drawn_ = now;
@@ -45,12 +45,10 @@ void runWatched(const std::vector<config::Case>& cases, const Library& library, 
     std::vector<Run> runs;
     ProgressBar bar(cases.size(), visible);
     Trackers trackers;
-    const auto listen = [&](const Event& event) {
-        if (std::holds_alternative<Started>(event)) runs.emplace_back();
-        runs.back().apply(event);
-        bar.apply(event);
-    };
-    runSweep(cases, *makeBackend(), library, stop, {.listener = listen, .trackers = &trackers});
+    runSweep(cases, *makeBackend(), library, stop,
+             {.listener = std::bind_front(&ProgressBar::apply, &bar),
+              .onRunEnded = [&](Run run) { runs.push_back(std::move(run)); },
+              .trackers = &trackers});
     onDone(runs);
     if (visible && trackers.isBusy()) std::cerr << "Waiting for the trackers. Ctrl+C gives up.\n";
     trackers.finish(stop);

@@ -55,6 +55,8 @@ add_executable(core_tests
   config/options_test.cpp library/library_test.cpp record/result_file_test.cpp report/report_test.cpp
   stats/interval_test.cpp stats/summary_test.cpp sweep/sweep_test.cpp trace/operator_table_test.cpp trace/reader_test.cpp)
 target_link_libraries(core_tests PRIVATE test_main gfnprof::compare gfnprof::sweep)
+target_compile_definitions(core_tests PRIVATE GFNPROF_TEST_PYTHON="${GFNPROF_PYTHON}")
+add_dependencies(core_tests gfnprof-headless)
 add_suites(core_tests Options Library ResultFile Interval Summary Sweep OperatorTable TraceReader Report)
 
 add_library(engine_suites OBJECT
@@ -88,7 +90,7 @@ add_executable(ui_tests
   ui/compare_test.cpp ui/endurance_test.cpp ui/models_test.cpp ui/profile_test.cpp ui/window_test.cpp)
 target_link_libraries(ui_tests PRIVATE test_main gfnprof::pages)
 target_compile_definitions(ui_tests PRIVATE GFNPROF_TEST_PYTHON="${GFNPROF_PYTHON}")
-add_dependencies(ui_tests native_module)
+add_dependencies(ui_tests gfnprof-headless)
 add_suites(ui_tests Compare Endurance Models ProfilePage Window)
 # glibc counts the freed blocks in each thread's cache as in use.
 set_property(TEST ui_tests.Endurance APPEND PROPERTY ENVIRONMENT GLIBC_TUNABLES=glibc.malloc.tcache_count=0)

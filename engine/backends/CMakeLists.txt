@@ -1,7 +1,7 @@
 gfnprof_library(backends
-  SOURCES backend.cpp child_case.cpp machine.cpp python.cpp
+  SOURCES backend.cpp child_session.cpp machine.cpp python.cpp
   PUBLIC gfnprof::library gfnprof::process
-  PRIVATE ${CMAKE_DL_LIBS})
+  PRIVATE nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 set_source_files_properties(machine.cpp PROPERTIES
   COMPILE_DEFINITIONS "GFNPROF_VERSION=\"${PROJECT_VERSION}\";GFNPROF_BUILD_TYPE=\"$<CONFIG>\"")
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/resources/python" "${PROJECT_BINARY_DIR}/python" SYMBOLIC)

@@ -6,10 +6,9 @@
 #include <stdexcept>
 #include <utility>
 
-#include "backends/child_case.h"
+#include "backends/child_session.h"
 #include "backends/machine.h"
 #include "backends/python.h"
-#include "base/text.h"
 #include "config/backends.h"
 
 namespace gfnprof {
@@ -42,17 +41,17 @@ public:
         return facts;
     }
 
-    Finished run(const config::Case& toRun, const std::atomic<bool>& stop, const EventSink& sink) override {
+    std::unique_ptr<Session> open(const config::Case& toRun, const std::atomic<bool>& stop, EventSink sink) override {
+        if (!isInPython(toRun.config) && !toRun.settings[opt::isolate])
+            return native().open(toRun, stop, std::move(sink));
+        process::Command command{.arguments = {process::programFolder() / "gfnprof-headless", "serve-case"}};
         if (isInPython(toRun.config)) {
+            command.arguments = {python::require(toRun.settings),
+                                 python::resource(config::backendOf(toRun.config)->bridge)};
             // torch.compile keeps its caches in the temporary folder.
-            return runInChild({.arguments = {python::require(toRun.settings),
-                                             python::resource(config::backendOf(toRun.config)->bridge)},
-                               .privateTemp = toRun.config.textOr(opt::compileCache) == "off"},
-                              toRun, stop, sink);
+            command.privateTemp = toRun.config.get(opt::compileCache) == false;
         }
-        if (toRun.settings.textOr(opt::isolate) != "on") return native().run(toRun, stop, sink);
-        return runInChild({.arguments = {process::programFolder() / "gfnprof-headless", "serve-case"}}, toRun, stop,
-                          sink);
+        return openInChild(std::move(command), toRun, stop, std::move(sink));
     }
 
 private:
@@ -70,13 +69,6 @@ private:
 
 std::unique_ptr<Backend> makeBackend() {
     return std::make_unique<AnyBackend>();
-}
-
-Finished stoppedAfter(std::int64_t done, std::int64_t planned, double peakRssMb) {
-    return {Status::Stopped,
-            done == planned ? "stopped after all timed iterations"
-                            : "stopped after " + text::grouped(done) + " of " + text::grouped(planned) + " iterations",
-            peakRssMb};
 }
 
 }  // namespace gfnprof

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "backends/session.h"
 #include "config/request.h"
-#include "record/events.h"
 
 namespace gfnprof {
 
@@ -16,7 +16,7 @@ struct DeviceInfo {
     std::string problem;  ///< Why it cannot be used. Empty if it can.
 };
 
-/// Something that trains cases.
+/// Opens cases as sessions.
 class Backend {
 public:
     virtual ~Backend() = default;
@@ -27,15 +27,13 @@ public:
     virtual Values resolve(Values config) const = 0;
     /// The hardware, the versions and the load at this moment.
     virtual Values machine(const Values& config) const = 0;
-    /// Trains a resolved case and reports all events between `Started` and `Finished`. Throws if the case fails.
-    virtual Finished run(const config::Case& toRun, const std::atomic<bool>& stop, const EventSink& sink) = 0;
+    /// Sets up a resolved case. `stop` makes the session give up work that would take long, and must outlive it.
+    virtual std::unique_ptr<Session> open(const config::Case& toRun, const std::atomic<bool>& stop, EventSink sink) = 0;
 };
 
 /// Trains in this process, with LibTorch. The program itself does not link this, and loads it when it is needed.
 std::unique_ptr<Backend> makeNativeBackend();
 /// Trains each case where its options say: in this process, in a child of its own, or in a child Python.
 std::unique_ptr<Backend> makeBackend();
-
-Finished stoppedAfter(std::int64_t done, std::int64_t planned, double peakRssMb = kNaN);
 
 }  // namespace gfnprof

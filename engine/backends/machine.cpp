@@ -114,17 +114,22 @@ PeakMemory::PeakMemory() {
     if (!resetHighWaterMark()) earlierMb_ = stats::kNaN;
 }
 
-void PeakMemory::leavingOut(const std::function<void()>& work) {
+void PeakMemory::pause() {
     earlierMb_ = megabytes();
-    const double before = numberField("/proc/self/status", "VmRSS");
-    work();
+    if (!residentAtPause_) residentAtPause_ = numberField("/proc/self/status", "VmRSS");
+}
+
+void PeakMemory::resume() {
+    if (!residentAtPause_) return;
+    const double before = *residentAtPause_;
+    residentAtPause_.reset();
     // Trimming also gives away pages that the next iteration needs again, so it is done only where it matters.
     if (numberField("/proc/self/status", "VmRSS") - before > 0.05 * before) ::malloc_trim(0);
     resetHighWaterMark();
 }
 
 double PeakMemory::megabytes() const {
-    return std::max(earlierMb_, numberField("/proc/self/status", "VmHWM") / 1e6);
+    return residentAtPause_ ? earlierMb_ : std::max(earlierMb_, numberField("/proc/self/status", "VmHWM") / 1e6);
 }
 
 }  // namespace gfnprof

@@ -2,7 +2,7 @@
 
 // Facts about this machine and process, from Linux's /proc and /sys.
 
-#include <functional>
+#include <optional>
 #include <string>
 
 #include "config/values.h"
@@ -22,13 +22,15 @@ class PeakMemory {
 public:
     PeakMemory();
 
-    /// What `work` takes and gives back does not count.
-    void leavingOut(const std::function<void()>& work);
+    /// What the process takes and gives back between these two calls does not count. Calling one twice does nothing.
+    void pause();
+    void resume();
     /// NaN if the system does not let the peak be measured anew.
     double megabytes() const;
 
 private:
     double earlierMb_ = 0;
+    std::optional<double> residentAtPause_;
 };
 
 }  // namespace gfnprof

@@ -24,9 +24,7 @@ struct Case {
     Values settings;  ///< How it is observed, and which repeat it is.
     std::string id;   ///< Of its run, if that is named. Otherwise the sweep makes one up.
 
-    // The sweep sets these.
-    std::filesystem::path folder;  ///< For the run's files.
-    std::int64_t resumeAt = 0;     ///< The iterations of the checkpoint to go on from.
+    std::filesystem::path folder;  ///< The sweep sets this to where the run's files go.
 };
 
 class Request {

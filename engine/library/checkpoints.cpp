@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/json_document.h"
+#include "base/log.h"
 #include "base/text.h"
 #include "config/same_case.h"
 #include "library/library.h"
@@ -71,8 +72,7 @@ TensorFile Checkpoints::read(std::int64_t iteration) const {
     return readTensorFile(pathOf(iteration));
 }
 
-std::int64_t Checkpoints::fallBackTo(std::int64_t most, const Values& config,
-                                     const std::function<void(const std::string&)>& complain) const {
+std::int64_t Checkpoints::fallBackTo(std::int64_t most, const Values& config) const {
     std::error_code ignored;
     // What a killed process was writing.
     for (const std::string& name : Library(folder_).names()) {
@@ -89,7 +89,7 @@ std::int64_t Checkpoints::fallBackTo(std::int64_t most, const Values& config,
             if (iteration <= most) return iteration;
             remove(iteration);
         } catch (const FileError& error) {
-            complain(error.what());
+            log::warning(error.what() + std::string(". Going back to before it."));
             std::filesystem::rename(pathOf(iteration), pathOf(iteration) += ".damaged", ignored);
         }
     }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
 #include <string>
 #include <vector>
 
@@ -21,9 +20,8 @@ public:
     void write(std::int64_t iteration, const Values& config, TensorFile file) const;
     TensorFile read(std::int64_t iteration) const;
     /// The newest that is whole, of this case and of at most so many iterations, or 0. Newer ones are removed, or if
-    /// they are damaged, reported and set aside.
-    std::int64_t fallBackTo(std::int64_t most, const Values& config,
-                            const std::function<void(const std::string&)>& complain) const;
+    /// they are damaged, logged and set aside.
+    std::int64_t fallBackTo(std::int64_t most, const Values& config) const;
     void removeAll() const;
 
 private:

@@ -31,8 +31,9 @@ bool seal(std::string& bytes) {
     return sum == old;
 }
 
+}  // namespace
+
 TensorFile::Array readArray(const json::Reader& entry, std::string_view data) {
-    const std::vector<double> offsets = entry.numbers("data_offsets");
     TensorFile::Array array;
     double bytes = sizeof(float);
     for (const double size : entry.numbers("shape")) {
@@ -40,17 +41,11 @@ TensorFile::Array readArray(const json::Reader& entry, std::string_view data) {
         array.shape.push_back(static_cast<std::int64_t>(size));
         bytes *= static_cast<double>(array.shape.back());
     }
-    if (entry.text("dtype") != "F32") entry.fail("dtype", "should be F32");
-    const bool fits = offsets.size() == 2 && offsets[0] >= 0 && offsets[1] - offsets[0] == bytes &&
-                      offsets[1] <= static_cast<double>(data.size());
-    if (!fits) entry.fail("data_offsets", "do not match its shape and the file");
+    if (!(bytes <= static_cast<double>(data.size()))) entry.fail("shape", "needs more numbers than the file has");
     array.values.resize(static_cast<std::size_t>(bytes) / sizeof(float));
-    data.copy(reinterpret_cast<char*>(array.values.data()), static_cast<std::size_t>(bytes),
-              static_cast<std::size_t>(offsets[0]));
+    data.copy(reinterpret_cast<char*>(array.values.data()), static_cast<std::size_t>(bytes));
     return array;
 }
-
-}  // namespace
 
 void writeTensorFile(const std::filesystem::path& path, const TensorFile& file) {
     json::Json header{{kMetadataKey, {{"crc32", kBlankChecksum}}}};
@@ -88,7 +83,17 @@ TensorFile readTensorFile(const std::filesystem::path& path) {
             if (key != "crc32") file.metadata[key] = header.object(kMetadataKey).text(key);
         }
         for (const std::string& name : header.keys()) {
-            if (name != kMetadataKey) file.arrays[name] = readArray(header.object(name), rest.substr(length));
+            if (name == kMetadataKey) continue;
+            const json::Reader entry = header.object(name);
+            const std::vector<double> offsets = entry.numbers("data_offsets");
+            if (entry.text("dtype") != "F32") entry.fail("dtype", "should be F32");
+            const bool isInside =
+                offsets.size() == 2 && offsets[0] >= 0 && offsets[0] <= static_cast<double>(rest.size() - length);
+            if (isInside)
+                file.arrays[name] = readArray(entry, rest.substr(length + static_cast<std::size_t>(offsets[0])));
+            if (!isInside ||
+                offsets[1] - offsets[0] != static_cast<double>(file.arrays[name].values.size() * sizeof(float)))
+                entry.fail("data_offsets", "do not match its shape and the file");
         }
         return file;
     } catch (const json::FormatError& error) {

@@ -10,6 +10,10 @@
 
 namespace gfnprof {
 
+namespace json {
+class Reader;
+}
+
 struct TensorFile {
     struct Array {
         std::vector<std::int64_t> shape;
@@ -23,7 +27,10 @@ struct TensorFile {
     std::string text(const std::string& key) const { return metadata.contains(key) ? metadata.at(key) : ""; }
 };
 
-/// Atomically. Throws FileError.
+/// Reads an array of the entry's `shape` from the start of `data`. Throws std::runtime_error.
+TensorFile::Array readArray(const json::Reader& entry, std::string_view data);
+
+/// Writes atomically. Throws FileError.
 void writeTensorFile(const std::filesystem::path& path, const TensorFile& file);
 /// Throws FileError, also for any change to what was written.
 TensorFile readTensorFile(const std::filesystem::path& path);

@@ -1,5 +1,5 @@
 gfnprof_library(native
-  SOURCES arrays.cpp devices.cpp evaluator.cpp memory.cpp native.cpp profiler.cpp session.cpp target.cpp timed_pass.cpp
+  SOURCES arrays.cpp devices.cpp evaluator.cpp memory.cpp native.cpp profiler.cpp session.cpp target.cpp training.cpp
   PUBLIC gfnprof::backends
   PRIVATE gfnprof::fused gfnprof::workers)
 if(TARGET gfnprof_cuda_graphs)

@@ -3,24 +3,13 @@
 #include <ATen/ATen.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
-#include <utility>
 
 #include "gfn/sampler.h"
 #include "native/target.h"
 
 namespace gfnprof::native {
 namespace {
-
-/// With more states than this an evaluation takes seconds, so by default there is one at each end of the run.
-constexpr double kManyStates = 100'000;
-
-std::int64_t defaultPeriod(const Values& config, const gfn::Workload& workload) {
-    const std::int64_t total = config[opt::warmupIters] + config[opt::nIterations];
-    // The iteration after an evaluation starts with cold caches. At one in fifty, that stays clear of the p95.
-    return gfn::enumerableStates(workload).value_or(0) > kManyStates ? total : std::max<std::int64_t>(50, total / 50);
-}
 
 /// Samples in batches no larger than training's, which are known to fit in memory.
 std::vector<gfn::Trajectories> drawBatches(gfn::Model& model, std::int64_t iteration, std::int64_t count) {
@@ -79,52 +68,34 @@ Distribution chartDistribution(gfn::Model& model, std::int64_t iteration, const 
 
 }  // namespace
 
-Evaluator::Evaluator(const config::Case& toRun, Session& session, EventSink sink)
-    : session_(&session),
-      sink_(std::move(sink)),
-      period_(
-          toRun.settings.get(opt::evalPeriod).value_or(defaultPeriod(toRun.config, session.currentModel().workload()))),
-      samplePeriod_(toRun.settings[opt::rolloutSamplePeriod]),
-      sampleCount_(toRun.settings[opt::numRolloutSamples]),
-      chunk_(toRun.settings[opt::evalBatchSize]),
-      case_(toRun) {}
-
-Evaluator::Target Evaluator::targetOf(const config::Case& toRun, const gfn::Model& model, const EventSink& sink) {
-    const gfn::TargetTable table = exactTarget(toRun, sink);
+Evaluator::Target Evaluator::targetOf(const gfn::Model& model) const {
+    const gfn::TargetTable table = exactTarget(case_, sink_);
     const at::Tensor logReward = table.logReward.to(at::kDouble).clamp_min(model.objective().logRewardMin);
-    const bool onDevice = toRun.settings[opt::datasetOnDevice];
+    const bool onDevice = case_.settings[opt::datasetOnDevice];
     return {logReward.softmax(0).to(onDevice ? model.device() : at::kCPU), table.chartCell,
             logReward.logsumexp(0).item<double>()};
 }
 
-void Evaluator::finish(std::int64_t done, double seconds, bool stopped) {
-    if (sampledAt_ != done && (!stopped || lastSeconds_ < 1)) evaluate(done, seconds, true);
-}
-
-void Evaluator::evaluate(std::int64_t done, double seconds, bool withSamples) {
-    const auto start = std::chrono::steady_clock::now();
-    gfn::Model& model = session_->currentModel();
+void Evaluator::evaluate(gfn::Model& model, std::int64_t done, double seconds, bool withSamples) {
     Evaluation evaluation{done, seconds, gfn::learnedLogZ(model)};
     // Clipping changes the target, so the closed forms no longer hold.
     if (!model.objective().clipsRewards()) evaluation.logZTrue = model.workload().logZ();
-    if (!target_ && gfn::enumerableStates(model.workload())) target_ = targetOf(case_, model, sink_);
+    if (!target_ && gfn::enumerableStates(model.workload())) target_ = targetOf(model);
     const Target target = target_.value_or(Target());
     at::Tensor learned;
     if (target_) {
-        learned = gfn::terminalProbabilities(model, chunk_);
+        learned = gfn::terminalProbabilities(model, case_.settings[opt::evalBatchSize]);
         evaluation.l1 = (learned.to(target.probability.device()) - target.probability).abs().sum().item<double>();
         if (std::isnan(evaluation.logZTrue)) evaluation.logZTrue = target.logZ;
     }
-    if (std::exchange(evaluatedAt_, done) != done) sink_(evaluation);
+    sink_(evaluation);
 
     if (withSamples) {
         const gfn::Drawing drawing = model.workload().drawing();
         sink_(Samples{done, drawing.kind, drawing.xLabel, drawing.yLabel, drawing.size,
-                      drawRollouts(model, done, sampleCount_),
+                      drawRollouts(model, done, case_.settings[opt::numRolloutSamples]),
                       chartDistribution(model, done, target.chartCell, learned, target.probability)});
-        sampledAt_ = done;
     }
-    lastSeconds_ = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
 }  // namespace gfnprof::native

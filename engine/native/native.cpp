@@ -1,7 +1,4 @@
-#include <ATen/Context.h>
 #include <ATen/Parallel.h>
-#include <c10/core/DeviceGuard.h>
-#include <omp.h>
 #include <torch/version.h>
 
 #include <stdexcept>
@@ -10,32 +7,10 @@
 #include "backends/machine.h"
 #include "fused/simd/kernels.h"
 #include "native/devices.h"
-#include "native/memory.h"
-#include "native/profiler.h"
-#include "native/timed_pass.h"
+#include "native/session.h"
 
 namespace gfnprof::native {
 namespace {
-
-Finished runCase(const config::Case& toRun, const std::atomic<bool>& stop, const EventSink& sink) {
-    const Values& config = toRun.config;
-    const c10::Device device = requireDevice(config[opt::device]);
-    if (device.is_cuda() && config[opt::compile] != "eager") {
-        if (auto reason = whyNoGraphs()) return {Status::Skipped, std::move(*reason)};
-    }
-    requireMemory(config, device);
-    const c10::DeviceGuard current(device);
-    const auto threads = static_cast<int>(config[opt::threads]);
-    at::set_num_threads(threads);
-    omp_set_num_threads(threads);  // The kernels' runtime, in case it is not the one that LibTorch uses.
-    at::globalContext().setDeterministicAlgorithms(config[opt::deterministic], false);
-    at::globalContext().setDeterministicFillUninitializedMemory(false);
-
-    Finished finished = timeCase(toRun, device, stop, sink);
-    if (finished.status != Status::Completed || !toRun.settings[opt::profile]) return finished;
-    if (profileCase(toRun, device, stop, sink)) return finished;
-    return {Status::Stopped, "stopped in the profiling pass, after all timed iterations", finished.peakRssMb};
-}
 
 class NativeBackend : public Backend {
 public:
@@ -58,14 +33,8 @@ public:
         return facts;
     }
 
-    Finished run(const config::Case& toRun, const std::atomic<bool>& stop, const EventSink& sink) override {
-        try {
-            return runCase(toRun, stop, sink);
-        } catch (const c10::Error& error) {
-            throw std::runtime_error(error.what_without_backtrace());
-        } catch (const std::bad_alloc&) {
-            throw std::runtime_error("out of memory");
-        }
+    std::unique_ptr<Session> open(const config::Case& toRun, const std::atomic<bool>& stop, EventSink sink) override {
+        return openSession(toRun, stop, std::move(sink));
     }
 
 private:

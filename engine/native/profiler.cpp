@@ -9,7 +9,7 @@
 #include "base/files.h"
 #include "config/schedule.h"
 #include "gfn/scope.h"
-#include "native/session.h"
+#include "native/training.h"
 #include "trace/reader.h"
 
 namespace gfnprof::native {
@@ -97,30 +97,29 @@ Profile saveCycle(Capture& capture, const std::filesystem::path& folder, const T
 
 }  // namespace
 
-bool profileCase(const config::Case& toRun, c10::Device device, const std::atomic<bool>& stop, const EventSink& sink) {
+void profileCase(const config::Case& toRun, c10::Device device, const std::atomic<bool>& stop, const EventSink& sink) {
     const auto schedule = config::Schedule::of(toRun.settings);
-    Session session(toRun, device);
+    Training training(toRun, device);
     std::int64_t step = 0;
     const auto runUntil = [&](std::int64_t end) {
         for (; step < end && !stop; ++step) {
             const NamedScope scope("ProfilerStep#" + std::to_string(step));
-            session.iterate(step);
+            training.iterate(step);
         }
-        return step == end;
+        if (step < end) throw SessionEnded({Status::Stopped});
     };
     for (std::int64_t cycle = 0; cycle < schedule.repeat; ++cycle) {
         const std::int64_t first = schedule.firstRecorded(cycle);
-        if (!runUntil(first - schedule.warmup)) return false;
+        runUntil(first - schedule.warmup);
         std::optional<Capture> capture(std::in_place, toRun.settings, device);
-        if (!runUntil(first)) return false;
+        runUntil(first);
         capture->start();
-        if (!runUntil(first + schedule.active)) return false;
+        runUntil(first + schedule.active);
         Profile profile = saveCycle(*capture, toRun.folder,
                                     {"trace-" + std::to_string(cycle + 1) + ".json.gz", first, schedule.active});
         capture.reset();
         sink(std::move(profile));
     }
-    return true;
 }
 
 }  // namespace gfnprof::native

@@ -1,130 +1,139 @@
 #include "native/session.h"
 
-#include <array>
-#include <chrono>
-#include <utility>
+#include <ATen/Context.h>
+#include <ATen/Parallel.h>
+#include <c10/core/DeviceGuard.h>
+#include <omp.h>
 
-#include "fused/trainers.h"
-#include "gfn/scope.h"
-#include "native/arrays.h"
+#include <chrono>
+
+#include "backends/machine.h"
+#include "base/text.h"
+#include "fused/check.h"
+#include "gfn/enumerate.h"
 #include "native/devices.h"
-#include "workers/rollout_workers.h"
+#include "native/evaluator.h"
+#include "native/memory.h"
+#include "native/profiler.h"
+#include "native/training.h"
 
 namespace gfnprof::native {
 namespace {
 
-/// Reads the clock only once the device has finished.
-class Stopwatch {
-public:
-    explicit Stopwatch(c10::Device device) : device_(device) { lapMs(); }
+/// With more states than this, an evaluation takes seconds.
+constexpr double kManyStates = 100'000;
 
-    double lapMs() {
-        synchronize(device_);
-        const auto now = std::chrono::steady_clock::now();
-        return std::chrono::duration<double, std::milli>(now - std::exchange(last_, now)).count();
+/// Returns the error against eager, or throws if it is too large.
+double requireAgreement(const config::Case& toRun, c10::Device device) {
+    const fused::Difference difference = fused::differenceFromEager(
+        toRun.config, device, [&](gfn::Model& model) { return trainerFor(model, workersFor(model, toRun.settings)); });
+    if (difference.relativeError > fused::kMaxRelativeError) {
+        throw std::runtime_error("compile mode " + toRun.config[opt::compile] +
+                                 " disagrees with eager: " + difference.where + " has a relative error of " +
+                                 text::significant(difference.relativeError) + ", and the limit is " +
+                                 text::exact(fused::kMaxRelativeError));
+    }
+    return difference.relativeError;
+}
+
+class NativeSession : public Session {
+public:
+    NativeSession(const config::Case& toRun, const std::atomic<bool>& stop, EventSink sink)
+        : case_(toRun),
+          stop_(&stop),
+          sink_(std::move(sink)),
+          device_(requireDevice(toRun.config[opt::device])),
+          evaluator_(toRun, sink_) {
+        perform([this] { prepare(); });
     }
 
+    void advance(std::int64_t first, std::int64_t count, bool isWarmup) override {
+        peakMemory_->resume();
+        perform([&] {
+            for (std::int64_t index = first; index < first + count; ++index) {
+                sink_(training_->iterate(index));
+                if (!isWarmup) training_->addWorkerActivity(workers_);
+            }
+        });
+        if (!isWarmup && workers_.iterations > 0) sink_(workers_);
+    }
+
+    void evaluate(std::int64_t done, double seconds, bool withSamples) override {
+        peakMemory_->pause();
+        perform([&] { evaluator_.evaluate(training_->currentModel(), done, seconds, withSamples); });
+    }
+
+    TensorFile save() override {
+        peakMemory_->pause();
+        return perform([this] { return training_->state(); });
+    }
+
+    void restore(const std::function<TensorFile()>& readCheckpoint) override {
+        peakMemory_->pause();
+        perform([&] { training_->restore(readCheckpoint()); });
+    }
+
+    void profile() override {
+        peakMemory_->pause();
+        training_.reset();  // The profiling pass has a model of its own.
+        perform([this] { profileCase(case_, device_, *stop_, sink_); });
+    }
+
+    double peakMemoryMb() const override { return peakMemory_->megabytes(); }
+    bool evaluatesSlowly() const override { return evaluatesSlowly_; }
+
 private:
+    /// Runs `work` with LibTorch set up for this case, since another session may have set it up for its own.
+    template <typename Work>
+    std::invoke_result_t<Work> perform(const Work& work) const {
+        try {
+            const c10::DeviceGuard current(device_);
+            const auto threads = static_cast<int>(case_.config[opt::threads]);
+            if (!peakMemory_ || at::get_num_threads() != threads) at::set_num_threads(threads);
+            omp_set_num_threads(threads);  // The kernels' runtime, in case it is not the one that LibTorch uses.
+            at::globalContext().setDeterministicAlgorithms(case_.config[opt::deterministic], false);
+            at::globalContext().setDeterministicFillUninitializedMemory(false);
+            return work();
+        } catch (const c10::Error& error) {
+            throw std::runtime_error(error.what_without_backtrace());
+        } catch (const std::bad_alloc&) {
+            throw std::runtime_error("out of memory");
+        }
+    }
+
+    void prepare() {
+        const bool isCompiled = case_.config[opt::compile] != "eager";
+        if (const auto reason = isCompiled && device_.is_cuda() ? whyNoGraphs() : std::nullopt)
+            throw SessionEnded({Status::Skipped, *reason});
+        requireMemory(case_.config, device_);
+        const auto start = std::chrono::steady_clock::now();
+        const double error = isCompiled ? requireAgreement(case_, device_) : kNaN;
+        const std::chrono::duration<double> checkTime = std::chrono::steady_clock::now() - start;
+
+        peakMemory_ = std::make_unique<PeakMemory>();
+        training_ = std::make_unique<Training>(case_, device_);
+        evaluatesSlowly_ = gfn::enumerableStates(training_->currentModel().workload()).value_or(0) > kManyStates;
+        Prepared prepared = training_->prepared();
+        prepared.compiled.maxRelativeError = error;
+        if (isCompiled) prepared.compiled.checkSeconds = checkTime.count();
+        sink_(prepared);
+    }
+
+    config::Case case_;
+    const std::atomic<bool>* stop_;
+    EventSink sink_;
     c10::Device device_;
-    std::chrono::steady_clock::time_point last_;
+    Evaluator evaluator_;
+    std::unique_ptr<PeakMemory> peakMemory_;
+    std::unique_ptr<Training> training_;
+    WorkerTotals workers_;
+    bool evaluatesSlowly_ = false;
 };
 
 }  // namespace
 
-std::shared_ptr<workers::RolloutWorkers> workersFor(gfn::Model& model, const Values& settings) {
-    if (model.config().get(opt::rolloutWorkers).value_or(0) == 0) return nullptr;
-    return std::make_shared<workers::RolloutWorkers>(model, settings);
-}
-
-std::unique_ptr<gfn::Trainer> trainerFor(gfn::Model& model, std::shared_ptr<workers::RolloutWorkers> workers) {
-    gfn::Sampler sampler;
-    if (workers)
-        sampler = [crew = std::move(workers)](const gfn::Sampling& sampling) { return crew->sample(sampling); };
-    return fused::makeTrainer(model, model.config()[opt::compile] == "eager" ? nullptr : makeRecorder(model.device()),
-                              std::move(sampler));
-}
-
-Session::Session(const config::Case& toRun, c10::Device device) : device_(device) {
-    const Values& config = toRun.config;
-    Stopwatch watch(device);
-    model_ = std::make_unique<gfn::Model>(config, device);
-    workers_ = workersFor(*model_, toRun.settings);
-    const double modelSeconds = watch.lapMs() / 1000;
-    trainer_ = trainerFor(*model_, workers_);
-    const double trainerSeconds = watch.lapMs() / 1000;
-
-    const fused::Parts parts = fused::partsOf(config[opt::compile]);
-    prepared_ = {model_->parameters().count(), modelSeconds, {parts.estimators, parts.loss, parts.step}};
-    (prepared_.compiled.any() ? prepared_.compiled.seconds : prepared_.setupSeconds) += trainerSeconds;
-}
-
-Iteration Session::iterate(std::int64_t index) {
-    constexpr std::array names{"sample", "loss", "backward", "optimizer"};
-    std::array<double, names.size()> ms{};
-    const bool phased = trainer_->hasPhases();
-    gfn::IterationResult result;
-
-    Stopwatch watch(device_);
-    const auto phase = [&](std::size_t number, const auto& work) {
-        if (phased) {
-            const NamedScope scope(names.at(number));
-            work();
-        } else {
-            work();
-        }
-        if (phased || number + 1 == names.size()) ms.at(number) = watch.lapMs();
-    };
-    phase(0, [&] { trainer_->sample(index); });
-    phase(1, [&] { trainer_->computeLoss(); });
-    phase(2, [&] { trainer_->backward(); });
-    phase(3, [&] {
-        trainer_->update();
-        const NamedScope scope("logging");
-        result = trainer_->result();
-    });
-
-    Iteration iteration{false, stats::sum(ms), result.loss, static_cast<double>(result.transitions),
-                        static_cast<double>(result.rows)};
-    for (std::size_t number = 0; phased && number < names.size(); ++number)
-        iteration.phases.push_back({names.at(number), ms.at(number)});
-    return iteration;
-}
-
-bool Session::addWorkerActivity(WorkerTotals& totals) const {
-    if (!workers_) return false;
-    const workers::Activity& last = workers_->lastActivity();
-    totals.batchSizes.resize(std::max(totals.batchSizes.size(), last.queue.batchSizes.size()));
-    for (std::size_t index = 0; const std::int64_t count : last.queue.batchSizes)
-        totals.batchSizes[index++] += static_cast<double>(count);
-    ++totals.iterations;
-    totals.rows += static_cast<double>(last.rows);
-    totals.waitMs += std::chrono::duration<double, std::milli>(last.queue.waited).count();
-    totals.busyMs += last.busyMs;
-    totals.availableMs += last.availableMs;
-    totals.retries += last.queue.retries;
-    return true;
-}
-
-TensorFile Session::state() {
-    TensorFile file;
-    for (const auto& [name, tensor] : trainer_->state()) file.arrays[name] = toArray(tensor);
-    return file;
-}
-
-void Session::restore(const TensorFile& file) {
-    gfn::TrainingState state = trainer_->state();
-    for (auto& [name, tensor] : state) {
-        const auto stored = file.arrays.find(name);
-        if (stored == file.arrays.end() || stored->second.shape != tensor.sizes().vec())
-            throw std::runtime_error("the checkpoint has no " + name + " of this model's shape");
-        tensor = toTensor(stored->second);
-    }
-    trainer_->restore(state);
-}
-
-gfn::Model& Session::currentModel() {
-    trainer_->publishWeights();
-    return *model_;
+std::unique_ptr<Session> openSession(const config::Case& toRun, const std::atomic<bool>& stop, EventSink sink) {
+    return std::make_unique<NativeSession>(toRun, stop, std::move(sink));
 }
 
 }  // namespace gfnprof::native

@@ -3,16 +3,17 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <spawn.h>
-#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <chrono>
 #include <csignal>
 #include <cstring>
+#include <deque>
 #include <optional>
 #include <stdexcept>
 #include <system_error>
@@ -26,8 +27,9 @@ namespace {
 constexpr std::size_t kOutputKept = 8192;
 constexpr std::size_t kMaxLine = 64'000'000;
 constexpr int kPipeBytes = 1 << 20;
-/// Waking for every line would disturb the child's timings wherever the two share a core.
-constexpr int kPauseMs = 20;
+/// How often a stop is looked for, and the child's output is read. Waking for each line that it prints would disturb
+/// its timings wherever the two share a core.
+constexpr int kTickMs = 20;
 
 [[noreturn]] void failToStart(const std::string& program, int error) {
     throw std::runtime_error("Cannot start " + program + ": " + std::generic_category().message(error));
@@ -93,49 +95,59 @@ void takeLines(std::string& text, const Take& take) {
     text.erase(0, start);
 }
 
-class Child {
+class GuardedChild : public Child {
 public:
-    explicit Child(const Command& command) : command_(&command) { spawn(); }
-    ~Child() {
+    explicit GuardedChild(Command command) : command_(std::move(command)) { spawn(); }
+    ~GuardedChild() override {
+        input_.ours.close();
         requestEnd();
-        while (!hasEnded(-1)) {
+        while (readStatus()) {
         }
         ::kill(-guard_, SIGKILL);  // In case it was the guard that was killed.
         while (::waitpid(guard_, nullptr, 0) < 0 && errno == EINTR) {
         }
     }
-    Child(const Child&) = delete;
-    Child& operator=(const Child&) = delete;
+    GuardedChild(const GuardedChild&) = delete;
+    GuardedChild& operator=(const GuardedChild&) = delete;
 
-    Outcome follow(const std::atomic<bool>& stop) {
-        for (bool ended = false, busy = false; !ended || busy;) {
-            ended = hasEnded(busy ? 0 : kPauseMs);
-            if (ended) ::kill(-guard_, SIGKILL);
-            busy = readOutput();
-            busy = readEvents() || busy;
-            const std::chrono::duration<double> silence = std::chrono::steady_clock::now() - lastEvent_;
-            outcome_.timedOut |= !ended && !ending_ && silence.count() > command_->silenceSeconds;
-            if (stop || outcome_.timedOut) requestEnd();
+    void send(std::string_view text) override { unsent_ += text; }
+    void closeInput() override { inputIsComplete_ = true; }
+
+    std::optional<std::string> readLine(const std::function<bool()>& shouldEnd) override {
+        const auto start = std::chrono::steady_clock::now();
+        while (lines_.empty() && (!hasEnded_ || hasMoreToRead_)) {
+            exchange();
+            const std::chrono::duration<double> silence = std::chrono::steady_clock::now() - start;
+            outcome_.timedOut |=
+                lines_.empty() && !hasEnded_ && !isEnding_ && silence.count() > command_.silenceSeconds;
+            if (shouldEnd() || outcome_.timedOut) requestEnd();
         }
-        if (status_ && *status_ < 0) failToStart(command_->arguments.front(), -*status_);
+        if (lines_.empty()) return std::nullopt;
+        std::string line = std::move(lines_.front());
+        lines_.pop_front();
+        return line;
+    }
+
+    Outcome finish() override {
+        closeInput();
+        while (readLine([] { return true; })) {
+        }
+        if (status_ && *status_ < 0) failToStart(command_.arguments.front(), -*status_);
         describeEnding(status_.value_or(SIGKILL));
-        return std::move(outcome_);
+        return outcome_;
     }
 
 private:
     void spawn() {
-        const Descriptor input(::memfd_create("input", MFD_CLOEXEC));
-        if (::pwrite(input.number(), command_->input.data(), command_->input.size(), 0) < 0)
-            failToStart(command_->arguments.front(), errno);
         std::vector<std::string> words{programFolder() / "gfnprof-guard",
-                                       command_->privateTemp ? kPrivateTemp : kSharedTemp};
-        words.insert(words.end(), command_->arguments.begin(), command_->arguments.end());
+                                       command_.privateTemp ? kPrivateTemp : kSharedTemp};
+        words.insert(words.end(), command_.arguments.begin(), command_.arguments.end());
         std::vector<char*> pointers(words.size() + 1);
         for (std::size_t index = 0; index < words.size(); ++index) pointers[index] = words[index].data();
 
         posix_spawn_file_actions_t actions{};
         ::posix_spawn_file_actions_init(&actions);
-        for (const auto& [from, to] : {std::pair{input.number(), STDIN_FILENO},
+        for (const auto& [from, to] : {std::pair{input_.theirs.number(), STDIN_FILENO},
                                        {output_.theirs.number(), STDOUT_FILENO},
                                        {output_.theirs.number(), STDERR_FILENO},
                                        {events_.theirs.number(), kEventsDescriptor},
@@ -150,21 +162,35 @@ private:
         ::posix_spawnattr_destroy(&attributes);
         ::posix_spawn_file_actions_destroy(&actions);
         if (error != 0) failToStart(words[0], error);
-        for (Channel* channel : {&output_, &events_, &lifeline_}) channel->theirs.close();
+        for (Channel* channel : {&input_, &output_, &events_, &lifeline_}) channel->theirs.close();
     }
 
     void requestEnd() {
-        if (!std::exchange(ending_, true)) ::shutdown(lifeline_.ours.number(), SHUT_WR);
+        if (!std::exchange(isEnding_, true)) ::shutdown(lifeline_.ours.number(), SHUT_WR);
     }
 
-    /// Whether the guard is gone, which is after all that it guards.
-    bool hasEnded(int waitMs) {
-        pollfd source{lifeline_.ours.number(), POLLIN, 0};
-        if (::poll(&source, 1, waitMs) <= 0) return false;
+    /// Sends what the child has room for, waits for its events for up to a tick, and reads what there is.
+    void exchange() {
+        const ssize_t sent = ::send(input_.ours.number(), unsent_.data(), unsent_.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
+        unsent_.erase(0, static_cast<std::size_t>(std::max<ssize_t>(sent, 0)));
+        if (inputIsComplete_ && unsent_.empty()) input_.ours.close();
+
+        std::array<pollfd, 3> sources{{{lifeline_.ours.number(), POLLIN, 0},
+                                       {events_.ours.number(), POLLIN, 0},
+                                       {unsent_.empty() ? -1 : input_.ours.number(), POLLOUT, 0}}};
+        ::poll(sources.data(), sources.size(), hasMoreToRead_ ? 0 : kTickMs);
+        hasEnded_ = sources[0].revents != 0 && !readStatus();
+        if (hasEnded_) ::kill(-guard_, SIGKILL);
+        const bool hasMoreOutput = readOutput();
+        hasMoreToRead_ = readEvents() || hasMoreOutput;
+    }
+
+    /// Waits for the guard to say how the child ended. False once the guard is gone, which is after all that it guards.
+    bool readStatus() {
         int status = 0;
-        if (::read(source.fd, &status, sizeof status) <= 0) return true;
-        status_ = status_.value_or(status);
-        return false;
+        const ssize_t count = ::read(lifeline_.ours.number(), &status, sizeof status);
+        if (count > 0) status_ = status_.value_or(status);
+        return count > 0 || (count < 0 && errno == EINTR);
     }
 
     bool readOutput() {
@@ -172,22 +198,18 @@ private:
         const bool more = readSome(output_.ours, fresh);
         outcome_.output += fresh;
         if (outcome_.output.size() > kOutputKept) outcome_.output.erase(0, outcome_.output.size() - kOutputKept);
-        if (command_->onOutput) takeLines(outputLine_ += fresh, command_->onOutput);
+        if (command_.onOutput) takeLines(outputLine_ += fresh, command_.onOutput);
         if (outputLine_.size() > kOutputKept) outputLine_.clear();
         return more;
     }
 
     bool readEvents() {
         const bool more = readSome(events_.ours, outcome_.leftover);
-        takeLines(outcome_.leftover, [&](std::string_view line) {
-            lastEvent_ = std::chrono::steady_clock::now();
-            listening_ = listening_ && command_->onEvent && command_->onEvent(line);
-        });
+        takeLines(outcome_.leftover, [&](std::string_view line) { lines_.emplace_back(line); });
         if (outcome_.leftover.size() > kMaxLine) {
             outcome_.leftover.resize(kOutputKept);
-            listening_ = false;
+            requestEnd();
         }
-        if (!listening_) requestEnd();
         return more;
     }
 
@@ -201,15 +223,19 @@ private:
         }
     }
 
-    const Command* command_;
+    Command command_;
+    Channel input_ = makeSocket();
     Channel output_ = makePipe();
     Channel events_ = makePipe();
     Channel lifeline_ = makeSocket();
     pid_t guard_ = 0;
     std::optional<int> status_;
-    bool ending_ = false;
-    bool listening_ = true;
-    std::chrono::steady_clock::time_point lastEvent_ = std::chrono::steady_clock::now();
+    bool inputIsComplete_ = false;
+    bool isEnding_ = false;
+    bool hasEnded_ = false;
+    bool hasMoreToRead_ = false;
+    std::string unsent_;
+    std::deque<std::string> lines_;
     std::string outputLine_;
     Outcome outcome_;
 };
@@ -226,8 +252,19 @@ std::string Outcome::lastLine() const {
     return trimmed.substr(trimmed.find_last_of("\r\n") + 1, 300);
 }
 
-Outcome run(const Command& command, const std::atomic<bool>& stop) {
-    return Child(command).follow(stop);
+std::unique_ptr<Child> Child::start(Command command) {
+    return std::make_unique<GuardedChild>(std::move(command));
+}
+
+Outcome run(Command command, const std::atomic<bool>& stop, std::string_view input,
+            const std::function<void(std::string_view line)>& onEvent) {
+    GuardedChild child(std::move(command));
+    child.send(input);
+    child.closeInput();
+    while (const auto line = child.readLine([&] { return stop.load(); })) {
+        if (onEvent) onEvent(*line);
+    }
+    return child.finish();
 }
 
 }  // namespace gfnprof::process

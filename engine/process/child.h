@@ -6,6 +6,8 @@
 #include <filesystem>
 #include <functional>
 #include <limits>
+#include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,12 +19,9 @@ std::filesystem::path programFolder();
 
 struct Command {
     std::vector<std::string> arguments;  ///< The first is the program, looked up in PATH if it has no slash.
-    std::string input;
     bool privateTemp = false;
-    /// The child is ended if it writes no event for so long.
+    /// The child is ended if it is waited for so long without writing an event.
     double silenceSeconds = std::numeric_limits<double>::infinity();
-    /// Gets each line that the child writes to its events' descriptor. Returning false, or throwing, ends the child.
-    std::function<bool(std::string_view line)> onEvent;
     /// Gets each line of stdout and stderr.
     std::function<void(std::string_view line)> onOutput;
 };
@@ -38,8 +37,25 @@ struct Outcome {
     std::string lastLine() const;
 };
 
-/// Returns once the child and all of its descendants have ended, which is within about a second of `stop` being set.
-/// Throws std::runtime_error if it cannot be started.
-Outcome run(const Command& command, const std::atomic<bool>& stop);
+/// A running program, which is told things on its stdin and answers on its events' descriptor.
+class Child {
+public:
+    virtual ~Child() = default;
+    /// Throws std::runtime_error if the guard cannot be started.
+    static std::unique_ptr<Child> start(Command command);
+
+    virtual void send(std::string_view text) = 0;
+    /// The child's stdin ends once it has all that was sent.
+    virtual void closeInput() = 0;
+    /// Returns the next line of events as soon as it is whole, or nothing if the child has ended. Meanwhile it asks
+    /// `shouldEnd` many times a second, and if that says so, the child has about a second left.
+    virtual std::optional<std::string> readLine(const std::function<bool()>& shouldEnd) = 0;
+    /// Ends the child and its descendants, as the destructor does. Throws std::runtime_error if it never started.
+    virtual Outcome finish() = 0;
+};
+
+/// Runs a program on `input` until it ends, or until about a second after `stop` is set. Throws as a `Child` does.
+Outcome run(Command command, const std::atomic<bool>& stop, std::string_view input = {},
+            const std::function<void(std::string_view line)>& onEvent = {});
 
 }  // namespace gfnprof::process

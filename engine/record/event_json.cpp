@@ -1,5 +1,6 @@
 #include "record/event_json.h"
 
+#include <cmath>
 #include <utility>
 
 #include "base/json_document.h"
@@ -53,6 +54,7 @@ struct Encoder {
         line["warmup"] = event.warmup;
         line["ms"] = event.ms;
         line["loss"] = event.loss;
+        if (std::isinf(event.loss)) line["loss_is_infinite"] = true;
         line["transitions"] = json::count(event.transitions);
         line["rows"] = json::count(event.rows);
         Json& phases = line["phases"] = Json::object();
@@ -77,6 +79,7 @@ struct Encoder {
 Iteration readIteration(const json::Reader& line) {
     Iteration event{line.flag("warmup"), line.number("ms"), line.number("loss"), line.number("transitions"),
                     line.number("rows")};
+    if (std::isnan(event.loss) && line.flag("loss_is_infinite")) event.loss = HUGE_VAL;
     if (!(event.ms >= 0)) line.fail("ms", "should be a time of 0 or more");
     const json::Reader phases = line.object("phases");
     for (const std::string& name : phases.keys()) event.phases.push_back({name, phases.number(name)});

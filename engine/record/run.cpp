@@ -171,7 +171,7 @@ void Run::apply(Event event) {
     std::visit(Applier{this}, std::move(event));
 }
 
-void Run::replayUnfinished(const EventSink& sink) const {
+void Run::replayWithoutEnd(const EventSink& sink) const {
     sink(Started{id, started, config, settings, machine});
     if (prepared) sink(*prepared);
     auto resume = resumes.begin();
@@ -200,7 +200,7 @@ void Run::replayUnfinished(const EventSink& sink) const {
 }
 
 void Run::replay(const EventSink& sink) const {
-    replayUnfinished(sink);
+    replayWithoutEnd(sink);
     sink(status == Status::Running ? Finished{Status::Interrupted, "it was exported while it ran"}
                                    : Finished{status, reason, summary.peakRssMb, output});
 }

@@ -98,8 +98,8 @@ struct Run {
     void apply(Event event);
     /// The events that would make it. One that is still running ends as interrupted.
     void replay(const EventSink& sink) const;
-    /// Without the last.
-    void replayUnfinished(const EventSink& sink) const;
+
+    void replayWithoutEnd(const EventSink& sink) const;
     /// Warm-up included.
     std::int64_t iterationsMade() const { return std::ssize(warmup.ms) + std::ssize(timed.ms); }
     void summarize();

@@ -2,8 +2,6 @@
 
 #include <utility>
 
-#include "config/backends.h"
-
 namespace gfnprof {
 
 Runner::Runner(std::unique_ptr<Backend> backend, Library library, QObject* parent)
@@ -50,20 +48,12 @@ void Runner::sweep(const std::vector<config::Case>& cases) {
             Q_EMIT runEnded(kept, text);
         });
     };
-    Run current;
-    const auto listen = [&](const Event& event) {
-        current.apply(event);
-        {
-            const std::scoped_lock lock(mutex_);
-            progress_.apply(event);
-        }
-        if (std::holds_alternative<Started>(event)) onOwnThread([this, id = current.id] { Q_EMIT runBegan(id); });
-        if (std::holds_alternative<Finished>(event)) onRunEnded(std::exchange(current, {}));
-        const bool isInProcess =
-            !current.isScript() && config::backendOf(current.config)->bridge.empty() && !current.settings[opt::isolate];
-        if (isInProcess && std::holds_alternative<Iteration>(event)) waitWhilePaused();
+    const auto listen = [&](const std::string& id, const Event& event) {
+        if (std::holds_alternative<Started>(event)) onOwnThread([this, id] { Q_EMIT runBegan(id); });
+        const std::scoped_lock lock(mutex_);
+        progress_.apply(id, event);
     };
-    runSweep(cases, *backend_, library_, stopCase_, {listen, beforeCase, &trackers_});
+    runSweep(cases, *backend_, library_, stopCase_, {listen, onRunEnded, beforeCase, waitWhilePaused, &trackers_});
 }
 
 Progress Runner::progress() const {

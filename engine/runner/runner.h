@@ -28,7 +28,7 @@ public:
     void stop();
     /// Stops the current case, and goes on with the next.
     void skip();
-    /// A case in this process pauses after its iteration, and one in a child after its end.
+    /// A case pauses between iterations.
     void setPaused(bool paused);
     bool isRunning() const { return thread_ != nullptr; }
     const Backend& backend() const { return *backend_; }

@@ -1,3 +1,3 @@
 gfnprof_library(sweep
-  SOURCES again.cpp naming.cpp progress.cpp slurm.cpp sweep.cpp
+  SOURCES active_case.cpp again.cpp naming.cpp progress.cpp recorder.cpp slurm.cpp sweep.cpp
   PUBLIC gfnprof::report gfnprof::backends gfnprof::trackers)

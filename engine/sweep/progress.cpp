@@ -7,39 +7,39 @@
 
 namespace gfnprof {
 
-void Progress::apply(const Event& event) {
+void Progress::apply(const std::string& runId, const Event& event) {
+    Stage& stage = active_[runId];
     if (const auto* started = std::get_if<Started>(&event)) {
-        ++begun_;
-        warmup_ = started->config.get(opt::warmupIters).value_or(0);
-        timed_ = started->config.get(opt::nIterations).value_or(0);
-        compiles_ = started->config.has(opt::torchCompileMode);
-        profiles_ = started->settings[opt::profile];
-        done_ = 0;
-        recentMs_ = kNaN;
+        stage = {++begun_, started->config[opt::warmupIters], started->config[opt::nIterations],
+                 started->config.has(opt::torchCompileMode), started->settings[opt::profile]};
     } else if (const auto* iteration = std::get_if<Iteration>(&event)) {
         // Iterations slow down as trajectories lengthen, so the estimate forgets: it averages the last quarter or so.
-        ++done_;
-        const double weight = std::min(1.0, 4 / static_cast<double>(done_));
-        recentMs_ = std::isnan(recentMs_) ? iteration->ms : std::lerp(recentMs_, iteration->ms, weight);
+        ++stage.done;
+        const double weight = std::min(1.0, 4 / static_cast<double>(stage.done));
+        stage.recentMs = std::isnan(stage.recentMs) ? iteration->ms : std::lerp(stage.recentMs, iteration->ms, weight);
     } else if (const auto* resumed = std::get_if<Resumed>(&event)) {
-        done_ = resumed->iteration;
+        stage.done = resumed->iteration;
     } else if (std::holds_alternative<Compilation>(event)) {
-        recentMs_ = kNaN;  // That iteration says nothing of the pace.
-    } else if (const auto* finished = std::get_if<Finished>(&event)) {
+        stage.recentMs = kNaN;  // That iteration says nothing of the pace.
+    }
+    current_ = stage;
+    if (const auto* finished = std::get_if<Finished>(&event)) {
         ++outcomes_[finished->status];
+        active_.erase(runId);
     }
 }
 
 double Progress::fraction() const {
-    return static_cast<double>(done_) / static_cast<double>(std::max<std::int64_t>(1, warmup_ + timed_));
+    return static_cast<double>(current_.done) /
+           static_cast<double>(std::max<std::int64_t>(1, current_.warmup + current_.timed));
 }
 
 double Progress::secondsLeft() const {
-    return recentMs_ / 1000 * static_cast<double>(warmup_ + timed_ - done_);
+    return current_.recentMs / 1000 * static_cast<double>(current_.warmup + current_.timed - current_.done);
 }
 
 std::string Progress::caseText() const {
-    return "case " + std::to_string(std::max<std::size_t>(begun_, 1)) + " of " + std::to_string(cases_);
+    return "case " + std::to_string(current_.caseNumber) + " of " + std::to_string(cases_);
 }
 
 std::string Progress::outcomeText() const {
@@ -51,10 +51,12 @@ std::string Progress::outcomeText() const {
 }
 
 std::string Progress::stageText() const {
-    if (done_ == 0) return compiles_ ? "compiling, which can take minutes" : "setting up";
-    if (done_ >= warmup_ + timed_) return profiles_ ? "profiling" : "evaluating";
-    const std::string count = done_ <= warmup_ ? "warm-up " + text::grouped(done_) + "/" + text::grouped(warmup_)
-                                               : text::grouped(done_ - warmup_) + "/" + text::grouped(timed_);
+    if (current_.done == 0) return current_.compiles ? "compiling, which can take minutes" : "setting up";
+    if (current_.done >= current_.warmup + current_.timed) return current_.profiles ? "profiling" : "evaluating";
+    const std::string count =
+        current_.done <= current_.warmup
+            ? "warm-up " + text::grouped(current_.done) + "/" + text::grouped(current_.warmup)
+            : text::grouped(current_.done - current_.warmup) + "/" + text::grouped(current_.timed);
     const double seconds = std::ceil(secondsLeft());
     if (std::isnan(seconds)) return count + ", compiling";
     return count + ", " + (seconds < 100 ? text::fixed(seconds, 0) + " s" : text::duration(seconds)) + " left";

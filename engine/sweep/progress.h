@@ -13,7 +13,8 @@ class Progress {
 public:
     explicit Progress(std::size_t cases = 0) : cases_(cases) {}
 
-    void apply(const Event& event);
+    /// The current case is the one that the latest event came from.
+    void apply(const std::string& runId, const Event& event);
 
     /// Of the current case, from 0 to 1.
     double fraction() const;
@@ -27,15 +28,21 @@ public:
     std::string outcomeText() const;
 
 private:
+    struct Stage {
+        std::size_t caseNumber = 1;
+        std::int64_t warmup = 0;
+        std::int64_t timed = 0;
+        bool compiles = false;
+        bool profiles = false;
+        std::int64_t done = 0;
+        double recentMs = kNaN;
+    };
+
     std::size_t cases_;
     std::size_t begun_ = 0;
     std::map<Status, int> outcomes_;
-    std::int64_t warmup_ = 0;
-    std::int64_t timed_ = 0;
-    std::int64_t done_ = 0;
-    bool compiles_ = false;
-    bool profiles_ = false;
-    double recentMs_ = kNaN;
+    std::map<std::string, Stage> active_;
+    Stage current_;
 };
 
 }  // namespace gfnprof

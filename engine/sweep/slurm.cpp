@@ -66,7 +66,7 @@ std::vector<std::string> ourOptions(const Job& job, const std::filesystem::path&
 /// Returns its output.
 std::string callSlurm(std::vector<std::string> arguments, const std::string& input, const std::atomic<bool>& stop) {
     const std::string program = arguments.front();
-    const process::Outcome outcome = process::run({.arguments = std::move(arguments), .input = input}, stop);
+    const process::Outcome outcome = process::run({.arguments = std::move(arguments)}, stop, input);
     if (outcome.succeeded) return outcome.output;
     std::vector<std::string> lines = text::split(outcome.output, '\n');
     std::erase(lines, "");

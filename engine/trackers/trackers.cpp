@@ -120,19 +120,19 @@ private:
         Attempt attempt;
         process::Command command{
             .arguments = {python::find(settings).value_or("python3"), python::resource("send_runs.py"), key_},
-            .input = encodeEvent(Started{.settings = settings}),
+
             .silenceSeconds = settings[opt::trackerTimeout]};
         for (const Job& job : batch) command.arguments.push_back(std::filesystem::absolute(job.folder));
-        command.onEvent = [&](std::string_view line) {
+        const auto onReport = [&](std::string_view line) {
             if (line.starts_with("sent ") && attempt.sent < batch.size())
                 log::info("Sent " + batch[attempt.sent++].folder.filename().string() + " to " + title_ + ": " +
                           std::string(line.substr(5)));
             if (line.starts_with("hopeless ")) attempt = {attempt.sent, std::string(line.substr(9)), true};
-            return true;
         };
         if (settings.textOr(opt::wandbSilent) == "off") command.onOutput = log::info;
         try {
-            const process::Outcome outcome = process::run(command, closing_);
+            const process::Outcome outcome =
+                process::run(command, closing_, encodeEvent(Started{.settings = settings}), onReport);
             if (attempt.isHopeless) return attempt;
             attempt.problem = outcome.timedOut ? "it was silent for " + text::exact(command.silenceSeconds) + " s"
                                                : "its Python " + outcome.ending;

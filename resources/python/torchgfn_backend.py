@@ -1,4 +1,4 @@
-"""The child process of the torchgfn backend. It reads a case from stdin, and writes events to file descriptor 3."""
+"""The child process of the torchgfn backend. It reads commands from stdin, and writes events to descriptor 3."""
 
 import faulthandler
 import json
@@ -35,13 +35,14 @@ def main() -> None:
     if case["config"]["deterministic"]:
         os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
     try:
-        from gfnprof_bridge.case import run_case
+        from gfnprof_bridge.session import serve
 
-        run_case(case["config"], case["settings"], Path(sys.argv[1]), journal)
+        serve(case["config"], case["settings"], Path(sys.argv[1]), journal)
     except Exception as error:
         traceback.print_exc()
         sys.stderr.flush()
         journal.write("finished", status="failed", reason=cause_of(error))
+    os._exit(0)  # Taking torch down in order would hold up the next case.
 
 
 if __name__ == "__main__":

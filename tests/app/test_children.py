@@ -18,13 +18,16 @@ import json, os, signal, subprocess, sys, time
 config = json.loads(sys.stdin.readline())["config"]
 def send(**event):
     os.write(3, json.dumps(event).encode() + b"\\n")
-for ms in (1, 2, 3):
-    send(event="iteration", ms=ms)
-if config["loss"] == "tb":
-    print("x" * 100_000, "the last thing said", sep="\\n", file=sys.stderr, flush=True)
-    {fault}
-send(event="iteration", ms=4)
-send(event="finished", status="completed")
+send(event="done")
+for order in map(json.loads, sys.stdin):
+    for index in range(order.get("first", 0), order.get("first", 0) + order.get("count", 0)):
+        if index == 3 and config["loss"] == "tb":
+            print("x" * 100_000, "the last thing said", sep="\\n", file=sys.stderr, flush=True)
+            {fault}
+        send(event="iteration", ms=index + 1, loss=1)
+    if order["command"] == "save":
+        open(sys.argv[-1] + "/state.tmp", "w").close()
+    send(event="done")
 """
 # Both processes ignore SIGTERM, and the inner one leaves the session.
 STUBBORN = (
@@ -59,6 +62,7 @@ def are_gone(gfnprof):
         ('os.write(3, b\'{"event": "iter\'); sys.exit(1)', "exited with status 1 in the middle of an event"),
         ("send(event='iteration', ms=-1)", "ms should be a time of 0 or more"),
         ("send(event='finished', status='completed')", "claimed to have completed after 3 of 4"),
+        ("send(event='done')", "left out iterations after 3 of 4"),
     ],
 )
 def test_a_fault_fails_only_its_own_case(gfnprof, fault, reason):
@@ -127,6 +131,31 @@ def test_an_isolated_case_gives_the_same_run(gfnprof):
         assert outside[key] == inside[key]
     assert outside["timed"]["loss"] == inside["timed"]["loss"]
     assert {row["name"] for row in outside["profile"]["operators"]} >= {"fused::adam", "backward"}
+
+
+@pytest.mark.parametrize("how", ["--isolate", f"--backend torchgfn --python {sys.executable}"])
+def test_a_loss_that_is_not_finite_ends_a_child_s_case_there(gfnprof, how):
+    (run,) = gfnprof.runs(f"run --device cpu --env line --warmup-iters 0 --lr-logz 1e30 {how}", status=1)
+    assert "the loss is infinite at iteration 2" in run["reason"]
+    assert run["timed"]["loss"][1:] == [None]
+
+
+@pytest.mark.parametrize("how", ["--isolate", f"--backend torchgfn --python {sys.executable}"])
+def test_a_signal_to_every_process_still_leaves_a_checkpoint(gfnprof, how):
+    """That is how a cluster ends a job."""
+    with gfnprof.start(f"run --device cpu --env line --n-iterations 100000 --run-id a {how}") as process:
+        try:
+            wait_until(lambda: len(gfnprof.events("a")) > 20, 120)
+            (guard,) = children_of(process.pid)
+            for pid in (process.pid, guard, *children_of(guard)):
+                os.kill(pid, signal.SIGTERM)
+            process.communicate(timeout=30)
+        finally:
+            process.kill()
+    (run,) = gfnprof.runs("export a")
+    assert run["status"] == "stopped"
+    made = len(run["warmup"]["ms"]) + len(run["timed"]["ms"])
+    assert (gfnprof.library / f"a/checkpoint-{made}.safetensors").exists()
 
 
 def children_of(pid):

@@ -117,7 +117,7 @@ private Q_SLOTS:
         const Library library(folder.path().toStdString());
         const std::atomic<bool> stop = false;
         runSweep(requestOf("compile=eager,estimators,step warmup_iters=0 n_iterations=1").cases(), *makeNativeBackend(),
-                 library, stop, {[](const Event&) {}});
+                 library, stop);
         const std::vector<Run> runs = library.list().runs;
         QCOMPARE(runs.size(), 3);
         QCOMPARE(runs[0].status, Status::Completed);

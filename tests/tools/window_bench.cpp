@@ -57,22 +57,14 @@ double longestPauseMs(const std::function<void()>& action) {
 }
 
 /// Noisy iterations, ten times as fast as the fastest workload makes them.
-Finished streamPoints(const config::Case& /*toRun*/, const std::atomic<bool>& /*stop*/, const EventSink& sink) {
-    std::mt19937 random(0);  // NOLINT(bugprone-random-generator-seed): the picture should repeat
+Iteration streamPoint(const config::Case& /*toRun*/, std::int64_t index) {
+    static std::mt19937 random(0);  // NOLINT(bugprone-random-generator-seed): the picture should repeat
+    static const auto start = std::chrono::steady_clock::now();
     std::lognormal_distribution<double> noise(0, 0.3);
-    sink(Prepared{});
-    const auto start = std::chrono::steady_clock::now();
-    for (int i = 0; i < kPoints; ++i) {
-        const double ms = noise(random);
-        sink(Iteration{false,
-                       ms,
-                       noise(random),
-                       100,
-                       50,
-                       {{"sample", ms / 2}, {"loss", ms / 8}, {"backward", ms / 4}, {"optimizer", ms / 8}}});
-        if (i % 100 == 0) std::this_thread::sleep_until(start + (i * std::chrono::microseconds(20)));
-    }
-    return {};
+    if (index % 100 == 0) std::this_thread::sleep_until(start + (index * std::chrono::microseconds(20)));
+    const double ms = noise(random);
+    return {false, ms, noise(random),
+            100,   50, {{"sample", ms / 2}, {"loss", ms / 8}, {"backward", ms / 4}, {"optimizer", ms / 8}}};
 }
 
 void workWithChart(WindowDriver& driver) {
@@ -100,16 +92,16 @@ void workWithChart(WindowDriver& driver) {
 }
 
 void measurePauses(const Library& library) {
-    auto driver = std::make_unique<WindowDriver>(std::make_unique<FakeBackend>(streamPoints), library);
+    auto driver = std::make_unique<WindowDriver>(std::make_unique<FakeBackend>(streamPoint), library);
     const auto allCharted = [&] { return driver->lastCharted() > kPoints - 2000; };
     QTest::qWait(500);
     std::cout << longestPauseMs([&] {
-        runInWindow(*driver, "warmup_iters=0 n_iterations=" + std::to_string(kPoints));
+        runInWindow(*driver, "warmup_iters=0 checkpoint_period=0 n_iterations=" + std::to_string(kPoints));
         loopUntil(allCharted);
     });
     std::cout << ' ' << longestPauseMs([&] { workWithChart(*driver); });
 
-    driver = std::make_unique<WindowDriver>(std::make_unique<FakeBackend>(streamPoints), Library(library.folder()));
+    driver = std::make_unique<WindowDriver>(std::make_unique<FakeBackend>(streamPoint), Library(library.folder()));
     QAbstractItemModel& runs = *driver->find<QTableView>("runs").model();
     loopUntil([&] { return runs.rowCount() > 0; });
     std::cout << ' ' << longestPauseMs([&] {
@@ -120,11 +112,10 @@ void measurePauses(const Library& library) {
 
 /// The seconds until the library is listed, and the median ms of redrawing the time chart with 50 more runs.
 void measureOverlay(const Library& library) {
-    const auto script = [](const config::Case& each, const std::atomic<bool>& /*stop*/, const EventSink& sink) {
-        std::mt19937 random(each.config[opt::seed]);
-        std::lognormal_distribution<double> noise(0.03 * static_cast<double>(each.config[opt::seed]), 0.1);
-        for (int i = 0; i < 250; ++i) sink(Iteration{i < 50, noise(random), noise(random), 100});
-        return Finished{};
+    std::mt19937 random(0);  // NOLINT(bugprone-random-generator-seed): the picture should repeat
+    const auto script = [&](const config::Case& toRun, std::int64_t /*index*/) {
+        std::lognormal_distribution<double> noise(0.03 * static_cast<double>(toRun.config[opt::seed]), 0.1);
+        return Iteration{false, noise(random), noise(random), 100};
     };
     QElapsedTimer clock;
     clock.start();

@@ -27,16 +27,12 @@ class CompareTest : public QObject {
         driver_->click("run");
         QVERIFY(driver_->waitUntilIdle());
     }
-    Finished train(const config::Case& each, const std::atomic<bool>& stop, const EventSink& sink) const {
-        const bool isStep = each.config[opt::compile] == "step";
+    Iteration train(const config::Case& toRun, std::int64_t /*index*/) const {
+        const bool isStep = toRun.config[opt::compile] == "step";
         if (isStep && stepFails_) throw std::runtime_error("broken");
-        const double ms = (isStep ? 2 : 8) * (1 + (0.001 * static_cast<double>(each.settings[opt::repeat])));
-        for (std::int64_t done = 0; done < each.config[opt::nIterations]; ++done) {
-            if (stop) return {Status::Stopped};
-            sink(Iteration{false, ms, 1, 100, 100, {{"sample", 1}, {"backward", ms - 1}}});
-            std::this_thread::sleep_for(std::chrono::microseconds(200));
-        }
-        return {};
+        const double ms = (isStep ? 2 : 8) * (1 + (0.001 * static_cast<double>(toRun.settings[opt::repeat])));
+        std::this_thread::sleep_for(std::chrono::microseconds(200));
+        return {false, ms, 1, 100, 100, {{"sample", 1}, {"backward", ms - 1}}};
     }
 
 private Q_SLOTS:
@@ -46,6 +42,7 @@ private Q_SLOTS:
         folder_ = std::make_unique<QTemporaryDir>();
         driver_ = std::make_unique<WindowDriver>(
             std::make_unique<FakeBackend>(std::bind_front(&CompareTest::train, this)), library());
+        driver_->type("warmup_iters", "0");
         driver_->type("n_iterations", "20");
     }
     void cleanup() { driver_.reset(); }
@@ -90,6 +87,20 @@ private Q_SLOTS:
         trigger("stop");
         QVERIFY(driver_->waitUntilIdle());
         QCOMPARE(label("status"), "2 stopped");
+    }
+
+    void aTestRunIsShownThoughTheLibraryLacksIt() {
+        driver_->find<QCheckBox>("test_run").click();
+        sweep();
+        QCOMPARE(runs().rowCount(), 2);
+        QTRY_COMPARE(driver_->lastCharted(1), 1);
+        QVERIFY(library().list().runs.empty());
+    }
+
+    void aSweepOfManyCasesStaysTickedTogether() {
+        driver_->type("seed", "1 2 3 4 5 6");
+        sweep();
+        QCOMPARE(runs().match(runs().index(0, 0), Qt::CheckStateRole, Qt::Checked, -1).size(), 12);
     }
 
     void onlyTheFailedCasesAreRunAgain() {

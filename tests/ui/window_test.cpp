@@ -2,6 +2,7 @@
 #include <QSettings>
 #include <QTemporaryDir>
 
+#include "pages/options_panel.h"
 #include "record/result_file.h"
 #include "support/cases.h"
 #include "support/suite.h"
@@ -168,6 +169,24 @@ private Q_SLOTS:
         QCOMPARE(text("status"), "2 completed");
         QTRY_COMPARE(driver_->lastCharted(1), 12);
         QCOMPARE(driver_->find<QTableView>("runs").model()->index(0, 0).data(), "torchgfn · HyperGrid · TB · eager");
+    }
+
+    void aCaseInAChildPausesBetweenIterationsWithoutTimingOut() {
+        driver_->find<ui::OptionsPanel>().setRequest(
+            requestOf("env=line isolate=on n_iterations=1000000 child_timeout=4"));
+        driver_->click("run");
+        QTRY_VERIFY_WITH_TIMEOUT(driver_->lastCharted() > 60, 30'000);
+        const auto made = [&] { return library().list().runs.at(0).summary.iterations; };
+        driver_->find<QAction>("pause").trigger();
+        QTest::qWait(1000);
+        const std::int64_t before = made();
+        QTest::qWait(4000);
+        QCOMPARE(made(), before);
+        driver_->find<QAction>("pause").trigger();
+        QTRY_VERIFY(made() > before);
+        driver_->click("stop");
+        QVERIFY(driver_->waitUntilIdle());
+        QCOMPARE(text("status"), "1 stopped");
     }
 
     void whatCannotRunIsDisabledWithItsReason() {

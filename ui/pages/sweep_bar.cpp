@@ -48,8 +48,7 @@ void SweepBar::tick() {
     const Progress progress = runner_->progress();
     status_->setText(qt(progress.caseText()));
     bar_->setValue(static_cast<int>(1000 * progress.fraction()));
-    stage_->setText(menus_->pause->isChecked() ? "paused; a case in a child process first runs to its end"
-                                               : qt(progress.stageText()));
+    stage_->setText(menus_->pause->isChecked() ? "paused" : qt(progress.stageText()));
 }
 
 }  // namespace gfnprof::ui

@@ -157,6 +157,8 @@ class Recorder:
         for key, value in self._values.items():
             if math.isfinite(number := self._number(key, value)):
                 line += f',"{key}":{number!r}'
+            elif key == "loss" and math.isinf(number):
+                line += ',"loss_is_infinite":true'
         self._values.clear()
         phases = ",".join([f"{key}:{spent}e-6" for key, spent in self._phase_ns.items()])
         self._journal.write_soon(f'{line},"phases":{{{phases}}}}}\n')

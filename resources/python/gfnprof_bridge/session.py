@@ -1,13 +1,16 @@
-"""A case from start to finish: resolving its options, the timed pass and the profiling pass."""
+"""A case that trains, evaluates, saves and profiles when gfnprof tells it to."""
 
+import json
 import math
 import signal
+import sys
 import time
 from collections.abc import Callable
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from torch.profiler import ProfilerActivity, record_function
 
@@ -15,7 +18,6 @@ from gfnprof.journal import Journal
 from gfnprof.machine import describe_machine, peak_rss_mb
 from gfnprof.profiling import Capture
 from gfnprof.recorder import Recorder
-from gfnprof_bridge import checkpoints
 from gfnprof_bridge.trainer import Trainer
 from gfnprof_bridge.workloads import Config
 
@@ -45,7 +47,7 @@ def apply_options(config: Config) -> Config:
     return {"device": device, "threads": torch.get_num_threads()}
 
 
-class TimedPass(Recorder):
+class Session(Recorder):
     def __init__(self, config: Config, journal: Journal) -> None:
         backend = {"cuda": torch.cuda, "mps": torch.mps}.get(config["device"].partition(":")[0])
         super().__init__(journal, config["warmup_iters"], backend.synchronize if backend else None)
@@ -58,59 +60,32 @@ class TimedPass(Recorder):
         journal.write("prepared", **self._prepared, compiled={"seconds": 0})
         self.trainer.compile()
 
-    def run(self, settings: Config, folder: Path) -> None:
-        config = self.trainer.config
-        total = config["warmup_iters"] + config["n_iterations"]
-        period = settings.get("eval_period") or max(50, total // 50)
-        first, checkpoint_period = settings["resume_at"], settings["checkpoint_period"]
-        if first > 0:
-            self._resume(folder, first, min(first, config["warmup_iters"]) if first < total else 0)
-        stops: list[int] = []
-        signal.signal(signal.SIGTERM, lambda number, _frame: stops.append(number))
-        for index in range(first, total):
-            stopping = bool(stops)
-            if checkpoint_period > 0 and index > first and (stopping or index % checkpoint_period == 0):
-                self._checkpoint(folder)
-            if stopping:
-                break
-            if index % period == 0:
-                self._evaluate()
+    def advance(self, first: int, count: int, warmup: bool) -> None:
+        self._done, self._warmup = first, first + count if warmup else 0
+        for _ in range(count):
             with self.iteration():
                 loss, batch = self.trainer.iterate(self.phase)
                 self.log(loss=loss, transitions=Transitions(batch))
-            if not math.isfinite(loss):
-                raise FloatingPointError(f"the loss is {loss} at iteration {index + 1}; lower the learning rates")
-            if config["compile"] != "eager" and not any(self._compiled_parts().values()):
+            if self.trainer.config["compile"] != "eager" and not any(self._compiled_parts().values()):
                 raise RuntimeError("torch.compile captured no graph, so this case would have been eager")
-        signal.signal(signal.SIGTERM, signal.SIG_DFL)
-        if stops:
-            signal.raise_signal(signal.SIGTERM)
-        if checkpoint_period > 0 and "run_id" in settings:
-            self._checkpoint(folder)
-        self._evaluate()
 
-    def _checkpoint(self, folder: Path) -> None:
-        self._journal.write("alive")  # Sends the iterations that wait, without which the checkpoint is of no use.
-        checkpoints.write(folder, self._done, self._total_ns / 1e9, self.trainer.config, self.trainer.state())
-
-    def _resume(self, folder: Path, iteration: int, warmup: int) -> None:
-        """A new process is as cold as the first was, so it makes the warm-up that it has missed, and then undoes it."""
-        state, seconds = checkpoints.read(folder, iteration)
-        self._done, self._total_ns = iteration, round(seconds * 1e9)
-        self.trainer.restore(state)
-        times = []
-        for _ in range(warmup):
-            self._before_iteration()
-            start = time.perf_counter()
-            self.trainer.iterate()
-            times.append(1000 * (time.perf_counter() - start))
-            self._journal.write("alive")
-        self.trainer.restore(state)
-        self._journal.write("rehearsal", ms=times)
-
-    def _evaluate(self) -> None:
+    def report_quality(self, iteration: int, seconds: float) -> None:
         if (log_z := self.trainer.log_z()) is not None:
-            self.evaluate(log_z=log_z)
+            self._journal.write("evaluation", iteration=iteration, seconds=seconds, log_z=log_z)
+
+    def save(self, path: Path) -> list[dict[str, Any]]:
+        """Writes the state as bare float32 numbers, and returns their names and shapes. gfnprof does the rest."""
+        state = self.trainer.state()
+        with path.open("wb") as file:
+            file.writelines(tensor.detach().to("cpu", torch.float32).numpy().tobytes() for tensor in state.values())
+        return [{"name": name, "shape": list(tensor.shape)} for name, tensor in state.items()]
+
+    def restore(self, path: Path, arrays: list[dict[str, Any]]) -> None:
+        parts = torch.from_numpy(np.fromfile(path, np.float32)).split([math.prod(array["shape"]) for array in arrays])
+        path.unlink()
+        self.trainer.restore(
+            {array["name"]: part.view(array["shape"]) for array, part in zip(arrays, parts, strict=True)}
+        )
 
     def _compiled_parts(self) -> dict[str, bool]:
         return self.trainer.compiled_parts()
@@ -167,14 +142,33 @@ def profile(trainer: Trainer, settings: Config, folder: Path, journal: Journal) 
         raise RuntimeError("torch's profiler recorded nothing")
 
 
-def run_case(asked: Config, settings: Config, folder: Path, journal: Journal) -> None:
+def serve(asked: Config, settings: Config, folder: Path, journal: Journal) -> None:
+    """Opens the case, and then obeys the commands on stdin until it ends."""
     resolved = apply_options(asked)
     machine = describe_machine() | {"torchgfn": metadata.version("torchgfn")}
     machine.pop("load_1min", None)  # The parent's is from before this process added to it.
     journal.write("described", config=resolved, machine=machine)
-    timed = TimedPass(asked | resolved, journal)
-    timed.run(settings, folder)
-    peak = peak_rss_mb()
-    if settings["profile"]:
-        profile(timed.trainer, settings, folder, journal)
-    journal.write("finished", status="completed", peak_rss_mb=peak)
+    session = Session(asked | resolved, journal)
+
+    # A cluster signals gfnprof and this process together, and gfnprof then asks for a last checkpoint.
+    signals: list[int] = []
+    signal.signal(signal.SIGTERM, lambda number, _frame: signals.append(number))
+    journal.write("done", peak_rss_mb=peak_rss_mb())
+    for order in map(json.loads, sys.stdin):
+        command, arrays = order["command"], None
+        if command == "profile" or (signals and command == "advance"):
+            signal.signal(signal.SIGTERM, signal.SIG_DFL)
+            if signals:
+                signal.raise_signal(signal.SIGTERM)
+        match command:
+            case "advance":
+                session.advance(order["first"], order["count"], order["warmup"])
+            case "evaluate":
+                session.report_quality(order["iteration"], order["seconds"])
+            case "save":
+                arrays = session.save(folder / "state.tmp")
+            case "restore":
+                session.restore(folder / "state.tmp", order["arrays"])
+            case "profile":
+                profile(session.trainer, settings, folder, journal)
+        journal.write("done", peak_rss_mb=peak_rss_mb(), arrays=arrays)

@@ -1,0 +1,199 @@
+#include "backends/child_session.h"
+
+#include <fcntl.h>
+
+#include <chrono>
+#include <iostream>
+#include <utility>
+
+#include "base/files.h"
+#include "base/json_document.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "process/guard_protocol.h"
+#include "record/event_json.h"
+#include "record/json_parts.h"
+
+namespace gfnprof {
+namespace {
+
+using json::Json;
+using namespace std::chrono_literals;
+
+/// A state passes between the processes as bare float32 numbers in this file, and its names and shapes in a message.
+std::filesystem::path stateFile(const std::filesystem::path& folder) {
+    return folder / "state.tmp";
+}
+
+Json handOver(const TensorFile& state, const std::filesystem::path& folder) {
+    const File file(stateFile(folder), O_WRONLY | O_CREAT | O_TRUNC);
+    Json arrays = Json::array();
+    for (const auto& [name, array] : state.arrays) {
+        file.write({reinterpret_cast<const char*>(array.values.data()), array.values.size() * sizeof(float)});
+        arrays.push_back({{"name", name}, {"shape", array.shape}});
+    }
+    return arrays;
+}
+
+TensorFile takeOver(const json::Reader& message, const std::filesystem::path& folder) {
+    const std::string bytes = readFile(stateFile(folder));
+    std::filesystem::remove(stateFile(folder));
+    TensorFile state;
+    std::string_view rest = bytes;
+    for (const json::Reader& entry : message.objects("arrays")) {
+        const TensorFile::Array& array = state.arrays[entry.text("name")] = readArray(entry, rest);
+        rest.remove_prefix(array.values.size() * sizeof(float));
+    }
+    return state;
+}
+
+class ChildSession : public Session {
+public:
+    ChildSession(process::Command command, const config::Case& toRun, const std::atomic<bool>& stop, EventSink sink)
+        : folder_(std::filesystem::absolute(toRun.folder)),
+          planned_(toRun.config[opt::warmupIters] + toRun.config[opt::nIterations]),
+          silenceSeconds_(toRun.settings[opt::childTimeout]),
+          stop_(&stop),
+          sink_(std::move(sink)) {
+        command.silenceSeconds = silenceSeconds_;
+        command.arguments.push_back(folder_);
+        command.onOutput = log::debug;
+
+        child_ = process::Child::start(std::move(command));
+        const Json reply = call(
+            {{"command", "open"}, {"config", json::write(toRun.config)}, {"settings", json::write(toRun.settings)}});
+        evaluatesSlowly_ = json::Reader(reply, "").flag("evaluates_slowly");
+    }
+
+    void advance(std::int64_t first, std::int64_t count, bool isWarmup) override {
+        done_ = first;
+        due_ = first + count;
+        call({{"command", "advance"}, {"first", first}, {"count", count}, {"warmup", isWarmup}});
+    }
+    void evaluate(std::int64_t done, double seconds, bool withSamples) override {
+        call({{"command", "evaluate"}, {"iteration", done}, {"seconds", seconds}, {"samples", withSamples}});
+    }
+    /// A stop waits for this, since the iterations after the last checkpoint depend on it.
+    TensorFile save() override { return takeOver(json::Reader(call({{"command", "save"}}, 30s), ""), folder_); }
+    void restore(const std::function<TensorFile()>& readCheckpoint) override {
+        call({{"command", "restore"}, {"arrays", handOver(readCheckpoint(), folder_)}});
+    }
+    void profile() override { call({{"command", "profile"}}); }
+    double peakMemoryMb() const override { return peakMemoryMb_; }
+    bool evaluatesSlowly() const override { return evaluatesSlowly_; }
+
+private:
+    /// Passes on the child's events until it is done, and returns that reply. After a stop it has `grace` to finish.
+    Json call(const Json& command, std::chrono::milliseconds grace = 200ms) {
+        child_->send(json::dump(command) + "\n");
+        auto deadline = std::chrono::steady_clock::now() + grace;
+        const auto shouldEnd = [&] {
+            const auto now = std::chrono::steady_clock::now();
+            if (!*stop_) deadline = now + grace;
+            return now > deadline;
+        };
+        while (const std::optional<std::string> line = child_->readLine(shouldEnd)) {
+            std::optional<Event> event;
+            try {
+                event = decodeEvent(*line);
+            } catch (const std::runtime_error& error) {
+                fail("wrote '" + line->substr(0, 60) + "' in place of an event: " + error.what());
+            }
+            if (event) {
+                passOn(std::move(*event));
+            } else if (Json reply = json::parse(*line); reply["event"] == "done") {
+                if (done_ < due_) fail("left out iterations");
+                peakMemoryMb_ = json::Reader(reply, "").number("peak_rss_mb");
+                return reply;
+            }
+        }
+        const process::Outcome outcome = child_->finish();
+        if (*stop_) throw SessionEnded({Status::Stopped});
+        if (outcome.timedOut)
+            fail("was silent for " + text::exact(silenceSeconds_) + " s, the limit that --child-timeout sets,");
+        fail(outcome.ending + (outcome.ending.ends_with("SIGKILL") ? ", as happens when memory runs out," : "") +
+             (outcome.leftover.empty() ? "" : " in the middle of an event"));
+    }
+
+    void passOn(Event event) {
+        if (std::holds_alternative<Started>(event) || std::holds_alternative<Resumed>(event))
+            fail("started a second run");
+        if (auto* end = std::get_if<Finished>(&event)) {
+            if (end->status == Status::Completed) fail("claimed to have completed");
+            if (end->status == Status::Running || end->status == Status::Interrupted)
+                fail("finished as " + toText(end->status));
+            if (end->status == Status::Failed) end->output = child_->finish().output;
+            throw SessionEnded(*end);
+        }
+        if (std::holds_alternative<Iteration>(event) && ++done_ > due_) fail("made too many iterations");
+        sink_(std::move(event));
+    }
+
+    [[noreturn]] void fail(const std::string& what) {
+        const process::Outcome outcome = child_->finish();
+        std::string reason = "the child process " + what + " after " + text::grouped(done_) + " of " +
+                             text::grouped(planned_) + " iterations";
+        if (!outcome.lastLine().empty()) reason += ". Its last words: " + outcome.lastLine();
+        throw SessionEnded({.status = Status::Failed, .reason = reason, .output = outcome.output});
+    }
+
+    std::filesystem::path folder_;
+    std::int64_t planned_;
+    double silenceSeconds_;
+    const std::atomic<bool>* stop_;
+    EventSink sink_;
+    std::unique_ptr<process::Child> child_;
+    std::int64_t done_ = 0;
+    std::int64_t due_ = 0;
+    double peakMemoryMb_ = kNaN;
+    bool evaluatesSlowly_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Session> openInChild(process::Command command, const config::Case& toRun, const std::atomic<bool>& stop,
+                                     EventSink sink) {
+    return std::make_unique<ChildSession>(std::move(command), toRun, stop, std::move(sink));
+}
+
+void serveSession(Backend& backend, const std::filesystem::path& folder, const std::atomic<bool>& stop) {
+    const File events("/proc/self/fd/" + std::to_string(process::kEventsDescriptor), O_WRONLY);
+    // Iterations wait for the reply, so that the parent sleeps while they are timed.
+    std::string unsent;
+    const auto report = [&](const Event& event) {
+        unsent += encodeEvent(event);
+        if (!std::holds_alternative<Iteration>(event)) events.write(std::exchange(unsent, {}));
+    };
+    try {
+        std::unique_ptr<Session> session;
+        for (std::string line; std::getline(std::cin, line);) {
+            const Json parsed = json::parse(line);
+            const json::Reader order(parsed, "");
+            const std::string command = order.text("command");
+            Json reply{{"event", "done"}};
+            if (!session) {
+                config::Case toRun{json::readValues(order.object("config")), json::readValues(order.object("settings")),
+                                   "", folder};
+                toRun.settings.erase(opt::isolate);
+                session = backend.open(toRun, stop, report);
+            } else if (command == "advance") {
+                if (stop) throw SessionEnded({Status::Stopped});
+                session->advance(order.integer("first"), order.integer("count"), order.flag("warmup"));
+            } else if (command == "evaluate") {
+                session->evaluate(order.integer("iteration"), order.number("seconds"), order.flag("samples"));
+            } else if (command == "save") {
+                reply["arrays"] = handOver(session->save(), folder);
+            } else if (command == "restore") {
+                session->restore([&] { return takeOver(order, folder); });
+            } else {
+                session->profile();
+            }
+            reply.update({{"peak_rss_mb", session->peakMemoryMb()}, {"evaluates_slowly", session->evaluatesSlowly()}});
+            events.write(std::exchange(unsent, {}) + json::dump(reply) + "\n");
+        }
+    } catch (const std::exception&) {
+        report(endForCurrentException());
+    }
+}
+
+}  // namespace gfnprof

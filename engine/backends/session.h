@@ -1,0 +1,57 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <stdexcept>
+#include <string>
+
+#include "library/tensor_file.h"
+#include "record/events.h"
+
+namespace gfnprof {
+
+/// A case that is set up for training. It does nothing until it is told to, so several can be open at once. It reports
+/// events to the sink that it was opened with, and destroying it closes it. After an exception it can only be closed.
+class Session {
+public:
+    virtual ~Session() = default;
+
+    /// Makes `count` iterations, which count from 0. Those of a warm-up stay out of all that is said of timed ones.
+    virtual void advance(std::int64_t first, std::int64_t count, bool isWarmup) = 0;
+    /// Reports what has been learned in `done` iterations, which took `seconds`.
+    virtual void evaluate(std::int64_t done, double seconds, bool withSamples) = 0;
+    /// Gives all that training goes on from: the weights, the optimiser, and any random state.
+    virtual TensorFile save() = 0;
+    /// Takes that state from a checkpoint. The file is read only here, so that it stays out of the peak memory.
+    virtual void restore(const std::function<TensorFile()>& readCheckpoint) = 0;
+    /// Trains again from the seed under the profiler, and saves the traces in the case's folder. This comes last.
+    virtual void profile() = 0;
+
+    virtual double peakMemoryMb() const = 0;
+    /// Whether an evaluation takes seconds.
+    virtual bool evaluatesSlowly() const = 0;
+};
+
+/// A session's case ends early, as skipped, stopped or failed. Any other exception fails the case with its message.
+class SessionEnded : public std::runtime_error {
+public:
+    explicit SessionEnded(const Finished& end)
+        : std::runtime_error(end.reason), end_(std::make_shared<Finished>(end)) {}
+    const Finished& end() const { return *end_; }
+
+private:
+    std::shared_ptr<const Finished> end_;
+};
+
+/// Gives the end of a case that met the exception which is being handled.
+inline Finished endForCurrentException() {
+    try {
+        throw;
+    } catch (const SessionEnded& ended) {
+        return ended.end();
+    } catch (const std::exception& error) {
+        return {Status::Failed, error.what()};
+    }
+}
+
+}  // namespace gfnprof

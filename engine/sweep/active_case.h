@@ -1,0 +1,49 @@
+#pragma once
+
+#include "backends/backend.h"
+#include "sweep/recorder.h"
+#include "trackers/trackers.h"
+
+namespace gfnprof {
+
+/// A case from its start to its end: the one training loop, whatever the backend. It decides when the session trains,
+/// evaluates, saves and profiles, and records the run. Several can be active at once. What goes wrong ends the case,
+/// and is not thrown.
+class ActiveCase {
+public:
+    /// Begins the run, or resumes it if the library has it as `earlier`. `stop` must outlive this.
+    ActiveCase(config::Case toRun, std::optional<Run> earlier, Backend& backend, const Library& library,
+               const std::atomic<bool>& stop, SweepListener listener = {}, Trackers* trackers = nullptr);
+    ActiveCase(const ActiveCase&) = delete;
+    ActiveCase& operator=(const ActiveCase&) = delete;
+
+    bool canAdvance() const { return !end_ && done_ < planned_ && !*stop_; }
+    /// Makes up to `count` iterations, with the checkpoints and evaluations that are due before each.
+    void advance(std::int64_t count);
+    /// Saves, evaluates and profiles as the case asks, and ends the run. With iterations left, the run is stopped.
+    Run close();
+
+private:
+    void open(std::optional<Run> earlier, Backend& backend, Trackers* trackers);
+    void receive(Event event);
+    void rehearse();
+    void advanceTowards(std::int64_t target);
+    void saveCheckpoint();
+
+    void attempt(const std::function<void()>& work);
+
+    config::Case case_;
+    const std::atomic<bool>* stop_;
+    Recorder recorder_;
+    std::function<void()> onFirstEvent_;
+    std::optional<Rehearsal> rehearsal_;  ///< Collects the iterations while there is one.
+    std::optional<Finished> end_;
+    std::unique_ptr<Session> session_;
+    std::int64_t planned_;
+    std::int64_t done_ = 0;
+    std::int64_t checkpointedAt_ = 0;
+    double trainingSeconds_ = 0;
+    bool lastEvaluationWasSlow_ = false;
+};
+
+}  // namespace gfnprof
