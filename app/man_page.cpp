@@ -6,8 +6,8 @@ namespace gfnprof::app {
 namespace {
 
 std::string roff(const std::string& words) {
-    const std::string escaped = text::join(text::split(text::join(text::split(words, '\\'), "\\e"), '-'), "\\-");
-    return "\\&" + text::join(text::split(escaped, '\n'), "\n.br\n\\&") + "\n";
+    const std::string escaped = text::replaced(text::replaced(words, "\\", "\\e"), "-", "\\-");
+    return "\\&" + text::replaced(escaped, "\n", "\n.br\n\\&") + "\n";
 }
 
 std::string entry(const std::string& term, const std::string& meaning) {

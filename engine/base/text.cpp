@@ -8,6 +8,8 @@
 #include <numeric>
 #include <utility>
 
+#include <boost/algorithm/string.hpp>
+
 namespace gfnprof::text {
 namespace {
 
@@ -123,24 +125,19 @@ std::string duration(double seconds) {
 std::string shellWord(std::string_view word) {
     constexpr std::string_view plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,:/=@%";
     if (!word.empty() && word.find_first_not_of(plain) == std::string_view::npos) return std::string(word);
-    return "'" + join(split(word, '\''), "'\\''") + "'";
+    return "'" + replaced(word, "'", "'\\''") + "'";
 }
 
 std::string lower(std::string_view text) {
-    std::string result(text);
-    for (char& letter : result) {
-        if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-    }
-    return result;
+    return boost::algorithm::to_lower_copy(std::string(text), std::locale::classic());
 }
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator) {
-    std::string result;
-    for (const std::string& part : parts) {
-        if (&part != parts.data()) result += separator;
-        result += part;
-    }
-    return result;
+    return boost::algorithm::join(parts, separator);
+}
+
+std::string replaced(std::string_view text, std::string_view from, std::string_view to) {
+    return boost::algorithm::replace_all_copy(std::string(text), from, to);
 }
 
 std::string sentences(std::vector<std::string> parts) {
@@ -149,15 +146,8 @@ std::string sentences(std::vector<std::string> parts) {
 }
 
 std::vector<std::string> split(std::string_view text, char separator) {
-    std::vector<std::string> parts(1);
-    for (const char letter : text) {
-        if (letter == separator) {
-            parts.emplace_back();
-        } else {
-            parts.back() += letter;
-        }
-    }
-    return parts;
+    std::vector<std::string> parts;
+    return boost::algorithm::split(parts, text, [separator](char letter) { return letter == separator; });
 }
 
 std::optional<std::string> closest(std::string_view word, const std::vector<std::string>& candidates) {

@@ -43,7 +43,8 @@ std::string duration(double seconds);
 std::string shellWord(std::string_view word);
 std::string lower(std::string_view text);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
-/// Those that are not empty, with spaces between them.
+std::string replaced(std::string_view text, std::string_view from, std::string_view to);
+/// Joins the parts that are not empty, with spaces between them.
 std::string sentences(std::vector<std::string> parts);
 std::vector<std::string> split(std::string_view text, char separator);
 /// The candidate that `word` is most likely a misspelling of, if one is close.

@@ -1,11 +1,10 @@
 #include "library/library.h"
 
 #include <fcntl.h>
+#include <fmt/chrono.h>
 #include <algorithm>
-#include <array>
 #include <chrono>
 #include <cstdlib>
-#include <ctime>
 #include <mutex>
 #include <set>
 #include <tuple>
@@ -25,14 +24,6 @@ namespace fs = std::filesystem;
 constexpr const char* kJournalName = "events.jsonl";
 constexpr const char* kNoticesFolder = ".notices";
 constexpr const char* kNotesNotice = "notes";
-
-std::string formatUtc(std::chrono::system_clock::time_point time, const char* format) {
-    const std::time_t seconds = std::chrono::system_clock::to_time_t(time);
-    std::tm parts{};
-    ::gmtime_r(&seconds, &parts);
-    std::array<char, 32> buffer{};
-    return {buffer.data(), std::strftime(buffer.data(), buffer.size(), format, &parts)};
-}
 
 }  // namespace
 
@@ -212,13 +203,14 @@ void sortByStart(std::vector<Run>& runs) {
 }
 
 std::string newRunId() {
-    return formatUtc(std::chrono::system_clock::now(), "%Y%m%d-%H%M%S-") + randomName(6);
+    return fmt::format("{:%Y%m%d-%H%M%S}-{}",
+                       fmt::gmtime(std::chrono::system_clock::to_time_t(std::chrono::system_clock::now())),
+                       randomName(6));
 }
 
 std::string timestamp() {
-    const auto now = std::chrono::system_clock::now();
-    const auto micros = std::chrono::duration_cast<std::chrono::microseconds>(now.time_since_epoch()).count();
-    return formatUtc(now, "%Y-%m-%dT%H:%M:%S.") + std::to_string(1'000'000 + (micros % 1'000'000)).substr(1) + "Z";
+    const auto micros = std::chrono::system_clock::now().time_since_epoch() / std::chrono::microseconds(1);
+    return fmt::format("{:%Y-%m-%dT%H:%M:%S}.{:06}Z", fmt::gmtime(micros / 1'000'000), micros % 1'000'000);
 }
 
 }  // namespace gfnprof

@@ -50,10 +50,6 @@ std::vector<Cells> cellsOf(const Table& table, const Cell& cell) {
     return lines;
 }
 
-std::string replacing(std::string_view text, char from, std::string_view to) {
-    return text::join(text::split(text, from), to);
-}
-
 std::string markdownText(std::string text) {
     std::string escaped;
     for (const char letter : printable(std::move(text))) {
@@ -166,7 +162,8 @@ std::string toCsv(const Table& table) {
         if (record && column.isNumeric())
             return std::isfinite(column.value(*record)) ? text::exact(column.value(*record)) : std::string();
         const std::string safe = spreadsheetText(text);
-        return safe.find_first_of(",;\"\t\r\n") == std::string::npos ? safe : '"' + replacing(safe, '"', "\"\"") + '"';
+        return safe.find_first_of(",;\"\t\r\n") == std::string::npos ? safe
+                                                                     : '"' + text::replaced(safe, "\"", "\"\"") + '"';
     };
     std::string result;
     for (const Cells& cells : cellsOf(table, cell)) result += text::join(cells, ",") + "\n";

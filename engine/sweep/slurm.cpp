@@ -22,9 +22,7 @@ std::string directiveWord(const std::string& word) {
     if (word.find_first_of("\r\n") != std::string::npos)
         throw config::UsageError("sbatch cannot be given '" + word + "', which has a line break.");
     if (text::shellWord(word) == word) return word;
-    std::string quoted = "\"";
-    for (const char letter : word) quoted += (letter == '"' || letter == '\\' ? "\\" : "") + std::string(1, letter);
-    return quoted + "\"";
+    return '"' + text::replaced(text::replaced(word, "\\", "\\\\"), "\"", "\\\"") + '"';
 }
 
 std::int64_t coresNeeded(const Tasks& tasks) {
@@ -38,8 +36,8 @@ std::int64_t coresNeeded(const Tasks& tasks) {
 
 /// Slurm expands a % anywhere in the path, that of the working folder too, unless the path has a backslash.
 std::string logPattern(const std::string& folder) {
-    if (folder.find('\\') != std::string::npos) return text::join(text::split(folder, '\\'), "\\\\") + "/slurm.log";
-    return text::join(text::split(folder, '%'), "%%") + "/slurm-%A_%a.log";
+    if (folder.find('\\') != std::string::npos) return text::replaced(folder, "\\", "\\\\") + "/slurm.log";
+    return text::replaced(folder, "%", "%%") + "/slurm-%A_%a.log";
 }
 
 std::vector<std::string> ourOptions(const Job& job, const std::filesystem::path& folder) {
