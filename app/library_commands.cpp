@@ -19,7 +19,7 @@ namespace {
 int listRuns(const Library& library, const std::string& query, const std::string& jsonFile) {
     Listing listing = library.list();
     if (listing.runs.empty())
-        std::cerr << "There are no runs in " << printable(library.folder()) << ". Try: gfnprof run\n";
+        std::cerr << "There are no runs in " << printable(library.folder().string()) << ". Try: gfnprof run\n";
     std::erase_if(listing.runs,
                   [&](const Run& run) { return !query.empty() && !matchesSearch(searchText(run), query); });
     showRuns(pointersTo(listing.runs), jsonFile, Detail::Brief);

@@ -7,9 +7,9 @@
 #include <ranges>
 #include <utility>
 
-#include "base/encoding.h"
 #include "base/files.h"
 #include "base/text.h"
+#include "base/utf8.h"
 
 namespace gfnprof::json {
 namespace {
@@ -18,6 +18,10 @@ namespace {
 constexpr std::size_t kMaxDepth = 100;
 constexpr std::size_t kMaxKeys = 10'000;
 constexpr std::size_t kGlimpseBytes = 65536;
+
+std::string atLineOf(std::string_view text, std::size_t position, const std::string& cause) {
+    return "line " + std::to_string(std::ranges::count(text.substr(0, position), '\n') + 1) + ": " + cause;
+}
 
 /// Builds a document within the limits, and knows where in the text and in the document it is.
 class Builder : public nlohmann::json_sax<Json>, private std::streambuf {
@@ -58,7 +62,7 @@ public:
     bool boolean(bool value) override { return add(value); }
     bool number_integer(number_integer_t value) override { return add(value); }
     bool number_unsigned(number_unsigned_t value) override { return add(value); }
-    bool number_float(number_float_t value, const string_t& /*text*/) override { return add(value); }
+    bool number_float(number_float_t value, const string_t& / text * /) override { return add(value); }
     bool string(string_t& value) override { return add(std::move(value)); }
     bool binary(binary_t& /*value*/) override { return false; }
     bool start_object(std::size_t /*size*/) override { return add(Json::object()); }
@@ -144,26 +148,28 @@ Json parse(std::string_view text) {
     if (text.empty()) throw FormatError("it is empty");
     // The parser would take it for the end.
     if (const std::size_t zero = text.find('\0'); zero != std::string_view::npos)
-        throw FormatError(atLineOf(text, zero, "it has a zero byte, so it is damaged or is not text"));
+        throw FormatError(atLineOf(
+            text, zero, "it has a zero byte, so it is damaged, is not text, or is UTF-16 without a byte-order mark"));
     return Builder(text).build();
 }
 
 void visit(std::string bytes, const Visitor& visitor) {
-    const std::optional<std::string> text = toUtf8(std::move(bytes));
-    if (!text) throw FormatError("it begins as UTF-16 or UTF-32, but is cut off or damaged");
-    const Json document = parse(*text);
+    const std::string text = utf8::fromFile(std::move(bytes));
+    const Json document = parse(text);
     try {
         visitor(Reader(document, ""));
     } catch (const FormatError& error) {
         if (error.path().empty()) throw;
-        throw FormatError(atLineOf(*text, positionOf(*text, error.path()), error.what()));
+        throw FormatError(atLineOf(text, positionOf(text, error.path()), error.what()));
     }
 }
 
 void visitFile(const std::filesystem::path& path, const Visitor& visitor, std::size_t maxBytes) {
     try {
         json::visit(readWithin(path, maxBytes), visitor);
-    } catch (const FormatError& error) {
+    } catch (const FileError&) {
+        throw;
+    } catch (const std::runtime_error& error) {
         throw FileError("Cannot open " + path.string() + ": " + error.what());
     } catch (const std::bad_alloc&) {
         throw FileError("Cannot open " + path.string() + ": there is not enough memory for it");

@@ -1,50 +1,66 @@
 #include "base/utf8.h"
 
+#include <unicode/ucnv.h>
+#include <unicode/unistr.h>
+#include <utf8proc.h>
+
+#include <algorithm>
 #include <array>
-#include <string_view>
+#include <stdexcept>
 #include <utility>
 
-namespace gfnprof::trace {
-namespace {
+namespace gfnprof::utf8 {
 
-/// Of the character at the start, or 0 if that is malformed, overlong, a surrogate or beyond Unicode.
-std::size_t characterLength(std::string_view text) {
-    const auto lead = static_cast<unsigned char>(text[0]);
-    if (lead < 0x80) return 1;
-    if (lead < 0xC2 || lead > 0xF4) return 0;
-    const std::size_t length = 2 + static_cast<std::size_t>(lead >= 0xE0) + static_cast<std::size_t>(lead >= 0xF0);
-    if (text.size() < length) return 0;
-    char32_t code = lead & (0x7FU >> length);
-    for (const char byte : text.substr(1, length - 1)) {
-        if ((static_cast<unsigned char>(byte) & 0xC0U) != 0x80) return 0;
-        code = (code << 6U) | (static_cast<unsigned char>(byte) & 0x3FU);
+std::u32string decode(std::string_view text) {
+    std::u32string characters;
+    while (!text.empty()) {
+        utf8proc_int32_t code = 0;
+        const auto length =
+            utf8proc_iterate(reinterpret_cast<const std::uint8_t*>(text.data()), std::ssize(text), &code);
+        characters += length > 0 ? static_cast<char32_t>(code) : U'\uFFFD';
+        text.remove_prefix(length > 0 ? static_cast<std::size_t>(length) : 1);
     }
-    constexpr std::array<char32_t, 5> least{0, 0, 0x80, 0x800, 0x10000};
-    return code < least.at(length) || code > 0x10FFFF || (code >= 0xD800 && code < 0xE000) ? 0 : length;
+    return characters;
 }
 
-}  // namespace
-
-bool mendUtf8(std::string& text) {
-    std::string mended;
-    bool damaged = false;
-    for (std::string_view rest = text; !rest.empty();) {
-        const std::size_t length = characterLength(rest);
-        damaged = damaged || length == 0;
-        mended += length == 0 ? "\uFFFD" : rest.substr(0, length);
-        rest.remove_prefix(length == 0 ? 1 : length);
+std::string encode(std::u32string_view characters) {
+    std::string text;
+    for (const char32_t character : characters) {
+        std::array<std::uint8_t, 4> bytes{};
+        const auto code = static_cast<utf8proc_int32_t>(character);
+        text.append(bytes.begin(),
+                    bytes.begin() + utf8proc_encode_char(utf8proc_codepoint_valid(code) ? code : 0xFFFD, bytes.data()));
     }
-    text = std::move(mended);
-    return damaged;
+    return text;
 }
 
-void appendUtf8(std::string& text, char32_t code) {
-    if (code >= 0xD800 && code < 0xE000) code = 0xFFFD;
-    const unsigned more = static_cast<unsigned>(code >= 0x80) + static_cast<unsigned>(code >= 0x800) +
-                          static_cast<unsigned>(code >= 0x10000);
-    constexpr std::array<char32_t, 4> leads{0, 0xC0, 0xE0, 0xF0};
-    text += static_cast<char>(leads.at(more) | (code >> (6 * more)));
-    for (unsigned left = more; left-- > 0;) text += static_cast<char>(0x80U | ((code >> (6 * left)) & 0x3FU));
+bool mend(std::string& text) {
+    const std::string before = std::exchange(text, encode(decode(text)));
+    return text != before;
 }
 
-}  // namespace gfnprof::trace
+std::size_t width(std::string_view text) {
+    std::size_t columns = 0;
+    for (const char32_t character : decode(text))
+        columns += static_cast<std::size_t>(utf8proc_charwidth(static_cast<utf8proc_int32_t>(character)));
+    return columns;
+}
+
+std::string fromFile(std::string bytes, bool isWhole) {
+    UErrorCode status = U_ZERO_ERROR;
+    std::int32_t markLength = 0;
+    const auto length = static_cast<std::int32_t>(std::min<std::size_t>(bytes.size(), INT32_MAX));
+    const char* encoding = ucnv_detectUnicodeSignature(bytes.data(), length, &markLength, &status);
+    if (encoding == nullptr || encoding == std::string_view("UTF-8")) return std::move(bytes.erase(0, markLength));
+
+    if (length == INT32_MAX) throw std::runtime_error("it is larger than 2 GB, the limit for " + std::string(encoding));
+    const icu::LocalUConverterPointer converter(ucnv_open(encoding, &status));
+    if (isWhole) ucnv_setToUCallBack(converter.getAlias(), UCNV_TO_U_CALLBACK_STOP, nullptr, nullptr, nullptr, &status);
+    const icu::UnicodeString text(&bytes[markLength], length - markLength, converter.getAlias(), status);
+    if (status > U_ZERO_ERROR)
+        throw std::runtime_error("it begins as " + std::string(encoding) + ", but is cut off or damaged");
+    bytes.clear();
+    return text.toUTF8String(bytes);
+}
+
+}  // namespace gfnprof::utf8

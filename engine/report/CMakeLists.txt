@@ -1,4 +1,4 @@
 gfnprof_library(report
   SOURCES findings.cpp labels.cpp profile_tables.cpp remarks.cpp table.cpp table_formats.cpp trace_report.cpp
   PUBLIC gfnprof::record
-  PRIVATE nlohmann_json::nlohmann_json)
+  PRIVATE fmt::fmt nlohmann_json::nlohmann_json)

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <utility>
 
+#include <fmt/format.h>
+
 #include "base/text.h"
 #include "base/utf8.h"
 
@@ -13,29 +15,12 @@ namespace {
 
 using Cells = std::vector<std::string>;
 
-/// Of valid UTF-8.
-std::vector<std::string_view> charactersOf(std::string_view text) {
-    std::vector<std::string_view> characters;
-    for (std::size_t start = 0, end = 1; start < text.size(); start = end++) {
-        while (end < text.size() && (static_cast<unsigned char>(text[end]) & 0xC0U) == 0x80) ++end;
-        characters.push_back(text.substr(start, end - start));
-    }
-    return characters;
-}
-
-std::size_t lengthOf(std::string_view text) {
-    return static_cast<std::size_t>(
-        std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xC0U) != 0x80; }));
-}
-
 /// Both ends of an operator's name tell something.
 std::string shortened(const std::string& text, std::size_t most) {
-    if (lengthOf(text) <= most) return text;
-    const std::vector<std::string_view> characters = charactersOf(text);
-    const auto offsetOf = [&](std::size_t index) {
-        return static_cast<std::size_t>(&characters[index].front() - text.data());
-    };
-    return text.substr(0, offsetOf(most / 2)) + "…" + text.substr(offsetOf(characters.size() - ((most - 1) / 2)));
+    const std::u32string characters = utf8::decode(text);
+    if (characters.size() <= most) return text;
+    return utf8::encode(characters.substr(0, most / 2) + U'…' +
+                        characters.substr(characters.size() - ((most - 1) / 2)));
 }
 
 /// The titles and then each row, with `cell(column, text, record)` for every cell. A title has no record.
@@ -50,16 +35,17 @@ std::vector<Cells> cellsOf(const Table& table, const Cell& cell) {
     return lines;
 }
 
-std::string markdownText(std::string text) {
+std::string markdownText(std::string_view text) {
     std::string escaped;
-    for (const char letter : printable(std::move(text))) {
+    for (const char letter : printable(text)) {
         if (std::string_view("\\`*_[]<>|&~$").find(letter) != std::string_view::npos) escaped += '\\';
         escaped += letter;
     }
     return escaped;
 }
 
-std::string latexCharacter(std::string_view character) {
+std::string latexCharacter(char32_t code) {
+    std::string character = utf8::encode({&code, 1});
     constexpr std::array<std::pair<std::string_view, std::string_view>, 27> special{{
         {"\\", "\\textbackslash{}"},
         {"^", "\\textasciicircum{}"},
@@ -92,33 +78,21 @@ std::string latexCharacter(std::string_view character) {
     for (const auto& [from, to] : special) {
         if (from == character) return std::string(to);
     }
-    if (character.size() == 1)
-        return (std::string_view("#$%&_{}").find(character) != std::string_view::npos ? "\\" : "") +
-               std::string(character);
-    char32_t code = static_cast<unsigned char>(character[0]) & (0x7FU >> character.size());
-    for (const char byte : character.substr(1)) code = (code << 6U) | (static_cast<unsigned char>(byte) & 0x3FU);
+    if (code < 0x80)
+        return (std::string_view("#$%&_{}").find(character) != std::string_view::npos ? "\\" : "") + character;
     // pdflatex's default fonts have the accented Latin letters but for eth and thorn. It stops at any that they lack.
     const bool isIcelandic = (code | 0x20U) == 0xF0 || (code | 0x20U) == 0xFE;
-    if (code >= 0xC0 && code <= 0xFF && !isIcelandic) return std::string(character);
-    std::string digits;
-    for (; code > 0 || digits.size() < 4; code >>= 4U)
-        digits.insert(0, 1, std::string_view("0123456789ABCDEF")[code % 16]);
-    return "{[}U+" + digits + "{]}";
+    return code >= 0xC0 && code <= 0xFF && !isIcelandic ? character
+                                                        : fmt::format("{{[}}U+{:04X}{{]}}", std::uint32_t{code});
 }
 
 }  // namespace
 
-std::string printable(std::string text) {
-    trace::mendUtf8(text);
-    if (std::ranges::none_of(text, [](unsigned char byte) { return byte < 0x20 || byte == 0x7F || byte == 0xC2; }))
-        return text;
-    std::string clean;
-    for (const std::string_view character : charactersOf(text)) {
-        const auto first = static_cast<unsigned char>(character.front());
-        const bool isControl = first < 0x20 || first == 0x7F || (first == 0xC2 && character.back() < '\xA0');
-        clean += isControl ? " " : character;
-    }
-    return clean;
+std::string printable(std::string_view text) {
+    std::u32string characters = utf8::decode(text);
+    std::ranges::replace_if(
+        characters, [](char32_t code) { return code < 0x20 || (code >= 0x7F && code < 0xA0); }, U' ');
+    return utf8::encode(characters);
 }
 
 std::string spreadsheetText(std::string text) {
@@ -129,9 +103,8 @@ std::string spreadsheetText(std::string text) {
 }
 
 std::string latexText(std::string_view text) {
-    const std::string clean = printable(std::string(text));
     std::string escaped;
-    for (const std::string_view character : charactersOf(clean)) escaped += latexCharacter(character);
+    for (const char32_t character : utf8::decode(printable(text))) escaped += latexCharacter(character);
     return escaped;
 }
 
@@ -142,13 +115,13 @@ std::string toPlainText(const Table& table) {
     std::vector<std::size_t> widths(table.columns.size());
     for (const Cells& cells : lines) {
         for (std::size_t column = 0; column < cells.size(); ++column)
-            widths[column] = std::max(widths[column], lengthOf(cells[column]));
+            widths[column] = std::max(widths[column], utf8::width(cells[column]));
     }
     std::string result;
     for (const Cells& cells : lines) {
         std::string line;
         for (std::size_t column = 0; column < cells.size(); ++column) {
-            const std::string gap(widths[column] - lengthOf(cells[column]), ' ');
+            const std::string gap(widths[column] - utf8::width(cells[column]), ' ');
             const bool right = table.columns[column].alignsRight();
             line.append(right ? gap : cells[column]).append(right ? cells[column] : gap).append("  ");
         }

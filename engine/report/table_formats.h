@@ -22,7 +22,7 @@ std::string toLatex(const Table& table);
 std::optional<std::string> toFormat(const Table& table, std::string_view extension);
 
 /// Valid UTF-8 that cannot drive a terminal.
-std::string printable(std::string text);
+std::string printable(std::string_view text);
 /// With an apostrophe in front if a spreadsheet would take it for a formula.
 std::string spreadsheetText(std::string text);
 std::string latexText(std::string_view text);

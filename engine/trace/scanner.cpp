@@ -212,7 +212,7 @@ bool Scanner::compound(std::string_view& text, int depth) {  // NOLINT(misc-no-r
     }
     text = {begin, at_};
     if (damage_.size() > earlierDamage) {
-        mendUtf8(decoded_.emplace_back(text));
+        utf8::mend(decoded_.emplace_back(text));
         text = decoded_.back();
     }
     return true;

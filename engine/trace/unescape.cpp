@@ -53,7 +53,7 @@ void takeEscape(std::string_view& rest, std::string& text) {
         code = 0x10000 + ((*code & 0x3FFU) << 10U) + (*low & 0x3FFU);
         rest.remove_prefix(6);
     }
-    appendUtf8(text, *code);
+    text += utf8::encode({&*code, 1});
 }
 
 }  // namespace
@@ -78,7 +78,7 @@ std::string decodeString(std::string_view written, std::vector<Damage>& damage) 
         text += byte;
         rest.remove_prefix(1);
     }
-    if (mendUtf8(text)) note(Damage::NotUtf8);
+    if (utf8::mend(text)) note(Damage::NotUtf8);
     return text;
 }
 

@@ -35,7 +35,7 @@ FORMS = {
     "crlf": lambda document: pretty(document).replace("\n", "\r\n").encode(),
     "utf-16": lambda document: pretty(document).replace("\n", "\r\n").encode("utf-16"),
     "utf-16-be": lambda document: ("\ufeff" + pretty(document)).encode("utf-16-be"),
-    "utf-16 unmarked": lambda document: pretty(document).encode("utf-16-le"),
+    "utf-32-be": lambda document: ("\ufeff" + pretty(document)).encode("utf-32-be"),
     "utf-32": lambda document: pretty(document).encode("utf-32"),
     "upper case": lambda document: pretty(rewritten(document, shout)).encode(),
     "sorted": lambda document: json.dumps(document, sort_keys=True).encode(),
@@ -110,6 +110,18 @@ def test_a_fault_in_a_result_has_its_file_line_and_cause(gfnprof, result, right,
     line = text[: text.index(right)].count("\n") + 1
     _, errors = gfnprof.call(f"compare {save(gfnprof, text.replace(right, wrong).encode('utf-16'))}", status=1)
     assert all(part in errors for part in (ODD_FILE, f"line {line}:", cause)), errors
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (pretty(SWEEP).encode("utf-16-le"), "UTF-16 without a byte-order mark"),
+        (pretty(SWEEP).encode("utf-16")[:-1], "begins as UTF-16LE, but is cut off or damaged"),
+        ('{"run_id": "\ud800"}'.encode("utf-16", "surrogatepass"), "cut off or damaged"),
+    ],
+)
+def test_wide_text_that_cannot_be_decoded_is_refused_with_the_cause(gfnprof, content, cause):
+    assert cause in gfnprof.call(f"run --config {save(gfnprof, content)}", status=1)[1]
 
 
 def test_a_misspelt_word_on_the_command_line_gets_a_suggestion(gfnprof):

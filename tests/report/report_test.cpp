@@ -18,6 +18,13 @@ class ReportTest : public QObject {
     }
 
 private Q_SLOTS:
+    void wideAndCombiningCharactersLineUpInATerminal() {
+        const std::vector<std::string> names{"日本", "e\u0301"};
+        const auto name = report::Column::ofText("name", "", [&](std::size_t row) { return names[row]; });
+        const auto mark = report::Column::ofText("|", "", [](std::size_t /*row*/) { return std::string("|"); });
+        QCOMPARE(report::toPlainText(report::Table::of(2, {name, mark})), "name  |\n日本  |\ne\u0301     |\n");
+    }
+
     void aPartOfAStepIsNotScaledUpToAWholeOne() {
         const auto header = [](double steps) {
             return QString::fromStdString(report::toCsv(report::operatorTable({{{"mm", 3, 10, 10}}, steps})));

@@ -28,7 +28,7 @@ inline std::string brokenProperty(const trace::Trace& trace, trace::Range range 
         std::vector<trace::Operator> table = trace::operatorTable(trace, grouping, range);
         if (!isWhole(trace::totalSelfCpuUs(table))) return "a table's self times do not sum to the roots' durations";
         for (trace::Operator& row : table) {
-            if (trace::mendUtf8(row.name)) return "a name is not UTF-8";
+            if (utf8::mend(row.name)) return "a name is not UTF-8";
         }
     }
     double treeUs = 0;
