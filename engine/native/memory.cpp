@@ -4,7 +4,7 @@
 #include <stdexcept>
 #include <vector>
 
-#include "backends/machine.h"
+#include "base/system.h"
 #include "base/text.h"
 #include "gfn/model.h"
 #include "native/devices.h"

@@ -7,7 +7,7 @@
 
 #include <chrono>
 
-#include "backends/machine.h"
+#include "base/system.h"
 #include "base/text.h"
 #include "fused/check.h"
 #include "gfn/enumerate.h"

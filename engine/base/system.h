@@ -1,0 +1,35 @@
+#pragma once
+
+// Facts about this process and its memory, from Linux's /proc and /sys.
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+namespace gfnprof {
+
+/// Gives what follows `key` on the first line of a file that starts with it.
+std::string systemField(const std::filesystem::path& file, std::string_view key);
+/// Gives that as a number, with kB turned into bytes, or NaN.
+double systemNumber(const std::filesystem::path& file, std::string_view key = "");
+
+/// The bytes that this process can still take: the least that the system, its control groups and its limits allow.
+double availableMemory();
+
+/// The process's greatest resident memory from now on.
+class PeakMemory {
+public:
+    PeakMemory();
+
+    /// What the process takes and gives back between these two calls does not count. Calling one twice does nothing.
+    void pause();
+    void resume();
+    /// NaN if the system does not let the peak be measured anew.
+    double megabytes() const;
+
+private:
+    double earlierMb_ = 0;
+    std::optional<double> residentAtPause_;
+};
+
+}  // namespace gfnprof
