@@ -292,9 +292,8 @@ std::vector<Run> readResults(const std::filesystem::path& path) {
 }
 
 bool looksLikeResults(const std::filesystem::path& path) {
-    const std::string start = json::glimpse(path);
-    return std::min(start.find("\"runs\""), start.find("\"gfnprof\"")) <
-           std::min(start.find("\"traceevents\""), start.find("\"ph\""));
+    const Json members = json::leadingMembers(path);
+    return members.value("format", "") == kResultFormat || members.contains("runs");
 }
 
 std::vector<const Run*> pointersTo(const std::vector<Run>& runs) {

@@ -30,7 +30,7 @@ std::vector<Run> decodeResults(std::string bytes);
 /// Throws FileError.
 std::vector<Run> readResults(const std::filesystem::path& path);
 
-/// By its first bytes. Throws FileError.
+/// Goes by the first keys of the file. Throws FileError.
 bool looksLikeResults(const std::filesystem::path& path);
 
 std::vector<const Run*> pointersTo(const std::vector<Run>& runs);

@@ -81,12 +81,10 @@ config::Request readSweepFile(const std::filesystem::path& path) {
 }
 
 bool looksLikeSweepFile(const std::filesystem::path& path) {
-    const std::string start = json::glimpse(path);
-    if (!start.starts_with("{\"")) return false;
-    const std::string firstKey = start.substr(2, start.find('"', 2) - 2);
-    if (start.find(R"("format":"gfnprof-sweep")") != std::string::npos) return true;
-    return (firstKey == "options" || optionNamed(firstKey) != nullptr) &&
-           start.find("\"traceevents\"") == std::string::npos;
+    const json::Json members = json::leadingMembers(path);
+    if (members.contains("format") || members.empty()) return members.value("format", "") == kSweepFormat;
+    const std::string firstKey = members.begin().key();
+    return (firstKey == "options" || optionNamed(firstKey) != nullptr) && !members.contains("traceevents");
 }
 
 config::Request requestFor(const Run& run) {

@@ -3,11 +3,14 @@
 #include <QJsonArray>
 #include <QJsonDocument>
 #include <QJsonObject>
+#include <QTemporaryDir>
 #include <cmath>
 
+#include "base/files.h"
 #include "compare/baseline.h"
 #include "compare/export.h"
 #include "compare/fairness.h"
+#include "record/sweep_file.h"
 #include "report/labels.h"
 #include "support/cases.h"
 #include "support/suite.h"
@@ -78,6 +81,25 @@ private Q_SLOTS:
         };
         for (const auto& file : files)
             GFNPROF_VERIFY_CONTAINS(errorOf([&] { decodeResults(file.first); }), file.second);
+    }
+
+    void aFileIsKnownByItsTopLevelKeys() {
+        const QTemporaryDir folder;
+        const std::filesystem::path path = folder.filePath("file").toStdString();
+        const auto kindOf = [&](const std::string& bytes) {
+            writeFileAtomically(path, bytes);
+            return QString(looksLikeResults(path) ? "results" : "") + (looksLikeSweepFile(path) ? "sweep" : "");
+        };
+        QCOMPARE(kindOf("\xEF\xBB\xBF{\"FORMAT\": \"GFNPROF\", oops"), "results");
+        QCOMPARE(kindOf(R"({"runs": [")" + std::string(100'000, 'x') + R"("], "format": "gfnprof"})"), "results");
+        QCOMPARE(kindOf(std::string("\xFF\xFE{\0\"\0l\0r\0\"\0:\0"
+                                    "1\0}\0",
+                                    18)),
+                 "sweep");
+        QCOMPARE(kindOf(R"({"version": 1, "format": "gfnprof-sweep"})"), "sweep");
+        QCOMPARE(kindOf(R"({"traceName": "gfnprof", "about": {"runs": 1}, "traceEvents": []})"), "");
+        QCOMPARE(kindOf(R"({"device": "cpu", "traceEvents": []})"), "");
+        QCOMPARE(kindOf(R"([{"ph": "X", "name": "runs"}])"), "");
     }
 
     void speedupNeedsTheSameWorkOnTheSameMachine() {
