@@ -6,7 +6,7 @@ VENV="$CACHE/venv"
 
 BUILD_PACKAGES=(
     ca-certificates ccache cmake g++ ninja-build pkgconf python3-dev python3-venv
-    libarchive-dev libboost-dev libcli11-dev libfmt-dev libhwy-dev libicu-dev libspdlog-dev libutf8proc-dev
+    libarchive-dev libboost-dev libcereal-dev libcli11-dev libfmt-dev libhwy-dev libicu-dev libspdlog-dev libutf8proc-dev
     nlohmann-json3-dev zlib1g-dev
     fonts-dejavu-core libgl-dev libqcustomplot-dev qt6-base-dev qt6-qpa-plugins qt6-svg-dev
 )

@@ -63,6 +63,10 @@ public:
     Map::const_iterator begin() const { return map_.begin(); }
     Map::const_iterator end() const { return map_.end(); }
     bool operator==(const Values&) const = default;
+    template <typename Archive>
+    void serialize(Archive& archive) {
+        archive(map_);
+    }
 
 private:
     Map map_;

@@ -1,16 +1,16 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
-#include <unordered_map>
 
 #include "record/run.h"
 
 namespace gfnprof {
 
 /// The brief form of every run that has ended, in one file, so that listing reads no journal twice. It is only a cache:
-/// one that is absent, damaged or from another build counts as empty, and one that cannot be written is done without.
+/// one that is absent, damaged or of another version counts as empty, and one that cannot be written is done without.
 class Index {
 public:
     explicit Index(const std::filesystem::path& library);
@@ -26,11 +26,9 @@ public:
 
 private:
     std::filesystem::path path_;
-    std::string bytes_;
-    std::unordered_map<std::string_view, std::string_view> stored_;
-    std::string kept_;
+    std::map<std::string, std::string> stored_;  ///< Those that have not been asked for.
+    std::map<std::string, std::string> kept_;
     bool added_ = false;
-    std::size_t found_ = 0;
 };
 
 }  // namespace gfnprof

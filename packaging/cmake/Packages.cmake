@@ -43,7 +43,7 @@ endfunction()
 install_licences(libtorch "${LibTorch_ROOT_DIR}/../torch-*.dist-info/licenses/*")
 install_licences(cuda-runtime "${LibTorch_ROOT_DIR}/../nvidia_cuda_runtime*.dist-info/License.txt")
 install_licences(cupti "${LibTorch_ROOT_DIR}/../nvidia_cuda_cupti*.dist-info/License.txt")
-foreach(name libboost-dev libcli11-dev libfmt-dev libgomp1 libhwy-dev libspdlog-dev nlohmann-json3-dev)
+foreach(name libboost-dev libcereal-dev libcli11-dev libfmt-dev libgomp1 libhwy-dev libspdlog-dev nlohmann-json3-dev)
   install_licences(${name} "/usr/share/doc/${name}/copyright")
 endforeach()
 
