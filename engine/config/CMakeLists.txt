@@ -1,4 +1,4 @@
 gfnprof_library(config
   SOURCES
     backends.cpp environments.cpp experiment.cpp option.cpp options.cpp presets.cpp request.cpp same_case.cpp schedule.cpp  values.cpp
-  PUBLIC gfnprof::base)
+  PUBLIC gfnprof::base Boost::headers)

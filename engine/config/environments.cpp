@@ -29,6 +29,7 @@ void setDefault(Values& config, IntegerKey key, std::int64_t value) {
 
 Environment hyperGrid() {
     return {.choice = {"hypergrid", "HyperGrid", "Walks up a grid, with reward near its corners"},
+            .rules = Rules::HyperGrid,
             .exitsAnywhere = true,
             .knobs = {
                 Option::integer(opt::hypergridNdim, "Dimensions", 1, 1024, "Dimensions of the grid"),
@@ -41,6 +42,7 @@ Environment hyperGrid() {
 
 Environment discreteEbm() {
     return {.choice = {"discrete_ebm", "Discrete EBM", "Sets the spins of an Ising model in any order"},
+            .rules = Rules::DiscreteEbm,
             .knobs = {Option::integer(opt::ebmNdim, "Spins", 1, 1024, "Number of spins")}};
 }
 
@@ -51,6 +53,7 @@ void resolveLine(Values& config) {
 
 Environment line() {
     return {.choice = {"line", "Line", "Gaussian steps along a line, towards two modes"},
+            .rules = Rules::Line,
             .discrete = false,
             .knobs =
                 {
@@ -80,6 +83,7 @@ Environment bitSequence(Choice choice, const std::vector<Option>& networkKnobs) 
     };
     knobs.insert(knobs.end(), networkKnobs.begin(), networkKnobs.end());
     return {.choice = std::move(choice),
+            .rules = Rules::BitSequence,
             .knobs = std::move(knobs),
             .resolve = resolveBitSequence,
             .rewardsFollowSeed = true};
@@ -141,6 +145,7 @@ Environment diffusion() {
     const std::vector<std::string> drawn{"gmm2", "gmm4", "gmm8"};
     const std::vector<std::string> flowLosses{"db", "subtb"};
     return {.choice = {"diffusion", "Diffusion", "A learned drift steers Brownian motion to a target density"},
+            .rules = Rules::Diffusion,
             .discrete = false,
             .knobs =
                 {
@@ -184,6 +189,7 @@ void resolveGraphRing(Values& config) {
 
 Environment graphRing() {
     return {.choice = {"graph_ring", "Graph ring", "Adds directed edges to make one ring, with a GNN policy"},
+            .rules = Rules::GraphRing,
             .exitsAnywhere = true,
             .knobs =
                 {

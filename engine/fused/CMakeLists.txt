@@ -2,10 +2,11 @@
 set(with_torch
   autograd_loss.cpp autograd_network.cpp check.cpp step_trainer.cpp tensors.cpp trainers.cpp
   capture/captured_function.cpp capture/captured_pieces.cpp capture/fixed_shape_trainer.cpp)
+# They come first in their batch, since a specialisation must precede its use.
+file(GLOB twins RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS envs/*.cpp)
 set(plain
-  adam.cpp discrete_rollout.cpp gaussian_rollout.cpp losses.cpp ops.cpp parallel.cpp rollout.cpp step.cpp
+  ${twins} adam.cpp discrete_rollout.cpp gaussian_rollout.cpp losses.cpp ops.cpp parallel.cpp rollout.cpp step.cpp
   weights.cpp
-  envs/bit_sequence.cpp envs/diffusion.cpp envs/discrete_ebm.cpp envs/graph_ring.cpp envs/hypergrid.cpp envs/line.cpp
   nets/drift.cpp nets/graph.cpp nets/graph_layer.cpp nets/layers.cpp nets/live_backward.cpp nets/lstm.cpp nets/mlp.cpp)
 
 gfnprof_library(fused

@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <stdexcept>
 
-#include "fused/envs/twins.h"
 #include "gfn/debug_error.h"
 
 namespace gfnprof::fused {
@@ -49,14 +47,7 @@ void Rollout::requireFinite(Matrix output, Index row, Index step, Index trajecto
 }
 
 std::unique_ptr<Rollout> makeRollout(const Values& config, const RolloutPlan& plan) {
-    const std::string name = config[opt::env];
-    if (name == "hypergrid") return makeRollout(hyperGridTwin(config), plan);
-    if (name == "discrete_ebm") return makeRollout(discreteEbmTwin(config), plan);
-    if (name == "line") return makeRollout(lineTwin(config), plan);
-    if (name == "bitseq_mlp" || name == "bitseq_recurrent") return makeRollout(bitSequenceTwin(config), plan);
-    if (name == "diffusion") return makeRollout(diffusionTwin(config), plan);
-    if (name == "graph_ring") return makeRollout(graphRingTwin(config), plan);
-    throw std::invalid_argument(name + " has no fused twin, which compile mode step needs");
+    return config::withRulesOf(config, [&](auto rules) { return makeTwin<config::Rules{rules.value}>(config, plan); });
 }
 
 }  // namespace gfnprof::fused

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "config/environments.h"
 #include "config/values.h"
 #include "fused/losses.h"
 #include "fused/nets/network.h"
@@ -84,5 +85,8 @@ private:
 
 /// The twin of the case's environment.
 std::unique_ptr<Rollout> makeRollout(const Values& config, const RolloutPlan& plan);
+/// Each file of fused/envs defines this as the twin of its namesake in gfn/envs, which takes one state at a time.
+template <config::Rules Name>
+std::unique_ptr<Rollout> makeTwin(const Values& config, const RolloutPlan& plan);
 
 }  // namespace gfnprof::fused

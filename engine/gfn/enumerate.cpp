@@ -86,7 +86,7 @@ TargetTable enumerateTarget(const Workload& workload, std::int64_t chunk, std::i
     const auto score = [&](std::size_t first) {
         for (std::size_t index = first; index < chunks.size(); index += stride) {
             logRewards[index] = workload.logReward(chunks[index]);
-            cells[index] = workload.project(chunks[index]);
+            cells[index] = workload.pictures().project(chunks[index]);
         }
     };
     std::vector<std::future<void>> others;

@@ -3,21 +3,12 @@
 #include <ATen/ATen.h>
 
 #include <cmath>
-#include <stdexcept>
-
-#include "gfn/envs/environments.h"
 
 namespace gfnprof::gfn {
 
 std::unique_ptr<Workload> makeWorkload(const Values& config, at::Device device) {
-    const std::string name = config[opt::env];
-    if (name == "hypergrid") return makeHyperGrid(config, device);
-    if (name == "discrete_ebm") return makeDiscreteEbm(config, device);
-    if (name == "line") return makeLine(config, device);
-    if (name.starts_with("bitseq_")) return makeBitSequence(config, device);
-    if (name == "diffusion") return makeDiffusion(config, device);
-    if (name == "graph_ring") return makeGraphRing(config, device);
-    throw std::invalid_argument("there is no environment " + name);
+    return config::withRulesOf(config,
+                               [&](auto rules) { return makeWorkload<config::Rules{rules.value}>(config, device); });
 }
 
 std::vector<double> wholeNumbers(std::int64_t count) {

@@ -7,8 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "config/keys.h"
+#include "config/environments.h"
 #include "gfn/architecture.h"
+#include "gfn/pictures.h"
 
 namespace gfnprof::gfn {
 
@@ -19,23 +20,6 @@ struct Shape {
     std::int64_t maxSteps = 0;  ///< The most actions in a trajectory, exit included.
     /// The loss uses the log-probabilities from sampling, instead of running P_F again.
     bool keepsLogProbs = false;
-};
-
-/// How terminal states are pictured. The kinds are those of the run record.
-struct Chart {
-    std::string kind;
-    std::string xLabel;
-    std::string yLabel;
-    std::vector<double> x;
-    std::vector<std::string> names;
-};
-
-/// How a trajectory is pictured. The kinds are those of the run record.
-struct Drawing {
-    std::string kind;
-    std::string xLabel;
-    std::string yLabel;
-    std::int64_t size = 0;
 };
 
 /// An environment with the form of its policies and its networks. Tensors have one row per state, and no function
@@ -67,16 +51,12 @@ public:
 
     /// In closed form, or `kUnknown`.
     virtual double logZ() const = 0;
-    virtual Chart chart() const = 0;
-    /// Each state's bar or cell in the chart (−1 for none), or its two coordinates in a scatter.
-    virtual at::Tensor project(const at::Tensor& states) const = 0;
-    /// The target in the chart, where it is known without enumerating the states; otherwise empty.
-    virtual std::vector<double> chartedTarget() const = 0;
-    virtual Drawing drawing() const = 0;
-    /// The pairs that draw one trajectory, from its states and its actions before the exit.
-    virtual at::Tensor trace(const at::Tensor& states, const at::Tensor& actions) const = 0;
+    virtual Pictures pictures() const = 0;
 };
 
+/// Each file of gfn/envs defines this for its own rules.
+template <config::Rules Name>
+std::unique_ptr<Workload> makeWorkload(const Values& config, at::Device device);
 std::unique_ptr<Workload> makeWorkload(const Values& config, at::Device device);
 
 /// 0, 1, ..., count − 1.

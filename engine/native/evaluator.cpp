@@ -32,9 +32,9 @@ std::vector<Rollout> drawRollouts(gfn::Model& model, std::int64_t iteration, std
         for (std::int64_t b = 0; b < batch.batchSize; ++b) {
             const auto length = batch.lengths[b].item<std::int64_t>();
             const at::Tensor moves = actions[b].narrow(0, 0, length - 1);
-            rollouts.push_back({logRewards[b].item<double>(), gfn::toVector(moves),
-                                gfn::toVector(batch.terminalStates[b]),
-                                gfn::toVector(model.workload().trace(states[b].narrow(0, 0, length), moves))});
+            rollouts.push_back(
+                {logRewards[b].item<double>(), gfn::toVector(moves), gfn::toVector(batch.terminalStates[b]),
+                 gfn::toVector(model.workload().pictures().trace(states[b].narrow(0, 0, length), moves))});
         }
     }
     return rollouts;
@@ -43,8 +43,8 @@ std::vector<Rollout> drawRollouts(gfn::Model& model, std::int64_t iteration, std
 /// The three tensors have an entry per terminal state, or are undefined.
 Distribution chartDistribution(gfn::Model& model, std::int64_t iteration, const at::Tensor& chartCell,
                                const at::Tensor& learned, const at::Tensor& target) {
-    const gfn::Workload& workload = model.workload();
-    const gfn::Chart chart = workload.chart();
+    const gfn::Pictures pictures = model.workload().pictures();
+    const gfn::Chart& chart = pictures.chart;
     Distribution result{chart.kind, chart.xLabel, chart.yLabel, chart.x, chart.names};
     const std::int64_t cells = std::ssize(chart.x) * (chart.kind == "heatmap" ? std::ssize(chart.x) : 1);
     if (chartCell.defined()) {
@@ -54,10 +54,10 @@ Distribution chartDistribution(gfn::Model& model, std::int64_t iteration, const 
     }
 
     result.draws = 1000;
-    if (!model.objective().clipsRewards()) result.target = workload.chartedTarget();
+    if (!model.objective().clipsRewards() && pictures.target) result.target = pictures.target();
     std::vector<at::Tensor> parts;
     for (const gfn::Trajectories& batch : drawBatches(model, iteration, result.draws))
-        parts.push_back(workload.project(batch.terminalStates).cpu());
+        parts.push_back(pictures.project(batch.terminalStates).cpu());
     const at::Tensor projected = at::cat(parts);
     result.learned =
         gfn::toVector(chart.kind == "scatter"
@@ -91,7 +91,7 @@ void Evaluator::evaluate(gfn::Model& model, std::int64_t done, double seconds, b
     sink_(evaluation);
 
     if (withSamples) {
-        const gfn::Drawing drawing = model.workload().drawing();
+        const gfn::Drawing drawing = model.workload().pictures().drawing;
         sink_(Samples{done, drawing.kind, drawing.xLabel, drawing.yLabel, drawing.size,
                       drawRollouts(model, done, case_.settings[opt::numRolloutSamples]),
                       chartDistribution(model, done, target.chartCell, learned, target.probability)});

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "fused/envs/twins.h"
+#include "fused/discrete_rollout.h"
 #include "fused/step_trainer.h"
 #include "fused/trainers.h"
 #include "gfn/eager_trainer.h"

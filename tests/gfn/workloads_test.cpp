@@ -119,8 +119,10 @@ private Q_SLOTS:
         QVERIFY(std::abs(probability.sum().item<double>() - 1) < 1e-5);
         constexpr std::int64_t draws = 4000;
         const at::Tensor exact = gfn::enumerateTarget(model.workload(), 5, 2).chartCell.bincount(probability);
-        const at::Tensor seen =
-            model.workload().project(sampleFrom(model, draws, false).terminalStates).bincount({}, exact.size(0));
+        const at::Tensor seen = model.workload()
+                                    .pictures()
+                                    .project(sampleFrom(model, draws, false).terminalStates)
+                                    .bincount({}, exact.size(0));
         QVERIFY(((seen - draws * exact).abs() < 5 * (draws * exact).sqrt() + 2).all().item<bool>());
     }
 
@@ -130,7 +132,7 @@ private Q_SLOTS:
         gfn::TargetTable terminals = gfn::enumerateTarget(model.workload(), 2048, 1);
         terminals.logReward = terminals.logReward.to(at::kDouble);
         QVERIFY(std::abs(terminals.logReward.logsumexp(0).item<double>() - model.workload().logZ()) < 1e-5);
-        const at::Tensor target = at::tensor(model.workload().chartedTarget());
+        const at::Tensor target = at::tensor(model.workload().pictures().target());
         QVERIFY(at::allclose(terminals.chartCell.bincount(terminals.logReward.softmax(0), target.size(0)), target, 0,
                              1e-6));
     }

@@ -1,6 +1,6 @@
 #include <bit>
 
-#include "fused/envs/twins.h"
+#include "fused/discrete_rollout.h"
 #include "gfn/envs/constants.h"
 
 namespace gfnprof::fused {
@@ -47,8 +47,9 @@ private:
 
 }  // namespace
 
-std::unique_ptr<DiscreteRules> bitSequenceTwin(const Values& config) {
-    return std::make_unique<BitSequence>(config, config[opt::bitseqWordSize]);
+template <>
+std::unique_ptr<Rollout> makeTwin<config::Rules::BitSequence>(const Values& config, const RolloutPlan& plan) {
+    return makeRollout(std::make_unique<BitSequence>(config, config[opt::bitseqWordSize]), plan);
 }
 
 }  // namespace gfnprof::fused

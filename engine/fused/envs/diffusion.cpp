@@ -2,7 +2,7 @@
 
 #include "config/environments.h"
 #include "fused/envs/densities.h"
-#include "fused/envs/twins.h"
+#include "fused/gaussian_rollout.h"
 #include "gfn/envs/constants.h"
 
 namespace gfnprof::fused {
@@ -84,8 +84,9 @@ private:
 
 }  // namespace
 
-std::unique_ptr<GaussianRules> diffusionTwin(const Values& config) {
-    return std::make_unique<Diffusion>(config);
+template <>
+std::unique_ptr<Rollout> makeTwin<config::Rules::Diffusion>(const Values& config, const RolloutPlan& plan) {
+    return makeRollout(std::make_unique<Diffusion>(config), plan);
 }
 
 }  // namespace gfnprof::fused

@@ -1,4 +1,4 @@
-#include "fused/envs/twins.h"
+#include "fused/discrete_rollout.h"
 
 namespace gfnprof::fused {
 namespace {
@@ -30,8 +30,9 @@ private:
 
 }  // namespace
 
-std::unique_ptr<DiscreteRules> discreteEbmTwin(const Values& config) {
-    return std::make_unique<DiscreteEbm>(config[opt::ebmNdim]);
+template <>
+std::unique_ptr<Rollout> makeTwin<config::Rules::DiscreteEbm>(const Values& config, const RolloutPlan& plan) {
+    return makeRollout(std::make_unique<DiscreteEbm>(config[opt::ebmNdim]), plan);
 }
 
 }  // namespace gfnprof::fused

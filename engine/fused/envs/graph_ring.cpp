@@ -1,6 +1,6 @@
 #include <array>
 
-#include "fused/envs/twins.h"
+#include "fused/discrete_rollout.h"
 
 namespace gfnprof::fused {
 namespace {
@@ -71,8 +71,9 @@ private:
 
 }  // namespace
 
-std::unique_ptr<DiscreteRules> graphRingTwin(const Values& config) {
-    return std::make_unique<GraphRing>(config, config[opt::ringNNodes]);
+template <>
+std::unique_ptr<Rollout> makeTwin<config::Rules::GraphRing>(const Values& config, const RolloutPlan& plan) {
+    return makeRollout(std::make_unique<GraphRing>(config, config[opt::ringNNodes]), plan);
 }
 
 }  // namespace gfnprof::fused

@@ -1,4 +1,4 @@
-#include "fused/envs/twins.h"
+#include "fused/discrete_rollout.h"
 #include "gfn/envs/constants.h"
 
 namespace gfnprof::fused {
@@ -34,8 +34,9 @@ private:
 
 }  // namespace
 
-std::unique_ptr<DiscreteRules> hyperGridTwin(const Values& config) {
-    return std::make_unique<HyperGrid>(config[opt::hypergridNdim], config[opt::hypergridHeight]);
+template <>
+std::unique_ptr<Rollout> makeTwin<config::Rules::HyperGrid>(const Values& config, const RolloutPlan& plan) {
+    return makeRollout(std::make_unique<HyperGrid>(config[opt::hypergridNdim], config[opt::hypergridHeight]), plan);
 }
 
 }  // namespace gfnprof::fused

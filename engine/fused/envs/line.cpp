@@ -1,5 +1,5 @@
 #include "fused/envs/densities.h"
-#include "fused/envs/twins.h"
+#include "fused/gaussian_rollout.h"
 #include "gfn/envs/constants.h"
 
 namespace gfnprof::fused {
@@ -40,8 +40,9 @@ private:
 
 }  // namespace
 
-std::unique_ptr<GaussianRules> lineTwin(const Values& config) {
-    return std::make_unique<Line>(config[opt::lineStdMin], config[opt::lineStdMax]);
+template <>
+std::unique_ptr<Rollout> makeTwin<config::Rules::Line>(const Values& config, const RolloutPlan& plan) {
+    return makeRollout(std::make_unique<Line>(config[opt::lineStdMin], config[opt::lineStdMax]), plan);
 }
 
 }  // namespace gfnprof::fused

@@ -5,7 +5,6 @@
 
 #include "gfn/discrete.h"
 #include "gfn/envs/constants.h"
-#include "gfn/envs/environments.h"
 
 namespace gfnprof::gfn {
 namespace {
@@ -66,13 +65,7 @@ public:
 
     double logZ() const override { return kUnknown; }
 
-    Chart chart() const override { return {"histogram", "bits from the nearest mode", "", wholeNumbers(length_ + 1)}; }
-    at::Tensor project(const at::Tensor& states) const override { return distanceToModes(states).to(at::kLong); }
-    std::vector<double> chartedTarget() const override { return {}; }
-    Drawing drawing() const override { return {"cells", "bit", "", length_}; }
-    at::Tensor trace(const at::Tensor& states, const at::Tensor& /*actions*/) const override {
-        return at::stack({at::arange(length_, states.options()), bits(states.narrow(0, slots_, 1))[0]}, 1);
-    }
+    Pictures pictures() const override;
 
 private:
     static at::Tensor filled(const at::Tensor& states) { return (states >= 0).sum(1, true); }
@@ -97,6 +90,16 @@ private:
     at::Tensor placeValues_;
 };
 
+Pictures BitSequence::pictures() const {
+    return {{"histogram", "bits from the nearest mode", "", wholeNumbers(length_ + 1)},
+            [this](const at::Tensor& states) { return distanceToModes(states).to(at::kLong); },
+            nullptr,
+            {"cells", "bit", "", length_},
+            [this](const at::Tensor& states, const at::Tensor& /*actions*/) {
+                return at::stack({at::arange(length_, states.options()), bits(states.narrow(0, slots_, 1))[0]}, 1);
+            }};
+}
+
 }  // namespace
 
 std::vector<float> bitSequenceModes(const Values& config) {
@@ -107,7 +110,8 @@ std::vector<float> bitSequenceModes(const Values& config) {
     return {bits.const_data_ptr<float>(), bits.const_data_ptr<float>() + bits.numel()};
 }
 
-std::unique_ptr<Workload> makeBitSequence(const Values& config, at::Device device) {
+template <>
+std::unique_ptr<Workload> makeWorkload<config::Rules::BitSequence>(const Values& config, at::Device device) {
     return std::make_unique<BitSequence>(config, device);
 }
 

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "gfn/envs/diffusion_targets.h"
-#include "gfn/envs/environments.h"
 #include "gfn/gaussian.h"
 
 namespace gfnprof::gfn {
@@ -50,19 +49,7 @@ public:
 
     double logZ() const override { return target_->logZ(); }
 
-    Chart chart() const override { return {"scatter", "first coordinate", dim() == 1 ? "log R" : "second coordinate"}; }
-    at::Tensor project(const at::Tensor& states) const override {
-        return dim() == 1 ? at::stack({states.select(1, 0), logReward(states)}, 1) : states.narrow(1, 0, 2);
-    }
-    std::vector<double> chartedTarget() const override {
-        return toVector(project(target_->sample(1000, at::detail::createCPUGenerator(0)).to(deviation_.device())));
-    }
-    Drawing drawing() const override {
-        return dim() == 1 ? Drawing{"path", "time", "y"} : Drawing{"path", "first coordinate", "second coordinate"};
-    }
-    at::Tensor trace(const at::Tensor& states, const at::Tensor& /*actions*/) const override {
-        return dim() == 1 ? states.flip(1) : states.narrow(1, 0, 2);
-    }
+    Pictures pictures() const override;
 
 private:
     Values config_;
@@ -71,9 +58,26 @@ private:
     std::unique_ptr<Target> target_;
 };
 
+Pictures Diffusion::pictures() const {
+    const auto project = [this](const at::Tensor& states) {
+        return dim() == 1 ? at::stack({states.select(1, 0), logReward(states)}, 1) : states.narrow(1, 0, 2);
+    };
+    return {
+        {"scatter", "first coordinate", dim() == 1 ? "log R" : "second coordinate"},
+        project,
+        [this, project] {
+            return toVector(project(target_->sample(1000, at::detail::createCPUGenerator(0)).to(deviation_.device())));
+        },
+        dim() == 1 ? Drawing{"path", "time", "y"} : Drawing{"path", "first coordinate", "second coordinate"},
+        [this](const at::Tensor& states, const at::Tensor& /*actions*/) {
+            return dim() == 1 ? states.flip(1) : states.narrow(1, 0, 2);
+        }};
+}
+
 }  // namespace
 
-std::unique_ptr<Workload> makeDiffusion(const Values& config, at::Device device) {
+template <>
+std::unique_ptr<Workload> makeWorkload<config::Rules::Diffusion>(const Values& config, at::Device device) {
     return std::make_unique<Diffusion>(config, device);
 }
 

@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "gfn/discrete.h"
-#include "gfn/envs/environments.h"
 
 namespace gfnprof::gfn {
 namespace {
@@ -44,13 +43,7 @@ public:
 
     double logZ() const override { return logMassByOnes().logsumexp(0).item<double>(); }
 
-    Chart chart() const override { return {"histogram", "spins set to 1", "", wholeNumbers(spins_ + 1)}; }
-    at::Tensor project(const at::Tensor& states) const override { return (states == 1).sum(1); }
-    std::vector<double> chartedTarget() const override { return toVector(logMassByOnes().softmax(0)); }
-    Drawing drawing() const override { return {"cells", "spin", "", spins_}; }
-    at::Tensor trace(const at::Tensor& /*states*/, const at::Tensor& actions) const override {
-        return at::stack({actions.remainder(spins_), actions.floor_divide(spins_)}, 1);
-    }
+    Pictures pictures() const override;
 
 private:
     at::Tensor logMassByOnes() const {
@@ -61,9 +54,20 @@ private:
     at::Tensor moves_;
 };
 
+Pictures DiscreteEbm::pictures() const {
+    return {{"histogram", "spins set to 1", "", wholeNumbers(spins_ + 1)},
+            [](const at::Tensor& states) { return (states == 1).sum(1); },
+            [this] { return toVector(logMassByOnes().softmax(0)); },
+            {"cells", "spin", "", spins_},
+            [this](const at::Tensor& /*states*/, const at::Tensor& actions) {
+                return at::stack({actions.remainder(spins_), actions.floor_divide(spins_)}, 1);
+            }};
+}
+
 }  // namespace
 
-std::unique_ptr<Workload> makeDiscreteEbm(const Values& config, at::Device device) {
+template <>
+std::unique_ptr<Workload> makeWorkload<config::Rules::DiscreteEbm>(const Values& config, at::Device device) {
     return std::make_unique<DiscreteEbm>(config, device);
 }
 

@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "gfn/discrete.h"
-#include "gfn/envs/environments.h"
 
 namespace gfnprof::gfn {
 namespace {
@@ -64,20 +63,7 @@ public:
 
     double logZ() const override { return logMassByBar().logsumexp(0).item<double>(); }
 
-    Chart chart() const override {
-        Chart chart{"histogram", "edges", "", wholeNumbers(edges_ + 2)};
-        for (std::int64_t count = 0; count <= edges_; ++count) chart.names.push_back(std::to_string(count));
-        chart.names.emplace_back("ring");
-        return chart;
-    }
-    at::Tensor project(const at::Tensor& states) const override {
-        return states.sum(1).to(at::kLong).masked_fill_(isRing(states), edges_ + 1);
-    }
-    std::vector<double> chartedTarget() const override { return toVector(logMassByBar().softmax(0)); }
-    Drawing drawing() const override { return {"graph", "", "", nodes_}; }
-    at::Tensor trace(const at::Tensor& /*states*/, const at::Tensor& actions) const override {
-        return at::cat({cellsOf(actions).floor_divide(nodes_), cellsOf(actions).remainder(nodes_)}, 1);
-    }
+    Pictures pictures() const override;
 
 private:
     /// Log-probabilities. Adding a node is never allowed, so `type` has two columns: add an edge, exit.
@@ -126,9 +112,25 @@ private:
     at::Tensor cells_;
 };
 
+Pictures GraphRing::pictures() const {
+    Chart chart{"histogram", "edges", "", wholeNumbers(edges_ + 2)};
+    for (std::int64_t count = 0; count <= edges_; ++count) chart.names.push_back(std::to_string(count));
+    chart.names.emplace_back("ring");
+    return {chart,
+            [this](const at::Tensor& states) {
+                return states.sum(1).to(at::kLong).masked_fill_(isRing(states), edges_ + 1);
+            },
+            [this] { return toVector(logMassByBar().softmax(0)); },
+            {"graph", "", "", nodes_},
+            [this](const at::Tensor& /*states*/, const at::Tensor& actions) {
+                return at::cat({cellsOf(actions).floor_divide(nodes_), cellsOf(actions).remainder(nodes_)}, 1);
+            }};
+}
+
 }  // namespace
 
-std::unique_ptr<Workload> makeGraphRing(const Values& config, at::Device device) {
+template <>
+std::unique_ptr<Workload> makeWorkload<config::Rules::GraphRing>(const Values& config, at::Device device) {
     return std::make_unique<GraphRing>(config, device);
 }
 

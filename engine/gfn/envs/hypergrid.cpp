@@ -5,7 +5,6 @@
 
 #include "gfn/discrete.h"
 #include "gfn/envs/constants.h"
-#include "gfn/envs/environments.h"
 
 namespace gfnprof::gfn {
 namespace {
@@ -51,37 +50,9 @@ public:
 
     double logZ() const override { return logMassByZone().logsumexp(0).item<double>(); }
 
-    Chart chart() const override {
-        std::vector<double> centres = wholeNumbers(bins());
-        for (double& x : centres) x = (x * static_cast<double>(binWidth())) + (static_cast<double>(binWidth() - 1) / 2);
-        return {dims_ == 1 ? "histogram" : "heatmap", "first coordinate", dims_ == 1 ? "" : "second coordinate",
-                centres};
-    }
-    at::Tensor project(const at::Tensor& states) const override {
-        const at::Tensor bin = states.to(at::kLong).floor_divide(binWidth());
-        return dims_ == 1 ? bin.select(1, 0) : bin.select(1, 1) * bins() + bin.select(1, 0);
-    }
-    std::vector<double> chartedTarget() const override {
-        // R is a sum of three terms, each uniform on a product of intervals.
-        const at::Tensor inside = reachesZone();
-        const at::Tensor bin = at::arange(height_).floor_divide(binWidth());
-        const at::Tensor marginals =
-            inside.new_zeros({3, bins()}).index_add_(1, bin, inside / inside.sum(1, true).clamp_min(1));
-        const at::Tensor weighted = marginals * logMassByZone().softmax(0).unsqueeze(1);
-        return toVector(dims_ == 1 ? weighted.sum(0) : weighted.t().mm(marginals));
-    }
-    Drawing drawing() const override {
-        return dims_ == 1 ? Drawing{"path", "step", "coordinate"}
-                          : Drawing{"path", "first coordinate", "second coordinate"};
-    }
-    at::Tensor trace(const at::Tensor& states, const at::Tensor& /*actions*/) const override {
-        return dims_ == 1 ? states.expand({-1, 2}) : states.narrow(1, 0, 2);
-    }
+    Pictures pictures() const override;
 
 private:
-    std::int64_t binWidth() const { return (height_ + 63) / 64; }
-    std::int64_t bins() const { return (height_ + binWidth() - 1) / binWidth(); }
-
     /// [z, s] is 1 if coordinate value s is in zone z or higher.
     at::Tensor reachesZone() const { return (zones_.cpu() >= at::arange(3).unsqueeze(1)).to(at::kDouble); }
 
@@ -100,6 +71,33 @@ private:
     at::Tensor zoneLogRewards_;
 };
 
+Pictures HyperGrid::pictures() const {
+    const std::int64_t binWidth = (height_ + 63) / 64;
+    const std::int64_t bins = (height_ + binWidth - 1) / binWidth;
+    std::vector<double> centres = wholeNumbers(bins);
+    for (double& x : centres) x = (x * static_cast<double>(binWidth)) + (static_cast<double>(binWidth - 1) / 2);
+    const auto project = [=, this](const at::Tensor& states) {
+        const at::Tensor bin = states.to(at::kLong).floor_divide(binWidth);
+        return dims_ == 1 ? bin.select(1, 0) : bin.select(1, 1) * bins + bin.select(1, 0);
+    };
+    const auto target = [=, this] {
+        // R is a sum of three terms, each uniform on a product of intervals.
+        const at::Tensor inside = reachesZone();
+        const at::Tensor bin = at::arange(height_).floor_divide(binWidth);
+        const at::Tensor marginals =
+            inside.new_zeros({3, bins}).index_add_(1, bin, inside / inside.sum(1, true).clamp_min(1));
+        const at::Tensor weighted = marginals * logMassByZone().softmax(0).unsqueeze(1);
+        return toVector(dims_ == 1 ? weighted.sum(0) : weighted.t().mm(marginals));
+    };
+    const auto trace = [this](const at::Tensor& states, const at::Tensor& /*actions*/) {
+        return dims_ == 1 ? states.expand({-1, 2}) : states.narrow(1, 0, 2);
+    };
+    if (dims_ == 1)
+        return {{"histogram", "first coordinate", "", centres}, project, target, {"path", "step", "coordinate"}, trace};
+    const Drawing path{"path", "first coordinate", "second coordinate"};
+    return {{"heatmap", path.xLabel, path.yLabel, centres}, project, target, path, trace};
+}
+
 }  // namespace
 
 std::vector<std::int64_t> hyperGridZones(std::int64_t height) {
@@ -112,7 +110,8 @@ std::vector<std::int64_t> hyperGridZones(std::int64_t height) {
     return zones;
 }
 
-std::unique_ptr<Workload> makeHyperGrid(const Values& config, at::Device device) {
+template <>
+std::unique_ptr<Workload> makeWorkload<config::Rules::HyperGrid>(const Values& config, at::Device device) {
     return std::make_unique<HyperGrid>(config, device);
 }
 

@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "gfn/envs/constants.h"
-#include "gfn/envs/environments.h"
 #include "gfn/gaussian.h"
 
 namespace gfnprof::gfn {
@@ -43,27 +42,9 @@ public:
 
     double logZ() const override { return std::log(kLineModes.size()); }
 
-    Chart chart() const override {
-        return {"histogram", "y", "", toVector(edges().narrow(0, 0, kBins) + kBinWidth / 2)};
-    }
-    at::Tensor project(const at::Tensor& states) const override {
-        const at::Tensor bin = ((states.select(1, 0) - kLowest) / kBinWidth).floor();
-        return bin.masked_fill(((bin >= 0) & (bin < kBins)).logical_not(), -1).to(at::kLong);
-    }
-    std::vector<double> chartedTarget() const override {
-        const at::Tensor modes = at::tensor(at::ArrayRef<double>(kLineModes)).unsqueeze(1);
-        return toVector(at::special_ndtr((edges() - modes) / kLineModeDeviation).mean(0).diff());
-    }
-    Drawing drawing() const override { return {"path", "step", "y"}; }
-    at::Tensor trace(const at::Tensor& states, const at::Tensor& /*actions*/) const override { return states.flip(1); }
+    Pictures pictures() const override;
 
 private:
-    static constexpr std::int64_t kBins = 48;
-    static constexpr double kBinWidth = 0.25;
-    static constexpr double kLowest = -4;
-
-    static at::Tensor edges() { return kLowest + kBinWidth * at::arange(kBins + 1, at::kDouble); }
-
     std::int64_t width_;
     std::int64_t depth_;
     double minDeviation_;
@@ -71,9 +52,28 @@ private:
     Gaussian modes_;
 };
 
+Pictures Line::pictures() const {
+    constexpr std::int64_t kBins = 48;
+    constexpr double kBinWidth = 0.25;
+    constexpr double kLowest = -4;
+    const at::Tensor edges = kLowest + kBinWidth * at::arange(kBins + 1, at::kDouble);
+    const auto project = [=](const at::Tensor& states) {
+        const at::Tensor bin = ((states.select(1, 0) - kLowest) / kBinWidth).floor();
+        return bin.masked_fill(((bin >= 0) & (bin < kBins)).logical_not(), -1).to(at::kLong);
+    };
+    const auto target = [edges] {
+        const at::Tensor modes = at::tensor(at::ArrayRef<double>(kLineModes)).unsqueeze(1);
+        return toVector(at::special_ndtr((edges - modes) / kLineModeDeviation).mean(0).diff());
+    };
+    const auto trace = [](const at::Tensor& states, const at::Tensor& /*actions*/) { return states.flip(1); };
+    const Chart chart{"histogram", "y", "", toVector(edges.narrow(0, 0, kBins) + kBinWidth / 2)};
+    return {chart, project, target, {"path", "step", "y"}, trace};
+}
+
 }  // namespace
 
-std::unique_ptr<Workload> makeLine(const Values& config, at::Device device) {
+template <>
+std::unique_ptr<Workload> makeWorkload<config::Rules::Line>(const Values& config, at::Device device) {
     return std::make_unique<Line>(config, device);
 }
 
