@@ -4,9 +4,7 @@
 #include <omp.h>
 
 #include <atomic>
-#include <chrono>
 #include <exception>
-#include <limits>
 #include <thread>
 #include <utility>
 
@@ -81,20 +79,6 @@ void runWithTeam(Task<> work) {
         team.lead(0, nullptr);
     }
     if (failure) std::rethrow_exception(failure);
-}
-
-double roundTripNanos() {
-    double nanos = std::numeric_limits<double>::infinity();
-    withTeamIf(true, [&] {
-        if (idleTeam == nullptr) return;
-        constexpr int kTrips = 16;
-        const auto nothing = [](Index /*part*/) {};
-        runParts(1, Task<Index>(&nothing));  // Waits for them to wake.
-        const auto start = std::chrono::steady_clock::now();
-        for (int trip = 0; trip < kTrips; ++trip) runParts(1, Task<Index>(&nothing));
-        nanos = std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start).count() / kTrips;
-    });
-    return nanos;
 }
 
 Index usefulParts(double nanos) {

@@ -29,10 +29,6 @@ private:
 /// would cost as much as the kernel of one sampling step.
 void runWithTeam(Task<> work);
 
-/// The nanoseconds in which a message goes to the other threads and back, or infinity if there are none. It is several
-/// times longer between cores that share no cache, and the system may move threads at any time.
-double roundTripNanos();
-
 /// Into how many parts it pays to cut work that takes about `nanos`, here and now.
 Index usefulParts(double nanos);
 /// Calls `part` with each number below `parts`, each on a thread of its own.

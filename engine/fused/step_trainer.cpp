@@ -1,6 +1,7 @@
 #include "fused/step_trainer.h"
 
 #include <ATen/ATen.h>
+#include <ATen/Parallel.h>
 
 #include <algorithm>
 #include <numeric>
@@ -17,9 +18,17 @@ namespace {
 constexpr Index kMinSharedParameters = 1'000'000;
 /// A large batch in a small environment has few distinct states, and is still little work.
 constexpr Index kMinSharedRows = 1000;
-/// Between cores that share a cache, this many rows times parameters are enough.
-constexpr Index kMinNearWork = 8'000'000;
-constexpr double kMaxNearNanos = 250;
+/// With fewer rows, this many rows times parameters are enough.
+constexpr Index kMinSharedWork = 50'000'000;
+
+/// Goes by sizes alone, and by the most rows that an iteration can have, so that every iteration runs the same code.
+bool threadsPay(const gfn::Model& model) {
+    const Index parameters = model.parameters().count();
+    if (parameters >= kMinSharedParameters) return true;
+    if (model.objective().batchSize < kMinSharedBatch) return false;
+    const Index states = planRollout(model).capacity;
+    return states * std::ssize(model.specs()) >= kMinSharedRows || states * parameters >= kMinSharedWork;
+}
 
 }  // namespace
 
@@ -35,20 +44,16 @@ RolloutPlan planRollout(const gfn::Model& model) {
 
 StepTrainer::StepTrainer(gfn::Model& model)
     : model_(&model),
-      parameterCount_(model.parameters().count()),
+      shared_(threadsPay(model)),
       step_(planRollout(model), makeRollout(model.config(), planRollout(model)), model.specs()) {
     loadWeights(model.parameters(), step_.weights());
 }
 
-bool StepTrainer::threadsPay() const {
-    if (parameterCount_ >= kMinSharedParameters) return true;
-    if (model_->objective().batchSize < kMinSharedBatch) return false;
-    const Index rows = step_.rowsEvaluated();
-    return rows >= kMinSharedRows || (rows * parameterCount_ >= kMinNearWork && roundTripNanos() <= kMaxNearNanos);
+std::int64_t StepTrainer::kernelThreads() const {
+    return shared_ ? at::get_num_threads() : 1;
 }
 
 void StepTrainer::sample(std::int64_t iteration) {
-    shared_ = threadsPay();
     withTeamIf(shared_, [&] { step_.sample(iteration); });
     if (const double cost = model_->objective().simulatedCostUs; cost > 0) gfn::simulateCost(transitions(), cost);
 }

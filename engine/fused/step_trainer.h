@@ -14,6 +14,7 @@ class StepTrainer : public gfn::Trainer {
 public:
     explicit StepTrainer(gfn::Model& model);
 
+    std::int64_t kernelThreads() const override;
     void sample(std::int64_t iteration) override;
     void computeLoss() override {
         withTeamIf(shared_, [&] { step_.computeLoss(); });
@@ -32,15 +33,12 @@ public:
     void restore(const gfn::TrainingState& state) override;
 
 private:
-    /// Going by the last iteration.
-    bool threadsPay() const;
     std::int64_t transitions() const;
     /// A table that is shaped like a weight, in the shape of its parameter.
     at::Tensor asParameter(const Weight& weight, Matrix table) const;
 
     gfn::Model* model_;
-    Index parameterCount_;
-    bool shared_ = false;
+    bool shared_;
     Step step_;
 };
 

@@ -28,6 +28,8 @@ public:
 
     /// False if the iteration is one piece, whose phases cannot be timed apart.
     virtual bool hasPhases() const { return true; }
+    /// The number of threads that it has chosen for whole iterations, or 0 if it leaves that to each operator.
+    virtual std::int64_t kernelThreads() const { return 0; }
     virtual void sample(std::int64_t iteration) = 0;
     virtual void computeLoss() = 0;
     virtual void backward() = 0;

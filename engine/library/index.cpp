@@ -33,10 +33,10 @@ void serialize(Archive& archive, Evaluation& evaluation) {
 template <typename Archive>
 void serialize(Archive& archive, Prepared& prepared) {
     auto& [parameters, setup, compiled] = prepared;
-    auto& [estimators, loss, step, seconds, error, check, graphs, breaks, recompilations, fallbacks, reasons] =
+    auto& [estimators, loss, step, seconds, error, check, graphs, breaks, recompilations, fallbacks, reasons, threads] =
         compiled;
     archive(parameters, setup, estimators, loss, step, seconds, error, check, graphs, breaks, recompilations, fallbacks,
-            reasons);
+            reasons, threads);
 }
 
 template <typename Archive>

@@ -56,6 +56,8 @@ Training::Training(const config::Case& toRun, c10::Device device) : device_(devi
     const fused::Parts parts = fused::partsOf(config[opt::compile]);
     prepared_ = {model_->parameters().count(), modelSeconds, {parts.estimators, parts.loss, parts.step}};
     (prepared_.compiled.any() ? prepared_.compiled.seconds : prepared_.setupSeconds) += trainerSeconds;
+    if (trainer_->kernelThreads() > 0)
+        prepared_.compiled.kernelThreads = static_cast<double>(trainer_->kernelThreads());
 }
 
 Iteration Training::iterate(std::int64_t index) {

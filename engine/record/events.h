@@ -94,6 +94,8 @@ struct Compiled {
     double fallbacks = kNaN;       ///< Functions that it gave up on, which run eagerly.
     std::vector<std::string> breakReasons;
 
+    double kernelThreads = kNaN;  ///< Mode `step` on the CPU uses one thread, or all that it is given.
+
     bool any() const { return estimators || loss || step; }
 };
 

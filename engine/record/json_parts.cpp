@@ -94,6 +94,7 @@ Json write(const Prepared& prepared) {
               {"seconds", compiled.seconds},
               {"max_relative_error", compiled.maxRelativeError},
               {"check_seconds", compiled.checkSeconds},
+              {"kernel_threads", count(compiled.kernelThreads)},
               {"graphs", count(compiled.graphs)},
               {"graph_breaks", count(compiled.graphBreaks)},
               {"recompilations", count(compiled.recompilations)},
@@ -103,11 +104,12 @@ Json write(const Prepared& prepared) {
 
 Prepared readPrepared(const Reader& reader) {
     const Reader compiled = reader.object("compiled");
-    return {reader.integer("parameters"), reader.number("setup_s"),
-            Compiled{compiled.flag("estimators"), compiled.flag("loss"), compiled.flag("step"),
-                     compiled.number("seconds"), compiled.number("max_relative_error"),
-                     compiled.number("check_seconds"), compiled.number("graphs"), compiled.number("graph_breaks"),
-                     compiled.number("recompilations"), compiled.number("fallbacks"), compiled.texts("break_reasons")}};
+    return {
+        reader.integer("parameters"), reader.number("setup_s"),
+        Compiled{compiled.flag("estimators"), compiled.flag("loss"), compiled.flag("step"), compiled.number("seconds"),
+                 compiled.number("max_relative_error"), compiled.number("check_seconds"), compiled.number("graphs"),
+                 compiled.number("graph_breaks"), compiled.number("recompilations"), compiled.number("fallbacks"),
+                 compiled.texts("break_reasons"), compiled.number("kernel_threads")}};
 }
 
 Json write(const Compilation& compilation) {

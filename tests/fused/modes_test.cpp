@@ -1,4 +1,5 @@
 #include <ATen/Parallel.h>
+#include <omp.h>
 
 #include <QTemporaryDir>
 
@@ -22,6 +23,14 @@ class ModesTest : public QObject {
         std::vector<double> result(3);
         for (std::int64_t iteration = 0; double& loss : result) loss = iterate(*trainer, iteration++).loss;
         return result;
+    }
+
+    static std::vector<Run> runsOf(const std::string& options) {
+        const QTemporaryDir folder;
+        const Library library(folder.path().toStdString());
+        const std::atomic<bool> stop = false;
+        runSweep(requestOf(options).cases(), *makeNativeBackend(), library, stop);
+        return library.list().runs;
     }
 
 private Q_SLOTS:
@@ -72,13 +81,33 @@ private Q_SLOTS:
     }
 
     void stepGivesTheSameBitsOnAnyNumberOfThreads() {
+        static std::atomic<int> callsOnOtherThreads = 0;
+        static fused::Kernels watched = *fused::supportedKernels().front();
+        watched.multiply = [](const fused::Product& product) {
+            if (omp_get_thread_num() > 0) ++callsOnOtherThreads;
+            return fused::supportedKernels().front()->multiply(product);
+        };
+        fused::useKernels(watched);
         for (const config::Case& each : runnableCases("env=all compile=step")) {
             // Large enough for every environment to share its work.
             const std::string options =
                 "compile=step loss=subtb batch_size=400 diffusion_num_steps=6 hypergrid_ndim=12 ebm_ndim=8 "
                 "bitseq_seq_size=15 env=" +
                 each.config[opt::env];
-            QVERIFY2(losses(options, 1) == losses(options, 3), options.c_str());
+            const std::vector<double> serial = losses(options, 1);
+            QCOMPARE(callsOnOtherThreads.exchange(0), 0);
+            QVERIFY2(serial == losses(options, 3), options.c_str());
+            QVERIFY2(callsOnOtherThreads.exchange(0) > 0, options.c_str());
+        }
+    }
+
+    void theNumberOfThreadsFollowsFromSizesAndIsRecorded() {
+        const std::string twoThreads = " compile=step threads=2 warmup_iters=0 n_iterations=1";
+        for (const auto& [options, threads] : {std::pair{"batch_size=32", 1.0},
+                                               {"batch_size=1024", 2.0},
+                                               {"batch_size=1024 env=bitseq_mlp", 1.0},
+                                               {"batch_size=1 hidden_dim=2048", 2.0}}) {
+            QCOMPARE(runsOf(options + twoThreads).at(0).prepared.value_or(Prepared()).compiled.kernelThreads, threads);
         }
     }
 
@@ -113,12 +142,7 @@ private Q_SLOTS:
             sums[0] *= 1.01F;
         };
         fused::useKernels(corrupt);
-        const QTemporaryDir folder;
-        const Library library(folder.path().toStdString());
-        const std::atomic<bool> stop = false;
-        runSweep(requestOf("compile=eager,estimators,step warmup_iters=0 n_iterations=1").cases(), *makeNativeBackend(),
-                 library, stop);
-        const std::vector<Run> runs = library.list().runs;
+        const std::vector<Run> runs = runsOf("compile=eager,estimators,step warmup_iters=0 n_iterations=1");
         QCOMPARE(runs.size(), 3);
         QCOMPARE(runs[0].status, Status::Completed);
         for (const Run& run : {runs[1], runs[2]}) {
