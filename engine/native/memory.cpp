@@ -27,9 +27,9 @@ std::vector<Need> needsOf(const Values& config) {
         return config::Option{std::string(key)}.flag() + " " + config.textOr(key);
     };
 
-    // Value, gradient and Adam's two moments. A compiled case has its own copies, and a second model while it is
-    // checked.
-    const double perParameter = double{sizeof(float)} * (compiled ? 12 : 4);
+    // Value, gradient and Adam's two moments. A compiled case has its own copies, and while it is checked a second
+    // model and a copy of the state.
+    const double perParameter = double{sizeof(float)} * (compiled ? 16 : 4);
     // Each activation and its gradient, and the bookkeeping of a step.
     const double perRow = double{sizeof(float)} * (compiled ? 3 : 2) *
                           (model.activationsPerRow() + static_cast<double>(shape.stateSize) + 32);

@@ -25,7 +25,7 @@ constexpr double kManyStates = 100'000;
 
 /// Returns the error against eager, or throws if it is too large.
 double requireAgreement(const config::Case& toRun, c10::Device device) {
-    const fused::Difference difference = fused::differenceFromEager(
+    const fused::Difference difference = fused::checkAgainstEager(
         toRun.config, device, [&](gfn::Model& model) { return trainerFor(model, workersFor(model, toRun.settings)); });
     if (difference.relativeError > fused::kMaxRelativeError) {
         throw std::runtime_error("compile mode " + toRun.config[opt::compile] +

@@ -80,6 +80,18 @@ private Q_SLOTS:
         }
     }
 
+    void aLossThatIsNotANumberDoesNotFollowEager() {
+        static fused::Kernels corrupt = *fused::supportedKernels().front();
+        corrupt.adam = [](const fused::AdamTables& tables, const fused::AdamStep& step) {
+            fused::supportedKernels().front()->adam(tables, step);
+            // Only log Z has this shape, and sampling does not depend on it.
+            if (tables.value.rows * tables.value.cols == 1) tables.value[0][0] = std::nanf("");
+        };
+        QVERIFY(followsEager(configOf("env=line compile=step")));
+        fused::useKernels(corrupt);
+        QVERIFY(!followsEager(configOf("env=line compile=step")));
+    }
+
     void stepGivesTheSameBitsOnAnyNumberOfThreads() {
         static std::atomic<int> callsOnOtherThreads = 0;
         static fused::Kernels watched = *fused::supportedKernels().front();
@@ -150,6 +162,45 @@ private Q_SLOTS:
             QCOMPARE(run.summary.iterations, 0);
             GFNPROF_VERIFY_CONTAINS(QString::fromStdString(run.reason), "disagrees with eager: the gradient of pf.");
         }
+    }
+
+    void aKernelThatIsWrongOnlyOnOtherThreadsFailsTheCase() {
+        static fused::Kernels corrupt = *fused::supportedKernels().front();
+        corrupt.multiply = [](const fused::Product& product) {
+            const fused::Index work = fused::supportedKernels().front()->multiply(product);
+            if (omp_get_thread_num() > 0) product.c[0][0] += 1;
+            return work;
+        };
+        fused::useKernels(corrupt);
+        const std::vector<Run> runs =
+            runsOf("env=line compile=step batch_size=1024 threads=1,2 warmup_iters=0 n_iterations=1");
+        QCOMPARE(runs.at(0).status, Status::Completed);
+        GFNPROF_VERIFY_CONTAINS(QString::fromStdString(runs.at(1).reason), "disagrees with eager");
+    }
+
+    void aWrongUpdateFailsTheCase_data() {
+        QTest::addColumn<int>("fault");
+        QTest::addColumn<QString>("reason");
+        QTest::newRow("a step that is 1% too long") << 0 << "the update of log_z";
+        QTest::newRow("no clipping") << 1 << "the update of adam.exp_avg.";
+        QTest::newRow("a forgotten mean") << 2 << "the update of adam.exp_avg.";
+    }
+    void aWrongUpdateFailsTheCase() {
+        static int chosen = 0;
+        QFETCH(const int, fault);
+        QFETCH(const QString, reason);
+        chosen = fault;
+        static fused::Kernels corrupt = *fused::supportedKernels().front();
+        corrupt.adam = [](const fused::AdamTables& tables, const fused::AdamStep& right) {
+            fused::AdamStep step = right;
+            if (chosen == 0) step.stepSize *= 1.01F;
+            if (chosen == 1) step.gradientScale = 1;
+            if (chosen == 2) tables.mean[0][0] = 0;
+            fused::supportedKernels().front()->adam(tables, step);
+        };
+        fused::useKernels(corrupt);
+        const Run run = runsOf("compile=step warmup_iters=0 n_iterations=1").at(0);
+        GFNPROF_VERIFY_CONTAINS(QString::fromStdString(run.reason), "disagrees with eager: " + reason);
     }
 };
 

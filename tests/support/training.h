@@ -28,8 +28,9 @@ inline bool followsEager(Values config, std::unique_ptr<fused::Recorder> recorde
         const gfn::IterationResult expected = iterate(*eager, iteration);
         const gfn::IterationResult actual = iterate(*trainer, iteration);
         const at::Tensor actions = eager->actions();
-        if (actual.transitions != expected.transitions || std::abs(actual.loss - expected.loss) > 1e-3 * expected.loss)
-            return false;
+        const bool lossesAgree =
+            std::isfinite(expected.loss) && std::abs(actual.loss - expected.loss) <= 1e-3 * expected.loss;
+        if (actual.transitions != expected.transitions || !lossesAgree) return false;
         if (!at::allclose(trainer->actions().slice(1, 0, actions.size(1)), actions, 0, 1e-3)) return false;
     }
     return true;
