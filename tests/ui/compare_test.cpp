@@ -4,7 +4,9 @@
 #include <thread>
 
 #include "charts/figure_files.h"
+#include "pages/compare_page.h"
 #include "record/result_file.h"
+#include "support/cases.h"
 #include "support/fake_backend.h"
 #include "support/suite.h"
 #include "support/window_driver.h"
@@ -67,6 +69,24 @@ private Q_SLOTS:
         QTRY_VERIFY(label("status").startsWith("Wrote the comparison"));
         GFNPROF_VERIFY_CONTAINS(QString::fromStdString(readFile(folder_->filePath("table.tex").toStdString())),
                                 "0.250$\\times$");
+    }
+
+    void aNamedBaselineThatIsRestartedAndStoppedGivesWayToTheDefault() {
+        ui::RunListModel model;
+        ui::ComparePage page(model);
+        page.show();
+        model.add({runOf("a", "", {8}), runOf("b", "compile=step", {2}), runOf("c", "compile=loss", {4})}, true);
+        auto& baseline = *page.findChild<QComboBox*>("baseline");
+        const QLabel& verdict = *page.findChild<QLabel*>("verdict");
+        QTRY_COMPARE(baseline.count(), 4);
+        QTest::keyClick(&baseline, Qt::Key_End);
+        GFNPROF_VERIFY_CONTAINS(verdict.text(), "2.00× as fast as loss");
+
+        Run stopped = runOf("c", "compile=loss", {4});
+        stopped.config.set(opt::nIterations, std::int64_t{5});
+        stopped.status = Status::Stopped;
+        model.add({stopped}, true);
+        QTRY_VERIFY(verdict.text().contains("4.00× as fast as eager"));
     }
 
     void aSweepCanBePausedAndACaseSkipped() {

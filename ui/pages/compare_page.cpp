@@ -125,22 +125,18 @@ compare::Options ComparePage::options() const {
     const auto numberIn = [](const QLineEdit& field) {
         return text::parseReal(field.text().trimmed().replace(',', '.').toStdString());
     };
-    // The run that stood for the baseline may have been unticked since.
+    // The run that stood for the baseline may since have been unticked, or started afresh and stopped.
     const std::string id = baseline_->currentData().toString().toStdString();
-    const bool isThere = std::ranges::count(runs_.pointers(), id, &Run::id) > 0;
+    const bool isThere =
+        std::ranges::any_of(runs_.pointers(), [&](const Run* run) { return run->id == id && run->isFullyTimed(); });
     return {isThere ? id : "",    noise_->value() / 100, sweepsApart_->isChecked(), true,
             numberIn(*targetL1_), numberIn(*targetLoss_)};
 }
 
-QString ComparePage::setRuns(const ShownRuns& runs) {
-    std::string key;
-    for (const ShownRun& shown : runs) {
-        if (shown.run->status != Status::Running) key += shown.run->id + shown.run->notes.name + "\n";
-    }
-    if (std::exchange(shownKey_, key) != key) {
-        runs_ = model().snapshot(false);
-        stale_ = true;
-    }
+QString ComparePage::setRuns(const ShownRuns& /*runs*/) {
+    // A run that has ended is never changed, only replaced.
+    const RunSnapshot earlier = std::exchange(runs_, model().snapshot(false));
+    stale_ = stale_ || earlier.runs != runs_.runs;
     if (std::ranges::any_of(runs_.pointers(), &Run::isFullyTimed)) return {};
     return "Tick finished runs to compare, or run some. Five repeats give good intervals.";
 }

@@ -35,7 +35,7 @@ private:
 
     RunSnapshot runs_;
     RunSnapshot compared_;  ///< Keeps alive what the comparison refers to.
-    std::string shownKey_;
+
     bool stale_ = true;
     compare::Comparison comparison_;
     QComboBox* baseline_;
