@@ -1,7 +1,6 @@
-add_library(commands OBJECT
-  compare_command.cpp comparison_flags.cpp completion.cpp export_command.cpp library_commands.cpp main.cpp man_page.cpp
-  option_flags.cpp run_command.cpp send_command.cpp serve_case_command.cpp setup_python_command.cpp slurm_commands.cpp
-  terminal.cpp trace_command.cpp watched_sweep.cpp)
+file(GLOB sources RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS *.cpp)
+list(REMOVE_ITEM sources gui.cpp no_gui.cpp)
+add_library(commands OBJECT ${sources})
 set_target_properties(commands PROPERTIES UNITY_BUILD_BATCH_SIZE 8)
 target_include_directories(commands PUBLIC "${PROJECT_SOURCE_DIR}")
 target_link_libraries(commands PUBLIC gfnprof::figure gfnprof::sweep CLI11::CLI11)

@@ -1,1 +1,1 @@
-gfnprof_library(figure SOURCES bars.cpp curves.cpp data.cpp figure.cpp PUBLIC gfnprof::compare)
+gfnprof_library(figure PUBLIC gfnprof::compare)

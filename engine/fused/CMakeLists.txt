@@ -1,18 +1,10 @@
+gfnprof_library(fused EXCEPT capture/cuda_graphs.cpp PUBLIC gfnprof::gfn PRIVATE hwy::hwy)
 # Most of the kit is plain C++. Only these files see LibTorch, and they are compiled as one.
 set(with_torch
   autograd_loss.cpp autograd_network.cpp check.cpp step_trainer.cpp tensors.cpp trainers.cpp
   capture/captured_function.cpp capture/captured_pieces.cpp capture/fixed_shape_trainer.cpp)
-# They come first in their batch, since a specialisation must precede its use.
-file(GLOB twins RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS envs/*.cpp)
-set(plain
-  ${twins} adam.cpp discrete_rollout.cpp gaussian_rollout.cpp losses.cpp ops.cpp parallel.cpp rollout.cpp step.cpp
-  weights.cpp
-  nets/drift.cpp nets/graph.cpp nets/graph_layer.cpp nets/layers.cpp nets/live_backward.cpp nets/lstm.cpp nets/mlp.cpp)
-
-gfnprof_library(fused
-  SOURCES ${with_torch} ${plain} simd/kernels.cpp
-  PUBLIC gfnprof::gfn
-  PRIVATE hwy::hwy)
+get_target_property(plain gfnprof_fused SOURCES)
+list(REMOVE_ITEM plain ${with_torch} simd/kernels.cpp)
 # By flag and not by library path, so that the copy of the runtime that LibTorch brings is the one that is loaded.
 target_compile_options(gfnprof_fused PUBLIC ${OpenMP_CXX_FLAGS})
 target_link_options(gfnprof_fused INTERFACE ${OpenMP_CXX_FLAGS})

@@ -1,7 +1,4 @@
-gfnprof_library(native
-  SOURCES arrays.cpp devices.cpp evaluator.cpp memory.cpp native.cpp profiler.cpp session.cpp target.cpp training.cpp
-  PUBLIC gfnprof::backends
-  PRIVATE gfnprof::fused gfnprof::workers)
+gfnprof_library(native EXCEPT native_module.cpp PUBLIC gfnprof::backends PRIVATE gfnprof::fused gfnprof::workers)
 if(TARGET gfnprof_cuda_graphs)
   add_dependencies(gfnprof_native gfnprof_cuda_graphs)
 endif()

@@ -1,4 +1,4 @@
-gfnprof_library(process SOURCES child.cpp)
+gfnprof_library(process EXCEPT guard.cpp)
 
 # Small and without LibTorch, since one runs beside every child.
 add_executable(gfnprof-guard guard.cpp)

@@ -1,2 +1,2 @@
-gfnprof_library(runner SOURCES runner.cpp PUBLIC gfnprof::sweep Qt6::Core)
+gfnprof_library(runner PUBLIC gfnprof::sweep Qt6::Core)
 set_target_properties(gfnprof_runner PROPERTIES AUTOMOC ON)

@@ -1,1 +1,1 @@
-gfnprof_library(stats SOURCES interval.cpp summary.cpp PRIVATE Boost::headers)
+gfnprof_library(stats PRIVATE Boost::headers)

@@ -1,1 +1,1 @@
-gfnprof_library(trackers SOURCES trackers.cpp PUBLIC gfnprof::backends Threads::Threads)
+gfnprof_library(trackers PUBLIC gfnprof::backends Threads::Threads)

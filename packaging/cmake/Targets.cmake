@@ -5,6 +5,7 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 # Parsing LibTorch's or Qt's headers is most of a file's compile time, so files are compiled in batches.
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 10)
@@ -28,11 +29,14 @@ if(GFNPROF_WERROR)
   add_compile_options(-Werror)
 endif()
 
-# gfnprof_library(NAME SOURCES ... [PUBLIC libraries...] [PRIVATE libraries...]) makes gfnprof::NAME.
-# Its headers are included as "folder/file.h".
+# gfnprof_library(NAME [EXCEPT files...] [PUBLIC libraries...] [PRIVATE libraries...]) makes gfnprof::NAME of the sources
+# in and below its folder. Its headers are included as "folder/file.h". The sources are sorted, which in a batch puts the
+# specialisations of envs/ before their use.
 function(gfnprof_library name)
-  cmake_parse_arguments(ARG "" "" "SOURCES;PUBLIC;PRIVATE" ${ARGN})
-  add_library(gfnprof_${name} STATIC ${ARG_SOURCES})
+  cmake_parse_arguments(ARG "" "" "EXCEPT;PUBLIC;PRIVATE" ${ARGN})
+  file(GLOB_RECURSE sources RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS *.cpp)
+  list(REMOVE_ITEM sources "" ${ARG_EXCEPT})
+  add_library(gfnprof_${name} STATIC ${sources})
   add_library(gfnprof::${name} ALIAS gfnprof_${name})
   cmake_path(GET CMAKE_CURRENT_SOURCE_DIR PARENT_PATH parent)
   target_include_directories(gfnprof_${name} PUBLIC "${parent}")
