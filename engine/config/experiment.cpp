@@ -14,14 +14,14 @@ std::vector<Option> experimentOptions() {
         Option::toggle(opt::doNotLoadCheckpoint, "Start afresh",
                        "Delete the runs of that id, which can be undone, and start from the seed"),
         Option::toggle(opt::testRun, "Test run", "Make one iteration of each case, and keep nothing")};
-    for (Option& entry : all) entry = std::move(entry).in(Group::Experiment, Role::Setting);
+    for (Option& entry : all) entry = std::move(entry).as(Role::Setting);
     const std::vector<Choice> levels{
         {"debug", "debug"}, {"info", "info"}, {"warning", "warning", "", "warn"}, {"error", "error"}};
     all.push_back(Option::choice(opt::logLevel, "Log level", levels,
                                  "The least that is shown of the log; unset: warning on a terminal, info in the window")
-                      .in(Group::Experiment, Role::Shorthand));
+                      .as(Role::Shorthand));
     all.push_back(Option::toggle(opt::quiet, "Quiet", "Show only errors: no progress bar, table or warnings")
-                      .in(Group::Experiment, Role::Shorthand));
+                      .as(Role::Shorthand));
     return all;
 }
 
@@ -38,7 +38,7 @@ std::vector<Option> trackerOptions() {
         Option::word(opt::tensorboard, "TensorBoard", "DIR", "Write each run for TensorBoard, in a subfolder of this"));
     all.push_back(Option::real(opt::trackerTimeout, "Time limit, s", 0.1, 1e6,
                                "Seconds that a tracker may be silent before it is tried again"));
-    for (Option& entry : all) entry = std::move(entry).in(Group::Trackers, Role::Setting);
+    for (Option& entry : all) entry = std::move(entry).as(Role::Setting);
     return all;
 }
 

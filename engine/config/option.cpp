@@ -176,8 +176,7 @@ Option Option::alsoCalled(std::string name) && {
     return std::move(*this);
 }
 
-Option Option::in(Group section, Role part) && {
-    group = section;
+Option Option::as(Role part) && {
     role = part;
     return std::move(*this);
 }

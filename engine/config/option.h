@@ -21,16 +21,16 @@ public:
 
 enum class Type : std::uint8_t { Switch, Integer, Real, Choice, Device, Text };
 
-/// The section of the help and of the form.
+/// The section of the help and of the form. Options are declared, and titled, in this order.
 enum class Group : std::uint8_t {
     Case,
     Timing,
     Model,
     Training,
+    Workers,
     Evaluation,
     Profiler,
     Processes,
-    Workers,
     Experiment,
     Trackers
 };
@@ -98,7 +98,7 @@ struct Option {
     Option several() &&;
     Option doubled() &&;
     Option alsoCalled(std::string name) &&;
-    Option in(Group section, Role part = Role::Config) &&;
+    Option as(Role part) &&;
     Option when(std::string_view otherKey, std::vector<std::string> values) &&;
     Option unless(std::string_view otherKey, std::vector<std::string> values) &&;
 };

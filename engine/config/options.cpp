@@ -1,6 +1,7 @@
 #include "config/options.h"
 
 #include <algorithm>
+#include <array>
 #include <unordered_map>
 #include <utility>
 
@@ -18,7 +19,7 @@ Option presetOption() {
     std::vector<Choice> choices;
     for (const Preset& preset : presets()) choices.push_back(preset.choice);
     return Option::choice(opt::preset, "Preset", choices, "A study's settings and matrix; other flags override it")
-        .in(Group::Case, Role::Setting);
+        .as(Role::Setting);
 }
 
 std::vector<Option> caseOptions() {
@@ -47,40 +48,28 @@ std::vector<Option> caseOptions() {
     device.type = Type::Device;
     return {
         presetOption(),
-        Option::choice(opt::backend, "Backend", backendChoices, "What trains").several().in(Group::Case),
-        Option::choice(opt::env, "Environment", envs, "The workload")
-            .alsoCalled("--environments")
-            .several()
-            .in(Group::Case),
-        Option::choice(opt::loss, "Loss", losses, "The objective").alsoCalled("--gflownets").several().in(Group::Case),
+        Option::choice(opt::backend, "Backend", backendChoices, "What trains").several(),
+        Option::choice(opt::env, "Environment", envs, "The workload").alsoCalled("--environments").several(),
+        Option::choice(opt::loss, "Loss", losses, "The objective").alsoCalled("--gflownets").several(),
         Option::choice(
             opt::compile, "Compile", modes,
             "Which parts are compiled: as kernels fused ahead of time (native), or by torch.compile (torchgfn)")
             .alsoCalled("--compile-modes")
-            .several()
-            .in(Group::Case),
-        std::move(device).several().in(Group::Case),
-        Option::toggle(opt::debug, "Debug", "Check actions, logits, rewards and loss terms as they are made")
-            .several()
-            .in(Group::Case),
+            .several(),
+        std::move(device).several(),
+        Option::toggle(opt::debug, "Debug", "Check actions, logits, rewards and loss terms as they are made").several(),
     };
 }
 
 std::vector<Option> timingOptions() {
     return {
-        Option::integer(opt::batchSize, "Batch size", 1, 1e8, "Trajectories in an iteration")
-            .several()
-            .in(Group::Timing),
-        Option::integer(opt::warmupIters, "Warm-up", 0, kMaxIterations, "Iterations that stay out of the summary")
-            .in(Group::Timing),
-        Option::integer(opt::nIterations, "Iterations", 1, kMaxIterations, "Timed iterations").in(Group::Timing),
-        Option::integer(opt::threads, "Threads", 0, 1024, "CPU threads; 0 takes PyTorch's default")
-            .several()
-            .in(Group::Timing),
+        Option::integer(opt::batchSize, "Batch size", 1, 1e8, "Trajectories in an iteration").several(),
+        Option::integer(opt::warmupIters, "Warm-up", 0, kMaxIterations, "Iterations that stay out of the summary"),
+        Option::integer(opt::nIterations, "Iterations", 1, kMaxIterations, "Timed iterations"),
+        Option::integer(opt::threads, "Threads", 0, 1024, "CPU threads; 0 takes PyTorch's default").several(),
         Option::integer(opt::repeats, "Repeats", 1, 10000, "Runs of each case, interleaved, with the same seed")
-            .in(Group::Timing, Role::Shorthand),
-        Option::toggle(opt::profile, "Profile", "Add a profiling pass after the timed iterations")
-            .in(Group::Timing, Role::Setting),
+            .as(Role::Shorthand),
+        Option::toggle(opt::profile, "Profile", "Add a profiling pass after the timed iterations").as(Role::Setting),
     };
 }
 
@@ -93,7 +82,7 @@ std::vector<Option> trainingOptions() {
     for (const char* name : {"geometric_within", "geometric", "equal", "equal_within", "DB", "ModifiedDB", "TB"}) {
         weightings.push_back({name, name});
     }
-    std::vector<Option> all{
+    return {
         Option::integer(opt::seed, "Seed", 0, 4294967295, "Sets the weights and every random draw").several(),
         Option::real(opt::epsilon, "Exploration ε", 0, 1, "Share of uniform exploration").when(opt::env, discrete),
         Option::real(opt::lr, "Learning rate", 0, 1e30, "Learning rate of P_F and P_B"),
@@ -104,17 +93,15 @@ std::vector<Option> trainingOptions() {
             .when(opt::loss, {"subtb"}),
         Option::real(opt::subtbLambda, "SubTB λ", 0, 1, "Decay of the weight with length")
             .when(opt::subtbWeighting, {"geometric_within", "geometric"}),
-        Option::real(opt::logRewardClipMin, "Least log R", -1e30, 1e30, "Raises lower log rewards to this")
+        Option::real(opt::logRewardClipMin, "Minimum log reward", -1e30, 1e30, "Raises lower log rewards to this")
             .when(opt::loss, {"tb", "db", "subtb"}),
         Option::toggle(opt::deterministic, "Deterministic", "Use only algorithms that repeat bit for bit"),
     };
-    for (Option& entry : all) entry.group = Group::Training;
-    return all;
 }
 
 std::vector<Option> modelOptions() {
-    std::vector<Option> all{Option::toggle(opt::largeModels, "Large models", "Double the networks' widths and depths")
-                                .in(Group::Model, Role::Shorthand)};
+    std::vector<Option> all{
+        Option::toggle(opt::largeModels, "Large models", "Double the networks' widths and depths").as(Role::Shorthand)};
     for (const Environment& environment : environments()) {
         for (Option knob : environment.knobs) {
             if (const auto shared = std::ranges::find(all, knob.key, &Option::key); shared != all.end()) {
@@ -130,18 +117,14 @@ std::vector<Option> modelOptions() {
 }
 
 std::vector<Option> workerOptions() {
-    const auto ofProxy = [](Option option, Role role = Role::Config) {
-        return std::move(option).in(Group::Workers, role).unless(opt::rolloutWorkers, {"0"});
-    };
+    const auto ofProxy = [](Option option) { return std::move(option).unless(opt::rolloutWorkers, {"0"}); };
     return {
         Option::integer(opt::rolloutWorkers, "Workers", 0, 256,
                         "Threads that step the environment and ask a proxy for the model's outputs; 0 samples inline")
-            .several()
-            .in(Group::Workers),
+            .several(),
         Option::real(opt::envCostUs, "Simulated cost, µs", 0, 1e5,
                      "Busy work added to each transition, to simulate a costly environment")
-            .several()
-            .in(Group::Workers),
+            .several(),
         ofProxy(Option::integer(opt::proxyMaxBatch, "Largest batch", 1, 256,
                                 "The most requests that the proxy answers together; 1 is the unbatched proxy")
                     .several()),
@@ -149,14 +132,14 @@ std::vector<Option> workerOptions() {
                              "How long a request waits for others to join its batch")
                     .several()),
         ofProxy(Option::real(opt::proxyTimeout, "Time-out, s", 0.001, 1e6,
-                             "Seconds that a worker or the proxy waits for the other at a time"),
-                Role::Setting),
+                             "Seconds that a worker or the proxy waits for the other at a time")
+                    .as(Role::Setting)),
         ofProxy(Option::integer(opt::proxyRetries, "Retries", 0, 100,
-                                "Further waits after a time-out, before the case fails"),
-                Role::Setting),
+                                "Further waits after a time-out, before the case fails")
+                    .as(Role::Setting)),
         Option::toggle(opt::pinMemory, "Pin memory",
                        "Pinned memory for the proxy's transfers; always off on the CPU and without workers")
-            .in(Group::Workers, Role::Setting),
+            .as(Role::Setting),
     };
 }
 
@@ -167,14 +150,14 @@ std::vector<Option> evaluationOptions() {
         Option::integer(opt::numRolloutSamples, "Samples kept", 0, 1000, "Trajectories kept each time"),
         Option::integer(opt::rolloutSamplePeriod, "Sample every", 1, kMaxIterations,
                         "Iterations between kept samples; they are also drawn at the end"),
-        Option::integer(opt::evalBatchSize, "States at once", 1, 1e7,
+        Option::integer(opt::evalBatchSize, "Evaluation batch size", 1, 1e7,
                         "States that an evaluation passes through P_F or the reward together"),
         Option::integer(opt::datasetThreads, "Target's threads", 1, 1024,
                         "Threads that compute the exact target's rewards"),
         Option::toggle(opt::datasetOnDevice, "Target on device", "Keep the exact target's table on the GPU"),
         Option::toggle(opt::ignoreCache, "Ignore cache", "Compute the exact target again, even if it is cached"),
     };
-    for (Option& entry : all) entry = std::move(entry).in(Group::Evaluation, Role::Setting);
+    for (Option& entry : all) entry = std::move(entry).as(Role::Setting);
     return all;
 }
 
@@ -195,7 +178,7 @@ std::vector<Option> profilerOptions() {
         Option::toggle(opt::profileWithModules, "Modules", "Record the network or layer that each operator is in"),
         Option::integer(opt::profileTableSize, "Rows logged", 1, 10000, "Rows of each table that a cycle logs"),
     };
-    for (Option& entry : all) entry = std::move(entry).in(Group::Profiler, Role::Setting).when(opt::profile, {"on"});
+    for (Option& entry : all) entry = std::move(entry).as(Role::Setting).when(opt::profile, {"on"});
     return all;
 }
 
@@ -209,18 +192,18 @@ std::vector<Option> processOptions() {
         Option::toggle(opt::compileCache, "Compile cache",
                        "Let torch.compile reuse what it compiled in earlier runs, which shortens the compile time")};
     for (Option& entry : all) {
-        entry = std::move(entry).in(Group::Processes).when(opt::compile, {"loss", "estimators", "both", "step"});
+        entry = std::move(entry).when(opt::compile, {"loss", "estimators", "both", "step"});
     }
     all.push_back(
         Option::word(
             opt::python, "Python", "PATH",
             "An interpreter or environment with torchgfn, or the trackers; unset: $GFNPROF_PYTHON, or the private one")
-            .in(Group::Processes, Role::Setting));
-    all.push_back(Option::toggle(opt::isolate, "Isolate", "Run each native case in a fresh child process")
-                      .in(Group::Processes, Role::Setting));
+            .as(Role::Setting));
+    all.push_back(
+        Option::toggle(opt::isolate, "Isolate", "Run each native case in a fresh child process").as(Role::Setting));
     all.push_back(Option::real(opt::childTimeout, "Time limit, s", 0.1, 1e9,
                                "Seconds that a child process may go without reporting an iteration")
-                      .in(Group::Processes, Role::Setting));
+                      .as(Role::Setting));
     return all;
 }
 
@@ -237,10 +220,11 @@ void restrictToItsBackends(Option& option) {
 const std::vector<Option>& options() {
     static const std::vector<Option> all = [] {
         std::vector<Option> joined;
-        for (const auto& part :
-             {caseOptions(), timingOptions(), modelOptions(), trainingOptions(), workerOptions(), evaluationOptions(),
-              profilerOptions(), processOptions(), experimentOptions(), trackerOptions()}) {
-            joined.insert(joined.end(), part.begin(), part.end());
+        const std::array groups{caseOptions(),       timingOptions(),     modelOptions(),    trainingOptions(),
+                                workerOptions(),     evaluationOptions(), profilerOptions(), processOptions(),
+                                experimentOptions(), trackerOptions()};
+        for (std::size_t group = 0; group < groups.size(); ++group) {
+            for (const Option& option : groups.at(group)) joined.emplace_back(option).group = static_cast<Group>(group);
         }
         std::ranges::for_each(joined, restrictToItsBackends);
         return joined;
@@ -288,29 +272,17 @@ std::string display(std::string_view key, const Value& value) {
 }
 
 std::string title(Group group) {
-    switch (group) {
-        case Group::Case:
-            return "Case";
-        case Group::Timing:
-            return "Timing";
-        case Group::Model:
-            return "Model";
-        case Group::Training:
-            return "Training";
-        case Group::Evaluation:
-            return "Evaluation";
-        case Group::Profiler:
-            return "Profiler";
-        case Group::Processes:
-            return "Python and processes";
-        case Group::Workers:
-            return "Rollout workers";
-        case Group::Experiment:
-            return "Experiment";
-        case Group::Trackers:
-            return "Trackers";
-    }
-    return {};
+    constexpr std::array titles{"Case",
+                                "Timing",
+                                "Model",
+                                "Training",
+                                "Rollout workers",
+                                "Evaluation",
+                                "Profiler",
+                                "Python and processes",
+                                "Experiment",
+                                "Trackers"};
+    return titles.at(static_cast<std::size_t>(group));
 }
 
 }  // namespace gfnprof::config
