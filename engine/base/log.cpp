@@ -19,29 +19,13 @@ const std::shared_ptr<spdlog::sinks::dist_sink_mt>& sinks() {
 
 std::atomic<spdlog::level::level_enum> threshold = spdlog::level::info;
 
-void write(spdlog::level::level_enum level, std::string_view message) {
-    static spdlog::logger logger("gfnprof", sinks());
-    logger.set_level(spdlog::level::debug);
-    logger.log(level, spdlog::string_view_t(message.data(), message.size()));
-    logger.flush();
-}
-
 }  // namespace
 
-void debug(std::string_view message) {
-    write(spdlog::level::debug, message);
-}
-
-void info(std::string_view message) {
-    write(spdlog::level::info, message);
-}
-
-void warning(std::string_view message) {
-    write(spdlog::level::warn, message);
-}
-
-void error(std::string_view message) {
-    write(spdlog::level::err, message);
+void write(Level level, std::string_view message) {
+    static spdlog::logger logger("gfnprof", sinks());
+    logger.set_level(spdlog::level::debug);
+    logger.log(static_cast<spdlog::level::level_enum>(level), spdlog::string_view_t(message.data(), message.size()));
+    logger.flush();
 }
 
 void addFile(const std::filesystem::path& file) {
@@ -66,10 +50,7 @@ public:
 protected:
     void sink_it_(const spdlog::details::log_msg& message) override {
         if (message.level < threshold) return;
-        Level level = message.level < spdlog::level::info ? Level::Debug : Level::Info;
-        if (message.level == spdlog::level::warn) level = Level::Warning;
-        if (message.level > spdlog::level::warn) level = Level::Error;
-        callback_(level, std::string(message.payload.data(), message.payload.size()));
+        callback_(static_cast<Level>(message.level), std::string(message.payload.data(), message.payload.size()));
     }
     void flush_() override {}
 

@@ -11,12 +11,14 @@
 
 namespace gfnprof::log {
 
-enum class Level : std::uint8_t { Debug, Info, Warning, Error };
+/// The numbers are spdlog's.
+enum class Level : std::uint8_t { Debug = 1, Info, Warning, Error };
 
-void debug(std::string_view message);
-void info(std::string_view message);
-void warning(std::string_view message);
-void error(std::string_view message);
+void write(Level level, std::string_view message);
+inline constexpr auto debug = [](std::string_view message) { write(Level::Debug, message); };
+inline constexpr auto info = [](std::string_view message) { write(Level::Info, message); };
+inline constexpr auto warning = [](std::string_view message) { write(Level::Warning, message); };
+inline constexpr auto error = [](std::string_view message) { write(Level::Error, message); };
 
 /// Also writes the log to `file`, rotated at 5 MB with three older files kept. Only warns if that is impossible.
 void addFile(const std::filesystem::path& file);

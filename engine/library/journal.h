@@ -47,7 +47,6 @@ public:
     /// In place of the first `read`. Empty if there is no whole line yet.
     std::optional<Run> replay();
 
-    bool hasFinished() const { return finished_; }
     /// The end that the run has come to, if its writer was gone at the last `read` without having finished it.
     std::optional<Finished> interruption() const;
     /// A writer without a lock is only presumed dead, and may write again.

@@ -41,6 +41,7 @@ public:
 
     /// Adds a run, which readers see only once `started` is in its journal.
     std::unique_ptr<JournalWriter> begin(Started started) const;
+
     void giveNotice(const std::string& id, Notice::Kind kind = Notice::Kind::Renewed) const;
     /// Recent ones, by their own names.
     std::map<std::string, Notice> notices() const;
