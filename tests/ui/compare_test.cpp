@@ -155,6 +155,12 @@ private Q_SLOTS:
         driver_->find<QDialog>("notes").accept();
         QTRY_COMPARE(runs().index(0, 0).data(), "ours");
         QCOMPARE(library().list().runs.at(1).notes, (Notes{"ours", {"paper"}}));
+        driver_->window.activateWindow();
+        QVERIFY(QTest::qWaitForWindowActive(&driver_->window));
+        table.setFocus();
+        QTest::keySequence(&driver_->window, QKeySequence::Copy);
+        GFNPROF_VERIFY_CONTAINS(QApplication::clipboard()->text(), "Started\nours\tCPU");
+
         driver_->type("runs filter", "#PAPER hypergrid");
         QCOMPARE(runs().rowCount(), 1);
 

@@ -1,6 +1,5 @@
 #include "pages/compare_page.h"
 
-#include <QScrollArea>
 #include <QSplitter>
 #include <QTabWidget>
 #include <QVBoxLayout>
@@ -24,14 +23,6 @@ QLineEdit* targetField(const QString& name) {
     field->setToolTip("Adds the seconds of training that each case takes to reach this " + name);
     field->setFixedWidth(56);
     return field;
-}
-
-QWidget* scrolling(QWidget* chart) {
-    auto* area = new QScrollArea;
-    area->setWidget(chart);
-    area->setWidgetResizable(true);
-    area->setFrameShape(QFrame::NoFrame);
-    return area;
 }
 
 }  // namespace

@@ -5,7 +5,6 @@
 #include <QDialogButtonBox>
 #include <QFileInfo>
 #include <QPushButton>
-#include <QScrollArea>
 #include <utility>
 
 #include "charts/figure_files.h"
@@ -59,10 +58,7 @@ FigureDialog::FigureDialog(RunSnapshot runs, figure::Request request, RunFiles& 
     page->setWidget(preview_);
     page->setWidgetResizable(true);
     page->setBackgroundRole(QPalette::Mid);
-    auto* form = new QScrollArea;
-    form->setWidget(buildForm());
-    form->setWidgetResizable(true);
-    form->setFrameShape(QFrame::NoFrame);
+    QScrollArea* form = scrolling(buildForm());
     form->setFixedWidth(fontMetrics().averageCharWidth() * 54);
     form->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
 

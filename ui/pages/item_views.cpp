@@ -3,9 +3,10 @@
 #include <QApplication>
 #include <QClipboard>
 #include <QHeaderView>
-#include <QKeyEvent>
 #include <QPainter>
 #include <QPointer>
+#include <QResizeEvent>
+#include <QShortcut>
 #include <QStyledItemDelegate>
 #include <algorithm>
 #include <utility>
@@ -97,6 +98,7 @@ void setUpView(QAbstractItemView& view, const QString& name, CellDelegate* deleg
     view.setHorizontalScrollMode(QAbstractItemView::ScrollPerPixel);
     view.setTabKeyNavigation(false);
     view.setFrameShape(QFrame::NoFrame);
+    new QShortcut(QKeySequence::Copy, &view, [&view] { copyRows(view); }, Qt::WidgetShortcut);
 }
 
 }  // namespace
@@ -132,14 +134,6 @@ TableView::TableView(QAbstractItemModel& source, const QString& name, QWidget* p
 void TableView::setBarSlot(int slot) {
     delegate_->barSlot = slot;
     viewport()->update();
-}
-
-void TableView::keyPressEvent(QKeyEvent* event) {
-    if (event->matches(QKeySequence::Copy)) {
-        copyRows(*this);
-    } else {
-        QTableView::keyPressEvent(event);
-    }
 }
 
 ReportView::ReportView(const QString& name, QWidget* parent) : ReportView(new TableModel, name, parent) {}
@@ -218,14 +212,6 @@ TreeView::TreeView(QAbstractItemModel& model, const QString& name, QWidget* pare
 void TreeView::setBarSlot(int slot) {
     delegate_->barSlot = slot;
     viewport()->update();
-}
-
-void TreeView::keyPressEvent(QKeyEvent* event) {
-    if (event->matches(QKeySequence::Copy)) {
-        copyRows(*this);
-    } else {
-        QTreeView::keyPressEvent(event);
-    }
 }
 
 }  // namespace gfnprof::ui

@@ -23,9 +23,6 @@ public:
     QSortFilterProxyModel* proxy() const { return proxy_; }
     void setBarSlot(int slot);
 
-protected:
-    void keyPressEvent(QKeyEvent* event) override;
-
 private:
     QLineEdit* filter_;
     QSortFilterProxyModel* proxy_;
@@ -59,9 +56,6 @@ class TreeView : public QTreeView {
 public:
     TreeView(QAbstractItemModel& model, const QString& name, QWidget* parent = nullptr);
     void setBarSlot(int slot);
-
-protected:
-    void keyPressEvent(QKeyEvent* event) override;
 
 private:
     CellDelegate* delegate_;

@@ -1,6 +1,5 @@
 #include "pages/options_panel.h"
 
-#include <QScrollArea>
 #include <algorithm>
 
 #include "backends/python.h"
@@ -49,10 +48,7 @@ OptionsPanel::OptionsPanel(const Backend& backend, QWidget* parent)
       summary_(plainLabel()),
       run_(new QPushButton("▶  Run")),
       stop_(new QPushButton("■  Stop")) {
-    auto* scroll = new QScrollArea;
-    scroll->setWidget(buildForm());
-    scroll->setWidgetResizable(true);
-    scroll->setFrameShape(QFrame::NoFrame);
+    QScrollArea* scroll = scrolling(buildForm());
     scroll->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     scroll->setFocusPolicy(Qt::NoFocus);
     setMinimumWidth(fontMetrics().averageCharWidth() * 42);

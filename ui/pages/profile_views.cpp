@@ -1,6 +1,5 @@
 #include "pages/profile_views.h"
 
-#include <QScrollArea>
 #include <QSplitter>
 #include <QVBoxLayout>
 
@@ -45,16 +44,13 @@ ProfileViews::ProfileViews(ProfileLoader& loader, QWidget* parent)
       diff_(new DiffView(loader)) {
     setObjectName("profile views");
     setDocumentMode(true);
-    auto* flameArea = new QScrollArea;
-    flameArea->setWidget(flame_);
-    flameArea->setWidgetResizable(true);
-    flameArea->setFrameShape(QFrame::NoFrame);
+
     memory_->setObjectName("memory chart");
 
     addTab(buildTable(), "Operators");
     addTab(buildSummary(), "Summary");
     addTab(stacked({tree_}, 0), "Call tree");
-    addTab(stacked({flameArea,
+    addTab(stacked({scrolling(flame_),
                     plainLabel("Width is CPU time. Click a call to zoom to it, and one above it to go back.", true)},
                    0),
            "Flame graph");

@@ -62,6 +62,14 @@ QLabel* plainLabel(const QString& text, bool muted) {
     return label;
 }
 
+QScrollArea* scrolling(QWidget* contents) {
+    auto* area = new QScrollArea;
+    area->setWidget(contents);
+    area->setWidgetResizable(true);
+    area->setFrameShape(QFrame::NoFrame);
+    return area;
+}
+
 Banner::Banner(QWidget* parent) : QFrame(parent), label_(plainLabel()) {
     // A style sheet would keep the text's colour when the theme changes.
     QPalette tint;

@@ -5,6 +5,7 @@
 #include <QComboBox>
 #include <QFrame>
 #include <QLabel>
+#include <QScrollArea>
 
 #include "models/shown_run.h"
 
@@ -15,6 +16,7 @@ QStyle* makeStyle();
 
 /// Never takes its text for HTML, and is cut short rather than make the window wider.
 QLabel* plainLabel(const QString& text = {}, bool muted = false);
+QScrollArea* scrolling(QWidget* contents);
 
 /// A message with a button to dismiss it. Hidden while there is none.
 class Banner : public QFrame {
