@@ -3,7 +3,6 @@
 // All that the commands need of Qt. A build without it has the same functions, and they say so.
 
 #include <filesystem>
-#include <span>
 #include <string>
 #include <vector>
 

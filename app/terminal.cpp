@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 #include <algorithm>
-#include <cmath>
 #include <csignal>
 #include <iostream>
 #include <vector>

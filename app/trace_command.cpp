@@ -4,7 +4,6 @@
 #include "app/commands.h"
 #include "app/gui.h"
 #include "app/terminal.h"
-#include "base/text.h"
 #include "config/option.h"
 #include "report/findings.h"
 #include "report/profile_tables.h"

@@ -1,9 +1,7 @@
 #pragma once
 
-#include <filesystem>
 #include <memory>
 #include <stdexcept>
-#include <string>
 
 #include "library/tensor_file.h"
 #include "record/events.h"

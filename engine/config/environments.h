@@ -2,7 +2,6 @@
 
 // Each environment's entry: its name, its knobs and the rules between them.
 
-#include <string>
 #include <string_view>
 #include <vector>
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "fused/table.h"
 #include "gfn/objective.h"
 

@@ -2,8 +2,6 @@
 
 #include <ATen/ATen.h>
 
-#include <cmath>
-
 namespace gfnprof::gfn {
 
 std::unique_ptr<Workload> makeWorkload(const Values& config, at::Device device) {

@@ -4,7 +4,6 @@
 #include <archive_entry.h>
 #include <fcntl.h>
 
-#include <algorithm>
 #include <array>
 #include <ctime>
 #include <map>

@@ -1,8 +1,6 @@
 #include <ATen/Parallel.h>
 #include <torch/version.h>
 
-#include <stdexcept>
-
 #include "backends/backend.h"
 #include "backends/machine.h"
 #include "fused/simd/kernels.h"

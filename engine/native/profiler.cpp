@@ -4,8 +4,6 @@
 #include <torch/csrc/autograd/profiler_kineto.h>
 #include <unistd.h>
 
-#include <stdexcept>
-
 #include "base/files.h"
 #include "config/schedule.h"
 #include "gfn/scope.h"

@@ -1,7 +1,6 @@
 #include "record/event_json.h"
 
 #include <cmath>
-#include <utility>
 
 #include "base/json_document.h"
 #include "base/text.h"

@@ -1,7 +1,6 @@
 #include "record/result_file.h"
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include "base/files.h"

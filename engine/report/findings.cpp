@@ -1,7 +1,6 @@
 #include "report/findings.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "base/text.h"
 #include "stats/summary.h"

@@ -5,7 +5,6 @@
 #include <map>
 
 #include "base/text.h"
-#include "config/backends.h"
 #include "config/options.h"
 #include "config/request.h"
 #include "config/same_case.h"

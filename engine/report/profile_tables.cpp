@@ -1,7 +1,6 @@
 #include "report/profile_tables.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "base/text.h"
 #include "report/table_formats.h"

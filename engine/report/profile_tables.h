@@ -1,8 +1,6 @@
 #pragma once
 
 #include <array>
-#include <memory>
-#include <utility>
 
 #include "record/events.h"
 #include "report/table.h"

@@ -3,7 +3,6 @@
 // A sweep as a Slurm job array.
 
 #include <atomic>
-#include <filesystem>
 #include <string>
 #include <vector>
 

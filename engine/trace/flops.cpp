@@ -1,9 +1,7 @@
 #include "trace/flops.h"
 
-#include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <functional>
 #include <numeric>
 #include <vector>
 

@@ -1,7 +1,6 @@
 #include "trace/scanner.h"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <charconv>
 #include <cmath>

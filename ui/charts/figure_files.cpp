@@ -9,7 +9,6 @@
 
 #include "charts/figure_layout.h"
 #include "charts/theme.h"
-#include "models/shown_run.h"
 
 namespace gfnprof::ui {
 namespace {

@@ -1,7 +1,6 @@
 #include "gfn/envs/numpy_random.h"
 
 #include <array>
-#include <bit>
 #include <cmath>
 #include <numbers>
 
