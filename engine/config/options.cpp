@@ -191,9 +191,7 @@ std::vector<Option> processOptions() {
         Option::toggle(opt::compileFullgraph, "Full graph", "Fail at the first graph break"),
         Option::toggle(opt::compileCache, "Compile cache",
                        "Let torch.compile reuse what it compiled in earlier runs, which shortens the compile time")};
-    for (Option& entry : all) {
-        entry = std::move(entry).when(opt::compile, {"loss", "estimators", "both", "step"});
-    }
+    for (Option& entry : all) entry = std::move(entry).unless(opt::compile, {"eager"});
     all.push_back(
         Option::word(
             opt::python, "Python", "PATH",

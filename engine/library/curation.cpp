@@ -31,7 +31,7 @@ Notes readNotes(const Library& library, const std::string& id) {
     Notes notes;
     json::visitFile(path, [&](const json::Reader& top) {
         top.requireFormat(kNotesFormat, 1);
-        notes = json::readNotes(top);
+        notes = json::read<Notes>(top);
     });
     return notes;
 }

@@ -17,19 +17,13 @@ using json::Reader;
 
 constexpr const char* kResultFormat = "gfnprof";
 
-Json counts(const std::vector<double>& values) {
-    Json array = Json::array();
-    for (const double value : values) array.push_back(json::count(value));
-    return array;
-}
-
 Json writeSeries(const Series& series) {
     Json phases = Json::object();
     for (const PhaseSeries& phase : series.phases) phases[phase.name] = phase.ms;
     return {{"ms", series.ms},
             {"loss", series.loss},
-            {"transitions", counts(series.transitions)},
-            {"rows", counts(series.rows)},
+            {"transitions", json::count(series.transitions)},
+            {"rows", json::count(series.rows)},
             {"phases", std::move(phases)}};
 }
 
@@ -62,58 +56,18 @@ Series readSeries(const Reader& reader, bool isOwn) {
     return series;
 }
 
-constexpr std::array<std::pair<const char*, double Summary::*>, 9> kSummaryFields{{
-    {"median_ms", &Summary::medianMs},
-    {"mean_ms", &Summary::meanMs},
-    {"std_ms", &Summary::stdMs},
-    {"p95_ms", &Summary::p95Ms},
-    {"elapsed_s", &Summary::elapsedS},
-    {"mean_transitions", &Summary::meanTransitions},
-    {"mean_rows", &Summary::meanRows},
-    {"transitions_per_s", &Summary::transitionsPerS},
-    {"peak_rss_mb", &Summary::peakRssMb},
-}};
-
-Json writeSummary(const Summary& summary) {
-    Json object{{"iterations", summary.iterations}};
-    for (const auto& [key, field] : kSummaryFields) object[key] = summary.*field;
-    return object;
-}
-
-Summary readSummary(const Reader& reader) {
-    Summary summary{reader.integer("iterations")};
-    for (const auto& [key, field] : kSummaryFields) summary.*field = reader.number(key);
-    return summary;
-}
-
-Json writeEvaluation(const Evaluation& evaluation) {
-    return {{"log_z", evaluation.logZ},
-            {"log_z_true", evaluation.logZTrue},
-            {"l1", evaluation.l1},
-            {"iteration", evaluation.iteration},
-            {"seconds", evaluation.seconds}};
-}
-
-Evaluation readEvaluation(const Reader& reader) {
-    return {reader.integer("iteration"), reader.number("seconds"), reader.number("log_z"), reader.number("log_z_true"),
-            reader.number("l1")};
-}
-
 Json writeQuality(const Run& run, bool full) {
     const auto last = run.finalEvaluation();
     if (!last) return {{"log_z", nullptr}, {"log_z_true", nullptr}, {"l1", nullptr}};
-    Json quality = writeEvaluation(*last);
-    if (!full) return quality;
-    Json& history = quality["history"];
-    for (const Evaluation& evaluation : run.evaluations) history.push_back(writeEvaluation(evaluation));
+    Json quality = json::write(*last);
+    if (full) quality["history"] = json::write(run.evaluations);
     return quality;
 }
 
 std::vector<Evaluation> readQuality(const Reader& quality) {
-    std::vector<Evaluation> evaluations;
-    for (const Reader& entry : quality.objects("history")) evaluations.push_back(readEvaluation(entry));
+    std::vector<Evaluation> evaluations = json::readAll<Evaluation>(quality, "history");
     if (evaluations.empty() && (quality.has("log_z") || quality.has("l1")))
-        evaluations.push_back(readEvaluation(quality));
+        evaluations.push_back(json::read<Evaluation>(quality));
     return evaluations;
 }
 
@@ -138,21 +92,13 @@ Json writeRun(const Run& run, const VersusEager& versusEager, Detail detail) {
 
     object.update(json::write(run.notes));
     object["damaged"] = run.damaged;
-    object["summary"] = writeSummary(run.summary);
+    object["summary"] = json::write(run.summary);
     object["versus_eager"] = writeVersusEager(versusEager);
     object["quality"] = writeQuality(run, full);
     if (!full) return object;
 
-    object["profile"] = run.profile ? json::write(*run.profile) : Json();
-    Json& compilations = object["compilations"] = Json::array();
-    for (const Compilation& each : run.compilations) compilations.push_back(json::write(each));
-    Json& resumes = object["resumes"] = Json::array();
-    for (const Resume& each : run.resumes)
-        resumes.push_back({{"iteration", each.iteration}, {"started", each.time}, {"warmup_ms", each.warmupMs}});
-    object["workers"] = run.workers ? json::write(*run.workers) : Json();
-    Json samples = Json::array();
-    for (const Samples& each : run.samples) samples.push_back(json::write(each));
-    object["samples"] = std::move(samples);
+    json::FieldWriter{&object}("profile", run.profile, "compilations", run.compilations, "resumes", run.resumes,
+                               "workers", run.workers, "samples", run.samples);
     object["warmup"] = writeSeries(run.warmup);
     object["timed"] = writeSeries(run.timed);
     return object;
@@ -226,9 +172,7 @@ Run readRun(const Reader& reader) {
     Run run;
     run.id = reader.text("id");
     if (run.id.empty()) reader.fail("id", "is missing");
-    run.started = reader.text("started");
-    run.status = json::readStatus(reader);
-    run.reason = reader.text("reason");
+    json::FieldReader{&reader}("started", run.started, "status", run.status, "reason", run.reason);
     const bool isOwn = isOwnRun(reader.object("config"));
     const auto valuesOf = [&](const char* key) {
         return isOwn ? readOwnValues(reader.object(key)) : json::readValues(reader.object(key));
@@ -237,22 +181,18 @@ Run readRun(const Reader& reader) {
     run.config = valuesOf("config");
     run.settings = valuesOf("settings");
     run.machine = valuesOf("machine");
-    run.output = reader.text("stderr");
-    run.notes = json::readNotes(reader);
-    run.damaged = reader.flag("damaged");
-    if (reader.has("parameters") || reader.object("compiled").has("seconds")) run.prepared = json::readPrepared(reader);
-    for (const Reader& each : reader.objects("compilations")) run.compilations.push_back(json::readCompilation(each));
-    for (const Reader& each : reader.objects("resumes"))
-        run.resumes.push_back({each.integer("iteration"), each.text("started"), each.numbers("warmup_ms")});
-    if (reader.has("workers")) run.workers = json::readWorkerTotals(reader.object("workers"));
+    run.notes = json::read<Notes>(reader);
+    if (reader.has("parameters") || reader.object("compiled").has("seconds"))
+        run.prepared = json::read<Prepared>(reader);
+    json::FieldReader{&reader}("stderr", run.output, "damaged", run.damaged, "profile", run.profile, "compilations",
+                               run.compilations, "resumes", run.resumes, "workers", run.workers, "samples",
+                               run.samples);
     run.brief = !reader.has("timed");
     run.warmup = readSeries(reader.object("warmup"), isOwn);
     run.timed = readSeries(reader.object("timed"), isOwn);
-    run.summary = readSummary(reader.object("summary"));
+    run.summary = json::read<Summary>(reader.object("summary"));
     run.summarize();
     run.evaluations = readQuality(reader.object("quality"));
-    for (const Reader& samples : reader.objects("samples")) run.samples.push_back(json::readSamples(samples));
-    if (reader.has("profile")) run.profile = json::readProfile(reader.object("profile"));
     return run;
 }
 
