@@ -128,10 +128,4 @@ void addTable(std::vector<Operator>& table, const std::vector<Operator>& other) 
     sortBySelfTime(table);
 }
 
-double totalSelfCpuUs(const std::vector<Operator>& table) {
-    double total = 0;
-    for (const Operator& row : table) total += row.selfCpuUs;
-    return total;
-}
-
 }  // namespace gfnprof::trace

@@ -50,7 +50,4 @@ std::vector<Operator> operatorTable(const Trace& trace, Grouping grouping = Grou
 /// Adds the rows of `other` to those of the same name and group, and sorts again.
 void addTable(std::vector<Operator>& table, const std::vector<Operator>& other);
 
-/// The time that shares of the CPU are taken of.
-double totalSelfCpuUs(const std::vector<Operator>& table);
-
 }  // namespace gfnprof::trace

@@ -93,17 +93,6 @@ Trace readTrace(std::span<const fs::path> files, const ReadProgress& progress, c
     }
 }
 
-Trace parseTrace(std::string_view json, const Limits& limits) {
-    TraceBuilder builder;
-    const auto source = [&](char* buffer, std::size_t size) {
-        const std::size_t count = json.copy(buffer, size);
-        json.remove_prefix(count);
-        return count;
-    };
-    readEvents(source, limits, builder.repairs(), [&](const RawEvent& event) { builder.add(event); });
-    return std::move(builder).finish();
-}
-
 void gzipFile(const fs::path& from, const fs::path& to) {
     try {
         const GzipFile source(from, "rbe");

@@ -16,8 +16,6 @@ using ReadProgress = std::function<void(double)>;
 /// Reads Chrome traces, plain or gzipped, as one. Throws TraceError, which names the file and the cause.
 Trace readTrace(std::span<const std::filesystem::path> files, const ReadProgress& progress = {},
                 const Limits& limits = {});
-Trace parseTrace(std::string_view json, const Limits& limits = {});
-
 /// Throws std::runtime_error.
 void gzipFile(const std::filesystem::path& from, const std::filesystem::path& to);
 

@@ -98,14 +98,14 @@ private Q_SLOTS:
         for (const std::string& options : allCases(2000)) {
             const fused::Difference difference = fused::differenceFromEager(
                 configOf(options), at::kCPU,
-                [](gfn::Model& model) { return fused::makeTrainer(model, std::make_unique<fused::Rerunner>()); });
+                [](gfn::Model& model) { return fused::makeTrainer(model, std::make_unique<Rerunner>()); });
             QVERIFY2(difference.relativeError <= 1e-4, (difference.where + ": " + options).c_str());
         }
     }
 
     void recordedModesTrainAsEagerDoes() {
         for (const std::string& options : allCases(3000))
-            QVERIFY2(followsEager(configOf(options), std::make_unique<fused::Rerunner>()), options.c_str());
+            QVERIFY2(followsEager(configOf(options), std::make_unique<Rerunner>()), options.c_str());
     }
 
     void recordingsHaveFixedShapesReadNothingAndPrecedeTraining() {

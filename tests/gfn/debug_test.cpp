@@ -8,6 +8,7 @@
 #include "gfn/eager_trainer.h"
 #include "support/cases.h"
 #include "support/suite.h"
+#include "support/training.h"
 
 namespace gfnprof::test {
 
@@ -28,7 +29,7 @@ class DebugTest : public QObject {
     };
 
     static double firstLoss(gfn::Model& model, bool recorded) {
-        const auto trainer = fused::makeTrainer(model, recorded ? std::make_unique<fused::Rerunner>() : nullptr);
+        const auto trainer = fused::makeTrainer(model, recorded ? std::make_unique<Rerunner>() : nullptr);
         trainer->sample(0);
         trainer->computeLoss();
         return trainer->result().loss;

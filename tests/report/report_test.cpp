@@ -3,6 +3,7 @@
 #include "report/profile_tables.h"
 #include "report/table_formats.h"
 #include "support/suite.h"
+#include "support/trace_helpers.h"
 #include "support/traces.h"
 
 namespace gfnprof::test {

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "base/utf8.h"
+#include "support/trace_helpers.h"
 #include "trace/call_tree.h"
 #include "trace/costs.h"
 #include "trace/memory.h"

@@ -5,6 +5,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "support/trace_helpers.h"
 #include "trace/operator_table.h"
 #include "trace/reader.h"
 

@@ -9,6 +9,15 @@
 
 namespace gfnprof::test {
 
+/// Runs the work again at each replay. With it, all that builds on a recorder can be tested without a GPU.
+class Rerunner : public fused::Recorder {
+public:
+    fused::Work record(const fused::Work& work) override {
+        work();
+        return work;
+    }
+};
+
 inline gfn::IterationResult iterate(gfn::Trainer& trainer, std::int64_t iteration) {
     trainer.sample(iteration);
     trainer.computeLoss();

@@ -4,6 +4,7 @@
 #include <iostream>
 #include <optional>
 
+#include "support/trace_helpers.h"
 #include "support/trace_properties.h"
 #include "trace/reader.h"
 

@@ -3,6 +3,7 @@
 #include <random>
 
 #include "support/suite.h"
+#include "support/trace_helpers.h"
 #include "support/trace_properties.h"
 #include "support/traces.h"
 #include "trace/diff.h"

@@ -15,15 +15,6 @@ public:
     virtual Work record(const Work& work) = 0;
 };
 
-/// Runs the work again at each replay. With it, all that builds on a recorder can be tested without a GPU.
-class Rerunner : public Recorder {
-public:
-    Work record(const Work& work) override {
-        work();
-        return work;
-    }
-};
-
 /// The entry point of the CUDA graph module. While the recorder lives, its own stream is the thread's current one.
 using MakeGraphRecorder = Recorder* (*)(int deviceIndex);
 inline constexpr const char* kMakeGraphRecorder = "gfnprofMakeGraphRecorder";
