@@ -10,12 +10,12 @@ constexpr double kMaxWidth = 65536;
 constexpr double kMaxDepth = 256;
 constexpr double kMaxSteps = 100000;
 
-Option width(IntegerKey key, std::string label, std::string help) {
-    return Option::integer(key, std::move(label), 1, kMaxWidth, std::move(help)).doubled();
+Option width(IntegerKey key, const std::string& label, const std::string& help) {
+    return Option::integer(key, label, 1, kMaxWidth, help).doubled();
 }
 
-Option depth(IntegerKey key, std::string label, std::string help) {
-    return Option::integer(key, std::move(label), 1, kMaxDepth, std::move(help)).doubled();
+Option depth(IntegerKey key, const std::string& label, const std::string& help) {
+    return Option::integer(key, label, 1, kMaxDepth, help).doubled();
 }
 
 void require(bool holds, const Values& config, std::string_view key, const std::string& rule) {
@@ -55,14 +55,11 @@ Environment line() {
     return {.choice = {"line", "Line", "Gaussian steps along a line, towards two modes"},
             .rules = Rules::Line,
             .discrete = false,
-            .knobs =
-                {
-                    Option::integer(opt::lineNSteps, "Steps", 1, kMaxSteps, "Moves in a trajectory"),
-                    width(opt::lineHiddenDim, "Hidden width", "Width of the hidden layers"),
-                    depth(opt::lineNHidden, "Hidden layers", "Number of hidden layers"),
-                    Option::real(opt::lineStdMin, "Least σ", 1e-6, 1e6, "Least standard deviation of a move"),
-                    Option::real(opt::lineStdMax, "Greatest σ", 1e-6, 1e6, "Greatest standard deviation of a move"),
-                },
+            .knobs = {Option::integer(opt::lineNSteps, "Steps", 1, kMaxSteps, "Moves in a trajectory"),
+                      width(opt::lineHiddenDim, "Hidden width", "Width of the hidden layers"),
+                      depth(opt::lineNHidden, "Hidden layers", "Number of hidden layers"),
+                      Option::real(opt::lineStdMin, "Least σ", 1e-6, 1e6, "Least standard deviation of a move"),
+                      Option::real(opt::lineStdMax, "Greatest σ", 1e-6, 1e6, "Greatest standard deviation of a move")},
             .resolve = resolveLine};
 }
 
@@ -147,39 +144,36 @@ Environment diffusion() {
     return {.choice = {"diffusion", "Diffusion", "A learned drift steers Brownian motion to a target density"},
             .rules = Rules::Diffusion,
             .discrete = false,
-            .knobs =
-                {
-                    Option::choice(opt::diffusionTarget, "Target",
-                                   {{"gmm2", "gmm2"},
-                                    {"gmm4", "gmm4"},
-                                    {"gmm8", "gmm8"},
-                                    {"gmm25_prior", "gmm25_prior"},
-                                    {"easy_funnel", "easy_funnel"},
-                                    {"hard_funnel", "hard_funnel"},
-                                    {"many_well", "many_well"}},
-                                   "The density to sample"),
-                    Option::integer(opt::diffusionNumSteps, "Steps", 2, kMaxSteps, "K; a trajectory has K−1 moves"),
-                    Option::real(opt::diffusionSigma, "Noise σ", 1e-6, 1e6, "Scale of the Brownian motion"),
-                    width(opt::diffusionHiddenDim, "Hidden width", "Width of the hidden layers"),
-                    depth(opt::diffusionJointLayers, "Joint layers", "Layers after time and state are joined"),
-                    width(opt::diffusionHarmonicsDim, "Harmonics", "Frequencies that encode the time"),
-                    width(opt::diffusionTEmbDim, "Time embedding", "Width of the time embedding"),
-                    width(opt::diffusionSEmbDim, "State embedding", "Width of the state embedding"),
-                    Option::toggle(opt::diffusionZeroInit, "Zero drift at first", "Start with almost no drift"),
-                    Option::integer(opt::diffusionDim, "Dimensions", 1, kMaxDiffusionDim, "Unset: the target's own"),
-                    Option::integer(opt::diffusionNumComponents, "Components", 1, 128, "Unset: the target's own")
-                        .when(opt::diffusionTarget, drawn),
-                    Option::integer(opt::diffusionTargetSeed, "Target seed", 0, 4294967295, "Draws the mixture")
-                        .when(opt::diffusionTarget, drawn),
-                    Option::toggle(opt::diffusionKeepLogprobs, "Keep log-probs",
-                                   "The loss uses the log-probabilities from sampling instead of running P_F again"),
-                    Option::integer(opt::diffusionLogfHiddenDim, "log F width", 1, kMaxWidth,
-                                    "Width of log F; unset: the hidden width")
-                        .when(opt::loss, flowLosses),
-                    Option::integer(opt::diffusionLogfNHidden, "log F layers", 1, kMaxDepth,
-                                    "Hidden layers of log F; unset: one more than the joint layers")
-                        .when(opt::loss, flowLosses),
-                },
+            .knobs = {Option::choice(opt::diffusionTarget, "Target",
+                                     {{"gmm2", "gmm2"},
+                                      {"gmm4", "gmm4"},
+                                      {"gmm8", "gmm8"},
+                                      {"gmm25_prior", "gmm25_prior"},
+                                      {"easy_funnel", "easy_funnel"},
+                                      {"hard_funnel", "hard_funnel"},
+                                      {"many_well", "many_well"}},
+                                     "The density to sample"),
+                      Option::integer(opt::diffusionNumSteps, "Steps", 2, kMaxSteps, "K; a trajectory has K−1 moves"),
+                      Option::real(opt::diffusionSigma, "Noise σ", 1e-6, 1e6, "Scale of the Brownian motion"),
+                      width(opt::diffusionHiddenDim, "Hidden width", "Width of the hidden layers"),
+                      depth(opt::diffusionJointLayers, "Joint layers", "Layers after time and state are joined"),
+                      width(opt::diffusionHarmonicsDim, "Harmonics", "Frequencies that encode the time"),
+                      width(opt::diffusionTEmbDim, "Time embedding", "Width of the time embedding"),
+                      width(opt::diffusionSEmbDim, "State embedding", "Width of the state embedding"),
+                      Option::toggle(opt::diffusionZeroInit, "Zero drift at first", "Start with almost no drift"),
+                      Option::integer(opt::diffusionDim, "Dimensions", 1, kMaxDiffusionDim, "Unset: the target's own"),
+                      Option::integer(opt::diffusionNumComponents, "Components", 1, 128, "Unset: the target's own")
+                          .when(opt::diffusionTarget, drawn),
+                      Option::integer(opt::diffusionTargetSeed, "Target seed", 0, 4294967295, "Draws the mixture")
+                          .when(opt::diffusionTarget, drawn),
+                      Option::toggle(opt::diffusionKeepLogprobs, "Keep log-probs",
+                                     "The loss uses the log-probabilities from sampling instead of running P_F again"),
+                      Option::integer(opt::diffusionLogfHiddenDim, "log F width", 1, kMaxWidth,
+                                      "Width of log F; unset: the hidden width")
+                          .when(opt::loss, flowLosses),
+                      Option::integer(opt::diffusionLogfNHidden, "log F layers", 1, kMaxDepth,
+                                      "Hidden layers of log F; unset: one more than the joint layers")
+                          .when(opt::loss, flowLosses)},
             .resolve = resolveDiffusion};
 }
 
@@ -191,14 +185,11 @@ Environment graphRing() {
     return {.choice = {"graph_ring", "Graph ring", "Adds directed edges to make one ring, with a GNN policy"},
             .rules = Rules::GraphRing,
             .exitsAnywhere = true,
-            .knobs =
-                {
-                    Option::integer(opt::ringNNodes, "Nodes", 2, kMaxGraphNodes, "Nodes of the graph"),
-                    width(opt::ringEmbeddingDim, "Embedding", "Width of the node features"),
-                    depth(opt::ringNumConvLayers, "Conv. layers", "Number of graph convolutions"),
-                    Option::real(opt::ringReward, "Ring reward", 1e-30, 1e30, "Reward of a ring"),
-                    Option::real(opt::ringRewardEps, "Other reward", 1e-30, 1e30, "Reward of any other graph"),
-                },
+            .knobs = {Option::integer(opt::ringNNodes, "Nodes", 2, kMaxGraphNodes, "Nodes of the graph"),
+                      width(opt::ringEmbeddingDim, "Embedding", "Width of the node features"),
+                      depth(opt::ringNumConvLayers, "Conv. layers", "Number of graph convolutions"),
+                      Option::real(opt::ringReward, "Ring reward", 1e-30, 1e30, "Reward of a ring"),
+                      Option::real(opt::ringRewardEps, "Other reward", 1e-30, 1e30, "Reward of any other graph")},
             .resolve = resolveGraphRing};
 }
 

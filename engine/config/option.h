@@ -89,18 +89,40 @@ struct Option {
     std::string display(const Value& value) const;
 
     // Declarations are written as chains of these.
-    static Option toggle(SwitchKey key, std::string label, std::string help);
-    static Option integer(IntegerKey key, std::string label, double min, double max, std::string help);
-    static Option real(RealKey key, std::string label, double min, double max, std::string help);
-    /// Any one word, kept as it is given. `shape` names it in the help.
-    static Option word(TextKey key, std::string label, std::string shape, std::string help);
-    static Option choice(TextKey key, std::string label, std::vector<Choice> choices, std::string help);
-    Option several() &&;
-    Option doubled() &&;
-    Option alsoCalled(std::string name) &&;
-    Option as(Role part) &&;
-    Option when(std::string_view otherKey, std::vector<std::string> values) &&;
-    Option unless(std::string_view otherKey, std::vector<std::string> values) &&;
+    static Option toggle(SwitchKey key, const std::string& label, const std::string& help) {
+        return {std::string(key), label, help, Type::Switch, key.initial};
+    }
+    static Option integer(IntegerKey key, const std::string& label, double min, double max, const std::string& help) {
+        return {std::string(key), label, help, Type::Integer, key.initial, min, max};
+    }
+    static Option real(RealKey key, const std::string& label, double min, double max, const std::string& help) {
+        return {std::string(key), label, help, Type::Real, key.initial, min, max};
+    }
+    /// Declares an option that is any one word, kept as it is given. `shape` names it in the help.
+    static Option word(TextKey key, const std::string& label, const std::string& shape, const std::string& help) {
+        return {.key = std::string(key), .label = label, .help = help, .type = Type::Text, .shape = shape};
+    }
+    static Option choice(TextKey key, const std::string& label, std::vector<Choice> choices, const std::string& help) {
+        return {std::string(key),  label, help, Type::Choice, std::optional<std::string>(key.initial), 0, 0,
+                std::move(choices)};
+    }
+    Option several() && { return with(many, true); }
+    Option doubled() && { return with(doubledByLargeModels, true); }
+    Option alsoCalled(std::string name) && { return with(alias, std::move(name)); }
+    Option as(Role part) && { return with(role, part); }
+    Option when(std::string_view otherKey, std::vector<std::string> values) && {
+        return with(onlyWhen.emplace_back(), {std::string(otherKey), std::move(values)});
+    }
+    Option unless(std::string_view otherKey, std::vector<std::string> values) && {
+        return with(onlyWhen.emplace_back(), {std::string(otherKey), std::move(values), true});
+    }
+
+private:
+    template <typename T>
+    Option with(T& member, T value) {
+        member = std::move(value);
+        return std::move(*this);
+    }
 };
 
 }  // namespace gfnprof::config

@@ -5,7 +5,6 @@
 
 #include "base/text.h"
 #include "config/environments.h"
-#include "config/experiment.h"
 #include "config/options.h"
 
 namespace gfnprof::config {
@@ -15,6 +14,15 @@ void requireFewEnough(std::size_t cases) {
     if (cases <= kMaxCases) return;
     throw UsageError("The listed values make more than " + text::grouped(kMaxCases) +
                      " runs, which is the limit. List fewer values or repeats.");
+}
+
+/// Throws UsageError unless the word can name a folder on any file system, and be typed as an argument.
+void requireRunId(const std::string& id) {
+    const auto isOdd = [](unsigned char letter) { return letter < ' ' || letter == 0x7F || letter == '/'; };
+    if (id.size() <= 120 && !id.starts_with('.') && !id.starts_with('-') && std::ranges::none_of(id, isOdd)) return;
+    throw UsageError("--run-id: '" + id +
+                     "' is not allowed. It names a folder, so it has up to 120 bytes, no slash or control character, "
+                     "and no dot or dash at its start.");
 }
 
 bool concernsCompiling(const Option& option) {
