@@ -2,14 +2,19 @@
 
 // Between LibTorch's tensors and a file's arrays.
 
-#include <ATen/core/Tensor.h>
+#include <ATen/ATen.h>
 
 #include "library/tensor_file.h"
 
 namespace gfnprof::native {
 
-TensorFile::Array toArray(const at::Tensor& tensor);
-/// On the CPU.
-at::Tensor toTensor(const TensorFile::Array& array);
+inline TensorFile::Array toArray(const at::Tensor& tensor) {
+    const at::Tensor flat = tensor.to(at::kCPU, at::kFloat).contiguous();
+    return {flat.sizes().vec(), {flat.const_data_ptr<float>(), flat.const_data_ptr<float>() + flat.numel()}};
+}
+
+inline at::Tensor toTensor(const TensorFile::Array& array) {
+    return at::tensor(array.values).view(array.shape);
+}
 
 }  // namespace gfnprof::native

@@ -1,15 +1,19 @@
-#include "native/session.h"
+// The native backend, and the session that it opens.
 
 #include <ATen/Context.h>
 #include <ATen/Parallel.h>
 #include <c10/core/DeviceGuard.h>
 #include <omp.h>
+#include <torch/version.h>
 
 #include <chrono>
 
+#include "backends/backend.h"
+#include "backends/machine.h"
 #include "base/system.h"
 #include "base/text.h"
 #include "fused/check.h"
+#include "fused/simd/kernels.h"
 #include "gfn/enumerate.h"
 #include "native/devices.h"
 #include "native/evaluator.h"
@@ -130,10 +134,39 @@ private:
     bool evaluatesSlowly_ = false;
 };
 
+class NativeBackend : public Backend {
+public:
+    std::vector<DeviceInfo> devices() const override { return native::devices(); }
+
+    Values resolve(Values config) const override {
+        config.set(opt::device, resolveDevice(config[opt::device]));
+        if (config[opt::threads] == 0) config.set(opt::threads, defaultThreads_);
+        return config;
+    }
+
+    Values machine(const Values& config) const override {
+        Values facts = describeMachine();
+        facts.set("torch", TORCH_VERSION);
+        facts.set("simd", fused::kernels().instructionSet);
+        for (const DeviceInfo& device : native::devices()) {
+            if (device.name == config[opt::device] && device.name != "cpu" && !device.model.empty())
+                facts.set("gpu", device.model);
+        }
+        return facts;
+    }
+
+    std::unique_ptr<Session> open(const config::Case& toRun, const std::atomic<bool>& stop, EventSink sink) override {
+        return std::make_unique<NativeSession>(toRun, stop, std::move(sink));
+    }
+
+private:
+    std::int64_t defaultThreads_ = at::get_num_threads();
+};
+
 }  // namespace
-
-std::unique_ptr<Session> openSession(const config::Case& toRun, const std::atomic<bool>& stop, EventSink sink) {
-    return std::make_unique<NativeSession>(toRun, stop, std::move(sink));
-}
-
 }  // namespace gfnprof::native
+
+std::unique_ptr<gfnprof::Backend> gfnprof::makeNativeBackend() {
+    native::devices();
+    return std::make_unique<native::NativeBackend>();
+}
