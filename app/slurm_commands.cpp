@@ -47,7 +47,7 @@ int runTask(const std::string& manifest, const std::string& python, const Librar
         std::raise(SIGTERM);
     });
     const TerminalLog terminalLog("info");
-    const Tasks tasks = readManifest(manifest);
+    const slurm::Tasks tasks = slurm::readManifest(manifest);
     std::vector<config::Case> cases = tasks[slurm::taskIndex(tasks)];
     for (config::Case& each : cases) {
         if (!python.empty()) each.settings.set(opt::python, python);

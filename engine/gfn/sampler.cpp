@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <stdexcept>
-#include <vector>
 
 #include <utility>
 #include "gfn/busy_work.h"

@@ -6,7 +6,6 @@
 
 #include <cerrno>
 #include <chrono>
-#include <utility>
 
 #include "record/event_json.h"
 

@@ -14,7 +14,6 @@
 #include <csignal>
 #include <cstring>
 #include <deque>
-#include <optional>
 #include <stdexcept>
 #include <system_error>
 #include <utility>

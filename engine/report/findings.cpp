@@ -6,7 +6,6 @@
 #include "stats/summary.h"
 #include "trace/costs.h"
 #include "trace/memory.h"
-#include "trace/operator_table.h"
 
 namespace gfnprof::report {
 namespace {

@@ -4,9 +4,11 @@
 #include <cstdlib>
 #include <map>
 
+#include "base/json_document.h"
 #include "base/text.h"
 #include "library/checkpoints.h"
 #include "process/child.h"
+#include "record/json_parts.h"
 #include "sweep/naming.h"
 
 namespace gfnprof::slurm {
@@ -59,6 +61,28 @@ std::vector<std::string> ourOptions(const Job& job, const std::filesystem::path&
     if (!isGiven({"--hint", "--ntasks-per-core", "--threads-per-core", "--extra-node-info", "-B"}))
         options.emplace_back("--hint=nomultithread");
     return options;
+}
+
+constexpr const char* kManifestFormat = "gfnprof-manifest";
+
+Values withoutPython(Values settings) {
+    settings.erase(opt::python);
+    return settings;
+}
+
+/// A manifest holds the frozen cases of an array. Like a sweep file, it never names a Python.
+void writeManifest(const std::filesystem::path& path, const Tasks& tasks) {
+    json::Json all = json::Json::array();
+    for (const std::vector<config::Case>& task : tasks) {
+        json::Json cases = json::Json::array();
+        for (const config::Case& each : task)
+            cases.push_back({{"id", each.id},
+                             {"config", json::write(each.config)},
+                             {"settings", json::write(withoutPython(each.settings))}});
+        all.push_back({{"cases", std::move(cases)}});
+    }
+    writeFileAtomically(path,
+                        json::dump({{"format", kManifestFormat}, {"version", 1}, {"tasks", std::move(all)}}) + "\n");
 }
 
 /// Returns its output.
@@ -120,6 +144,22 @@ std::string submit(const std::string& script, const std::atomic<bool>& stop) {
         if (std::string id = line.substr(0, line.find(';')); text::parseInteger(id)) return id;
     }
     throw std::runtime_error("sbatch gave no job id: " + output);
+}
+
+Tasks readManifest(const std::filesystem::path& path) {
+    Tasks tasks;
+    json::visitFile(path, [&](const json::Reader& reader) {
+        reader.requireFormat(kManifestFormat, 1);
+        for (const json::Reader& task : reader.objects("tasks")) {
+            std::vector<config::Case>& cases = tasks.emplace_back();
+            for (const json::Reader& each : task.objects("cases")) {
+                if (!Library::isValidId(each.text("id"))) each.fail("id", "cannot name a run's folder");
+                cases.push_back({json::readValues(each.object("config")),
+                                 withoutPython(json::readValues(each.object("settings"))), each.text("id")});
+            }
+        }
+    });
+    return tasks;
 }
 
 std::size_t taskIndex(const Tasks& tasks) {

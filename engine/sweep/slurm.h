@@ -6,10 +6,13 @@
 #include <string>
 #include <vector>
 
+#include "config/request.h"
 #include "library/library.h"
-#include "library/manifest.h"
 
 namespace gfnprof::slurm {
+
+/// For each index of the array, this has the cases that its task runs in order.
+using Tasks = std::vector<std::vector<config::Case>>;
 
 /// Cases that agree in the options of `keys` share a task, and so a node, in their order. Beyond `most` tasks, several
 /// such groups do.
@@ -27,7 +30,9 @@ std::string prepare(const Job& job, const Library& library);
 /// Returns the job's id. Throws std::runtime_error with what sbatch said.
 std::string submit(const std::string& script, const std::atomic<bool>& stop);
 
-/// From inside a task, the index of its cases. Throws config::UsageError.
+/// Throws FileError.
+Tasks readManifest(const std::filesystem::path& path);
+/// Gives the index of the task that this process is. Throws config::UsageError.
 std::size_t taskIndex(const Tasks& tasks);
 /// Grows with each case that is done and each checkpoint.
 std::int64_t progressOf(const std::vector<config::Case>& cases, const Library& library);

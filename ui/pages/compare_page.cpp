@@ -36,7 +36,7 @@ ComparePage::ComparePage(const RunListModel& model, QWidget* parent)
       sweepsApart_(new QCheckBox("Sweeps apart")),
       more_(new QPushButton),
       table_(new ReportView("cases")),
-      verdict_(plainLabel()),
+      verdict_(headingLabel("")),
       details_(new QPlainTextEdit),
       speedups_(new PanelChart),
       boxes_(new PanelChart),
@@ -44,9 +44,7 @@ ComparePage::ComparePage(const RunListModel& model, QWidget* parent)
       operators_(new ReportView("operator differences")) {
     table_->showAllColumns(true);
     connect(table_->selectionModel(), &QItemSelectionModel::currentRowChanged, this, &ComparePage::showRow);
-    QFont bold = font();
-    bold.setBold(true);
-    verdict_->setFont(bold);
+    verdict_->setContentsMargins({});
     verdict_->setObjectName("verdict");
     verdict_->setWordWrap(true);
     details_->setObjectName("comparison details");

@@ -7,7 +7,6 @@
 #include "config/backends.h"
 #include "config/options.h"
 #include "config/schedule.h"
-#include "pages/form_parts.h"
 #include "pages/widgets.h"
 
 namespace gfnprof::ui {

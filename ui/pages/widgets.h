@@ -2,7 +2,9 @@
 
 // Small widgets that several pages use.
 
+#include <QBoxLayout>
 #include <QComboBox>
+#include <QFormLayout>
 #include <QFrame>
 #include <QLabel>
 #include <QScrollArea>
@@ -17,6 +19,11 @@ QStyle* makeStyle();
 /// Never takes its text for HTML, and is cut short rather than make the window wider.
 QLabel* plainLabel(const QString& text = {}, bool muted = false);
 QScrollArea* scrolling(QWidget* contents);
+
+QLabel* headingLabel(const std::string& text);
+QFormLayout* addForm(QBoxLayout& column, QWidget* body = new QWidget);
+/// A form that is folded away under its title.
+QFormLayout* addSection(QBoxLayout& column, const std::string& title);
 
 /// A message with a button to dismiss it. Hidden while there is none.
 class Banner : public QFrame {
