@@ -43,12 +43,13 @@ int checkRegressions(const compare::Comparison& comparison, double percent) {
     int status = kDone;
     for (const compare::Row& row : comparison.rows) {
         if (row.baseline == nullptr && row.speedup.value != 1) {
-            std::cerr << "gfnprof: " << printable(row.own->label) << " has no baseline, so it could not be checked\n";
+            std::cerr << "gfnprof: " << printable(row.candidate->label)
+                      << " has no baseline, so it could not be checked\n";
             status = kFailed;
         }
         if (row.baseline == nullptr || 1 / row.speedup.value <= 1 + (percent / 100)) continue;
         const bool fails = compare::isSlowerBy(row, percent / 100);
-        std::cerr << "gfnprof: " << printable(row.own->label) << " takes "
+        std::cerr << "gfnprof: " << printable(row.candidate->label) << " takes "
                   << text::significant(100 * ((1 / row.speedup.value) - 1)) << "% longer than "
                   << printable(row.baseline->label)
                   << (fails ? ", and the limit is " + text::exact(percent) + "%"

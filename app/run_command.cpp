@@ -85,7 +85,7 @@ int runCases(const RunFlags& flags, const Library& library) {
 
     cases = namedCases(request, library);
     claimRunId(request, cases, library);
-    for (config::Case& each : cases) each.settings.set(opt::interface, "command line");
+    for (config::Case& toRun : cases) toRun.settings.set(opt::interface, "command line");
 
     const std::atomic<bool>& interrupted = catchInterrupts();
     int status = kDone;

@@ -49,8 +49,8 @@ int runTask(const std::string& manifest, const std::string& python, const Librar
     const TerminalLog terminalLog("info");
     const slurm::Tasks tasks = slurm::readManifest(manifest);
     std::vector<config::Case> cases = tasks[slurm::taskIndex(tasks)];
-    for (config::Case& each : cases) {
-        if (!python.empty()) each.settings.set(opt::python, python);
+    for (config::Case& toRun : cases) {
+        if (!python.empty()) toRun.settings.set(opt::python, python);
     }
     const std::int64_t before = slurm::progressOf(cases, library);
     int status = kDone;
@@ -102,7 +102,7 @@ int submitToSlurm(const SlurmFlags& flags, config::Request request, const Librar
     if (!request.has(opt::runId)) request.set(opt::runId, {newRunId()});
     makePathsAbsolute(request);
     std::vector<config::Case> cases = namedCases(request, library);
-    for (config::Case& each : cases) each.settings.set(opt::interface, "slurm");
+    for (config::Case& toRun : cases) toRun.settings.set(opt::interface, "slurm");
 
     slurm::Job job{cases.front().settings[opt::runId],
                    slurm::divide(cases, splitKeys(flags.split), static_cast<std::size_t>(most)), flags.sbatch,

@@ -8,7 +8,7 @@ namespace gfnprof {
 
 std::string version();
 std::string cpuModel();
-/// All that a record says of the machine, apart from what only a backend knows.
+/// Gives all that a record says of the machine, apart from what only a backend knows.
 Values describeMachine();
 
 }  // namespace gfnprof

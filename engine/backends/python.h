@@ -15,9 +15,9 @@ namespace gfnprof::python {
 /// A file of the client or the bridges, which are installed with the program.
 std::filesystem::path resource(const std::string& name);
 
-/// The setting `python`, or else `$GFNPROF_PYTHON`, or else the private environment if it has been made.
+/// Gives the setting `python`, or else `$GFNPROF_PYTHON`, or else the private environment if it has been made.
 std::optional<std::string> find(const Values& settings);
-/// As `find`, but throws with what to do.
+/// Does as `find` does, but throws with what to do.
 std::string require(const Values& settings);
 
 struct SetUpProgress {

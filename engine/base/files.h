@@ -23,7 +23,7 @@ public:
     File(const File&) = delete;
     File& operator=(const File&) = delete;
 
-    /// From the position to the end, or `limit` bytes.
+    /// Reads from the position to the end, or `limit` bytes.
     std::string read(std::size_t limit = std::string::npos) const;
     void seek(std::size_t position) const;
     void write(std::string_view bytes) const;
@@ -63,10 +63,10 @@ private:
     std::filesystem::path path_;
 };
 
-/// With those above it.
+/// Also makes the folders above it.
 void makeFolder(const std::filesystem::path& path);
 
-/// Random lower-case hexadecimal digits.
+/// Gives random lower-case hexadecimal digits.
 std::string randomName(int length);
 
 }  // namespace gfnprof

@@ -18,7 +18,7 @@ public:
     explicit FormatError(const std::string& message, const std::string& path = {})
         : std::runtime_error(message), path_(std::make_shared<std::string>(path)) {}
 
-    /// Of the value at fault, such as `runs[0].status`. Empty if it is the whole.
+    /// Names the value at fault, such as `runs[0].status`. It is empty if the whole document is.
     const std::string& path() const { return *path_; }
 
 private:
@@ -59,10 +59,10 @@ private:
     std::string path_;
 };
 
-/// On one line. Numbers that are not finite become null.
+/// Writes one line. Numbers that are not finite become null.
 std::string dump(const Json& value);
 
-/// As an integer where it is one.
+/// Makes a whole number an integer.
 Json count(double value);
 Json textOrNull(const std::string& text);
 

@@ -33,7 +33,7 @@ public:
         setg(start, start, start + text.size());
     }
 
-    /// With an observer, it shows that each value as it begins, and keeps none.
+    /// An observer is shown each value as it begins, and then no value is kept.
     Json parse(const Observer& observer = {}) && {
         std::istream stream(this);
         try {

@@ -24,7 +24,7 @@ public:
     /// What the process takes and gives back between these two calls does not count. Calling one twice does nothing.
     void pause();
     void resume();
-    /// NaN if the system does not let the peak be measured anew.
+    /// It is NaN if the system does not let the peak be measured anew.
     double megabytes() const;
 
 private:

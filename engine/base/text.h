@@ -14,17 +14,17 @@ namespace gfnprof::text {
 inline constexpr std::string_view kMissing = "–";
 
 std::optional<std::int64_t> parseInteger(std::string_view text);
-/// Finite numbers only.
+/// Takes only finite numbers.
 std::optional<double> parseReal(std::string_view text);
 
 /// The shortest text that reads back as the same number.
 std::string exact(double value);
 std::string fixed(double value, int decimals);
-/// Three significant digits: 0.0123, 1.20, 123, 12,300.
+/// Keeps three significant digits: 0.0123, 1.20, 123, 12,300.
 std::string significant(double value);
 /// "13.4×".
 std::string ratio(double value);
-/// With thousands separators: 149,510.
+/// Separates the thousands: 149,510.
 std::string grouped(std::int64_t value);
 /// "1 run", "1,200 runs".
 std::string counted(std::int64_t count, std::string_view noun);
@@ -32,14 +32,14 @@ std::string counted(std::int64_t count, std::string_view noun);
 std::string span(std::int64_t first, std::int64_t count);
 /// A mean of whole numbers: three significant digits, or as many as its whole part has if it is large or whole.
 std::string meanCount(double value);
-/// With a metric suffix: 128k.
+/// Adds a metric suffix: 128k.
 std::string metric(double value);
-/// In decimal units: 1.50 GB.
+/// Uses decimal units: 1.50 GB.
 std::string bytes(double count);
-/// In the unit that suits: 12.0 ms, 3.20 s, 5.00 min.
+/// Picks the unit that suits: 12.0 ms, 3.20 s, 5.00 min.
 std::string duration(double seconds);
 
-/// Quoted if a POSIX shell would not take it for one plain word.
+/// Quotes the word if a POSIX shell would not take it for one plain word.
 std::string shellWord(std::string_view word);
 std::string lower(std::string_view text);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);

@@ -11,7 +11,7 @@
 namespace gfnprof {
 namespace {
 
-/// From the closest match to the loosest.
+/// The keys go from the closest match to the loosest.
 std::array<std::string, 3> baselineKeys(const Values& config, const Run& run) {
     const std::string work = config::caseIdentity(config).key() + run.machineKey();
     const std::string sweep = work + "\n" + run.settings.textOr(opt::sweep);

@@ -55,9 +55,9 @@ std::string workOf(const Case* each) {
 }
 
 /// Infinite between workloads, unless `key` says that those are what is compared.
-double distanceBetween(const Run& own, const Run& baseline, const std::string& key) {
-    double differences = own.settings.textOr(opt::sweep) == baseline.settings.textOr(opt::sweep) ? 0 : 0.5;
-    for (const auto& [name, value] : own.config) {
+double distanceBetween(const Run& candidate, const Run& baseline, const std::string& key) {
+    double differences = candidate.settings.textOr(opt::sweep) == baseline.settings.textOr(opt::sweep) ? 0 : 0.5;
+    for (const auto& [name, value] : candidate.config) {
         if (name == key || toText(value) == config::effectiveText(baseline.config, name)) continue;
         differences += name == opt::env || name == opt::loss ? std::numeric_limits<double>::infinity() : 1;
     }
@@ -96,16 +96,18 @@ std::vector<Group> groupsOf(const Group& all, const Options& options) {
     return std::ranges::any_of(coarse, isCompared) ? coarse : std::vector<Group>{all};
 }
 
-Row compareWith(const Case& own, const Case& baseline, double noise) {
-    Row row{&own, &baseline};
-    row.speedup = stats::speedupOverRepeats(baseline.each(&Summary::medianMs), own.each(&Summary::medianMs));
+Row compareWith(const Case& candidate, const Case& baseline, double noise) {
+    Row row{&candidate, &baseline};
+    row.speedup = stats::speedupOverRepeats(baseline.each(&Summary::medianMs), candidate.each(&Summary::medianMs));
     row.verdict = stats::verdictOf(row.speedup, noise);
-    const double cost = own.compileSeconds() - (std::isnan(baseline.compileSeconds()) ? 0 : baseline.compileSeconds());
-    const bool onlyCompilesOtherwise = own.first().isScript() || (workOf(&own) == workOf(&baseline) &&
-                                                                  config::caseIdentity(own.first().config) !=
-                                                                      config::caseIdentity(baseline.first().config));
+    const double cost =
+        candidate.compileSeconds() - (std::isnan(baseline.compileSeconds()) ? 0 : baseline.compileSeconds());
+    const bool onlyCompilesOtherwise =
+        candidate.first().isScript() ||
+        (workOf(&candidate) == workOf(&baseline) &&
+         config::caseIdentity(candidate.first().config) != config::caseIdentity(baseline.first().config));
     if (cost > 0 && onlyCompilesOtherwise)
-        row.payoffIterations = stats::payoffIterations(cost, baseline.medianMs().value, own.medianMs().value);
+        row.payoffIterations = stats::payoffIterations(cost, baseline.medianMs().value, candidate.medianMs().value);
     return row;
 }
 
@@ -116,14 +118,15 @@ void addGroup(Comparison& result, Group group, const std::string& title,
     const Case* baseline = found != group.end() ? *found : nullptr;
     const auto start = std::ssize(result.rows);
     for (std::size_t index = 0; index < group.size(); ++index) {
-        const Case& own = *group[index];
-        Row row =
-            baseline != nullptr && baseline != &own ? compareWith(own, *baseline, result.options.noise) : Row{&own};
-        if (baseline == &own) row.speedup.value = 1;
+        const Case& candidate = *group[index];
+        Row row = baseline != nullptr && baseline != &candidate
+                      ? compareWith(candidate, *baseline, result.options.noise)
+                      : Row{&candidate};
+        if (baseline == &candidate) row.speedup.value = 1;
         row.group = title;
         row.label = labels[index];
         if (row.baseline != nullptr) row.baselineLabel = labels[found - group.begin()];
-        result.rows.insert(baseline == &own ? result.rows.begin() + start : result.rows.end(), std::move(row));
+        result.rows.insert(baseline == &candidate ? result.rows.begin() + start : result.rows.end(), std::move(row));
     }
 }
 

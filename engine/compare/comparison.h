@@ -20,7 +20,7 @@ struct Options {
 };
 
 struct Row {
-    const Case* own = nullptr;
+    const Case* candidate = nullptr;
     const Case* baseline = nullptr;  ///< Null in the baseline's own row, and in a group that has none.
     std::string group;               ///< Empty if there is only one.
     std::string label;               ///< Within the group.

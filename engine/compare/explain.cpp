@@ -12,7 +12,7 @@ namespace gfnprof::compare {
 namespace {
 
 std::size_t fewerRepeats(const Row& row) {
-    return std::min(row.own->runs.size(), row.baseline->runs.size());
+    return std::min(row.candidate->runs.size(), row.baseline->runs.size());
 }
 
 trace::StepTable profileOf(const Case& each) {
@@ -41,7 +41,7 @@ std::string largestOf(const std::string& lead, const std::vector<trace::Differen
 
 std::string describeCompiling(const Row& row) {
     if (std::isnan(row.payoffIterations)) return {};
-    const std::string cost = "Compiling takes " + text::duration(row.own->compileSeconds());
+    const std::string cost = "Compiling takes " + text::duration(row.candidate->compileSeconds());
     if (std::isinf(row.payoffIterations)) return cost + " and never pays off.";
     return cost + " and pays off at " + payoffText(row.payoffIterations) +
            (row.verdict == stats::Verdict::Faster ? "." : ", if the speed-up is real.");
@@ -55,7 +55,7 @@ std::string describeTarget(const Row& row, const std::string& what, const std::o
         if (std::isnan(time)) return label + " did not record it";
         return label + (std::isinf(time) ? " does not reach it" : " takes " + text::duration(time));
     };
-    return "To " + what + " " + text::exact(*target) + ": " + said(*row.own, row.label) +
+    return "To " + what + " " + text::exact(*target) + ": " + said(*row.candidate, row.label) +
            (row.baseline != nullptr ? ", and " + said(*row.baseline, row.baselineLabel) : "") + ".";
 }
 
@@ -109,19 +109,19 @@ std::string verdictSentence(const Row& row, const Options& options) {
 }
 
 std::vector<trace::Difference> phaseDifferences(const Row& row) {
-    if (row.baseline == nullptr || row.own->phases().empty() || row.baseline->phases().empty()) return {};
+    if (row.baseline == nullptr || row.candidate->phases().empty() || row.baseline->phases().empty()) return {};
     const auto tableOf = [](const Case& each) {
         trace::StepTable table;
         for (const PhaseTime& phase : each.phases()) table.operators.push_back({phase.name, 1, 1000 * phase.ms});
         return table;
     };
-    return trace::diffTables(tableOf(*row.baseline), tableOf(*row.own));
+    return trace::diffTables(tableOf(*row.baseline), tableOf(*row.candidate));
 }
 
 std::vector<trace::Difference> operatorDifferences(const Row& row) {
     if (row.baseline == nullptr) return {};
     const trace::StepTable base = profileOf(*row.baseline);
-    const trace::StepTable other = profileOf(*row.own);
+    const trace::StepTable other = profileOf(*row.candidate);
     return base.steps > 0 && other.steps > 0 ? trace::diffTables(base, other) : std::vector<trace::Difference>();
 }
 
@@ -133,7 +133,7 @@ std::vector<std::string> explanation(const Row& row, const Options& options) {
         describeCompiling(row),
         describeTarget(row, "L1", options.targetL1, &Case::secondsToL1),
         describeTarget(row, "loss", options.targetLoss, &Case::secondsToLoss),
-        describeOutliers(*row.own, row.label),
+        describeOutliers(*row.candidate, row.label),
         row.baseline != nullptr ? describeOutliers(*row.baseline, row.baselineLabel) : "",
         changes.empty() ? "" : "Options: " + text::join(changes, ", ") + "."};
     std::erase(sentences, "");

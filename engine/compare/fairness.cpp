@@ -54,7 +54,7 @@ std::set<std::string> sweepsOf(const Case& each) {
 
 std::vector<std::string> warningsOf(const Row& row) {
     std::vector<std::string> warnings;
-    warnOfCase(warnings, *row.own, row.label);
+    warnOfCase(warnings, *row.candidate, row.label);
     if (row.baseline == nullptr) return warnings;
     warnOfCase(warnings, *row.baseline, row.baselineLabel);
 
@@ -62,7 +62,7 @@ std::vector<std::string> warningsOf(const Row& row) {
         std::vector<std::string> changes;
         for (const std::string& key : keys) {
             const std::string from = row.baseline->first().machine.textOr(key);
-            const std::string to = row.own->first().machine.textOr(key);
+            const std::string to = row.candidate->first().machine.textOr(key);
             if (!from.empty() && !to.empty() && from != to) changes.push_back(text::join({key, from, "→", to}, " "));
         }
         if (!changes.empty()) warnings.push_back(lead + text::join(changes, ", ") + ".");
@@ -71,13 +71,13 @@ std::vector<std::string> warningsOf(const Row& row) {
     warnOfFacts("Their versions differ: ", std::span(machineIdentity()).subspan(kHardwareFacts));
 
     const double theirs = row.baseline->meanOf(&Summary::meanTransitions);
-    const double ours = row.own->meanOf(&Summary::meanTransitions);
+    const double ours = row.candidate->meanOf(&Summary::meanTransitions);
     if (std::abs(std::log(ours / theirs)) > std::log(1.05)) {
         warnings.push_back("The work is unequal: " + text::meanCount(ours) + " transitions an iteration against " +
                            text::meanCount(theirs) + ". Per transition the speed-up is " +
                            text::significant(row.speedup.value * ours / theirs) + "×.");
     }
-    if (sweepsOf(*row.own) != sweepsOf(*row.baseline))
+    if (sweepsOf(*row.candidate) != sweepsOf(*row.baseline))
         warnings.emplace_back(
             "They were not run interleaved in one sweep, so the interval leaves out how the machine changed between "
             "them.");
@@ -88,7 +88,7 @@ std::vector<std::string> differingOptions(const Row& row) {
     std::vector<std::string> changes;
     if (row.baseline == nullptr) return changes;
     const Values& from = row.baseline->first().config;
-    const Values& to = row.own->first().config;
+    const Values& to = row.candidate->first().config;
     Values both = from;
     for (const auto& [key, value] : to) both.set(key, value);
     // The knobs of another environment, or all of a script's, would bury the rest.

@@ -38,7 +38,7 @@ public:
     std::vector<Column> build() && {
         addNames();
         addFigure("Median ms", "Of an iteration, joined over the repeats",
-                  [](const Row& row) { return row.own->medianMs().value; });
+                  [](const Row& row) { return row.candidate->medianMs().value; });
         if (anyRow([](const Row& row) { return row.baseline != nullptr; })) addSpeedup();
         addSpread();
         if (kind_ != Columns::Paper) {
@@ -46,7 +46,7 @@ public:
             addSummary("Transitions/s", "", &Summary::transitionsPerS);
             addSummary("Peak MB", "Of the process", &Summary::peakRssMb);
             columns_.push_back(Column::ofCounts(
-                "Repeats", "", ofRows([](const Row& row) { return static_cast<double>(row.own->runs.size()); })));
+                "Repeats", "", ofRows([](const Row& row) { return static_cast<double>(row.candidate->runs.size()); })));
         }
         addCompiling();
         addTarget("s to L1 ", all_->options.targetL1, &Case::secondsToL1);
@@ -71,7 +71,7 @@ private:
         columns_.push_back(std::move(column));
     }
     void addSummary(const char* title, const char* help, double Summary::* figure) {
-        addFigure(title, help, [figure](const Row& row) { return row.own->meanOf(figure); });
+        addFigure(title, help, [figure](const Row& row) { return row.candidate->meanOf(figure); });
     }
 
     void addNames() {
@@ -121,7 +121,7 @@ private:
 
     void addSpread() {
         addSummary(kind_ == Columns::Data ? "Mean ms" : "Mean ± SD ms", "Of the iterations", &Summary::meanMs);
-        const auto deviation = ofRows([](const Row& row) { return deviationMs(*row.own); });
+        const auto deviation = ofRows([](const Row& row) { return deviationMs(*row.candidate); });
         if (kind_ == Columns::Data) {
             columns_.push_back(Column::ofNumbers("SD ms", "", deviation));
         } else {
@@ -135,8 +135,8 @@ private:
 
     void addCompiling() {
         const double least = kind_ == Columns::Paper ? 0.1 : 0;
-        if (!anyRow([&](const Row& row) { return row.own->compileSeconds() > least; })) return;
-        addFigure("Compile s", "", [](const Row& row) { return row.own->compileSeconds(); });
+        if (!anyRow([&](const Row& row) { return row.candidate->compileSeconds() > least; })) return;
+        addFigure("Compile s", "", [](const Row& row) { return row.candidate->compileSeconds(); });
         addFigure("Pays off at", "The iteration by which the savings have repaid compiling",
                   [](const Row& row) { return std::ceil(row.payoffIterations); });
         columns_.back().text = [value = columns_.back().value](std::size_t index) {
@@ -148,7 +148,7 @@ private:
                    double (Case::*seconds)(double) const) {
         if (!target) return;
         addFigure(lead + text::exact(*target), "Seconds of training, warm-up included",
-                  [seconds, value = *target](const Row& row) { return (row.own->*seconds)(value); });
+                  [seconds, value = *target](const Row& row) { return (row.candidate->*seconds)(value); });
     }
 
     std::shared_ptr<const Comparison> all_;
@@ -167,7 +167,7 @@ json::Json writeDifferences(const std::vector<trace::Difference>& differences) {
 }
 
 json::Json writeCase(const Row& row, const Options& options) {
-    const Case& each = *row.own;
+    const Case& each = *row.candidate;
     json::Json ids = json::Json::array();
     json::Json odd = json::Json::array();
     for (const Run* run : each.runs) ids.push_back(run->id);
@@ -211,7 +211,7 @@ std::string encodeComparison(const Comparison& comparison) {
         result["cases"].push_back(writeCase(row, comparison.options));
         if (row.baseline == nullptr) continue;
         result["comparisons"].push_back({{"baseline", row.baseline->label},
-                                         {"candidate", row.own->label},
+                                         {"candidate", row.candidate->label},
                                          {"speedup", row.speedup.value},
                                          {"ci_low", row.speedup.low},
                                          {"ci_high", row.speedup.high},

@@ -31,7 +31,6 @@ struct Environment {
 };
 
 const std::vector<Environment>& environments();
-/// Null if unknown.
 const Environment* findEnvironment(std::string_view name);
 /// Calls `make` with a constant whose `value` is the number of the case's rules, so that it can name a template.
 template <typename Make>

@@ -83,7 +83,7 @@ struct Option {
     std::vector<std::string> names() const;
     /// Throws UsageError.
     Value parse(std::string_view word) const;
-    /// As `parse`, and for choices also "all" and comma-separated names. Repeated values count once.
+    /// For choices, this also takes "all" and comma-separated names. Repeated values count once.
     std::vector<Value> parseList(const std::vector<std::string>& words) const;
     /// A choice's label, or else the value as text.
     std::string display(const Value& value) const;

@@ -10,7 +10,6 @@ namespace gfnprof::config {
 
 /// Every option of a run. An option's conditions name only options that come before it.
 const std::vector<Option>& options();
-/// Null if unknown.
 const Option* findOption(std::string_view key);
 /// Throws UsageError if unknown.
 const Option& option(std::string_view key);

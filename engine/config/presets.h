@@ -20,7 +20,6 @@ struct Preset {
 };
 
 const std::vector<Preset>& presets();
-/// Null if unknown.
 const Preset* findPreset(std::string_view name);
 
 }  // namespace gfnprof::config

@@ -41,15 +41,15 @@ void doubleModelSizes(Values& config) {
     }
 }
 
-void shortenToTest(Case& each) {
-    each.config.set(opt::warmupIters, std::int64_t{0});
-    each.config.set(opt::nIterations, std::int64_t{1});
-    each.settings.set(opt::checkpointPeriod, std::int64_t{0});
-    each.settings.erase(opt::runId);
+void shortenToTest(Case& toRun) {
+    toRun.config.set(opt::warmupIters, std::int64_t{0});
+    toRun.config.set(opt::nIterations, std::int64_t{1});
+    toRun.settings.set(opt::checkpointPeriod, std::int64_t{0});
+    toRun.settings.erase(opt::runId);
     for (const Option& option : options()) {
-        if (option.group == Group::Trackers) each.settings.erase(option.key);
-        if (option.group == Group::Profiler && option.key.ends_with("_steps") && each.settings.has(option.key))
-            each.settings.set(option.key, static_cast<std::int64_t>(option.min));
+        if (option.group == Group::Trackers) toRun.settings.erase(option.key);
+        if (option.group == Group::Profiler && option.key.ends_with("_steps") && toRun.settings.has(option.key))
+            toRun.settings.set(option.key, static_cast<std::int64_t>(option.min));
     }
 }
 
@@ -150,7 +150,7 @@ std::vector<std::string> Request::unusedFlags(const std::vector<Case>& cases) co
     std::vector<std::string> flags;
     for (const auto& entry : given_) {
         const Option& given = option(entry.first);
-        const auto uses = [&](const Case& each) { return given.appliesTo(each.config, each.settings); };
+        const auto uses = [&](const Case& toRun) { return given.appliesTo(toRun.config, toRun.settings); };
         if (std::ranges::none_of(cases, uses)) flags.push_back(given.flag());
     }
     return flags;

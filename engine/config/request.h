@@ -39,7 +39,7 @@ public:
 
     /// The values given, else the preset's (for `env`, if one is named), else the default. Empty if unset.
     std::vector<Value> valuesOf(const Option& option, std::string_view env = {}) const;
-    /// Of a switch that has one value.
+    /// The switch must have one value.
     bool operator[](SwitchKey key) const;
     /// The least level of the log that is to be shown.
     std::string logLevel(const std::string& usual) const;

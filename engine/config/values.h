@@ -14,7 +14,7 @@ namespace gfnprof {
 
 using Value = std::variant<bool, std::int64_t, double, std::string>;
 
-/// As it is written on the command line.
+/// Gives the value as it is written on the command line.
 std::string toText(const Value& value);
 
 /// The name of an option, with the type of its value and its default. config/keys.h declares them.
@@ -40,7 +40,6 @@ public:
     void set(std::string_view key, Value value) { map_[std::string(key)] = std::move(value); }
     void erase(std::string_view key) { map_.erase(std::string(key)); }
     bool has(std::string_view key) const { return map_.contains(key); }
-    /// Null if absent.
     const Value* find(std::string_view key) const;
     /// The value, or the default if it is absent. Throws if it is of another type, or if there is neither.
     template <typename Type, typename Literal>

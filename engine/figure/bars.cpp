@@ -26,7 +26,7 @@ Bar boxOf(const compare::Case& each, const Series& series) {
 
 Panel boxPanel(const Facet& facet, bool logarithmic) {
     Panel panel{.title = facet.title, .xLabel = "ms per iteration"};
-    for (const Facet::Member& member : facet.members) panel.bars.push_back(boxOf(*member.own, member.series));
+    for (const Facet::Member& member : facet.members) panel.bars.push_back(boxOf(*member.candidate, member.series));
     const auto [fastest, slowest] = std::ranges::minmax(panel.bars, {}, &Bar::mark);
     panel.logX = fastest.low > 0 && (logarithmic || slowest.mark > 8 * fastest.mark);
     return panel;
@@ -37,7 +37,7 @@ constexpr const char* kBoxes =
 
 Bar speedupBar(const compare::Row& row, const std::string& label, std::vector<Series>& legend) {
     return plainBar({label, seriesIn(legend, row.label).slot}, label, row.speedup,
-                    text::significant(row.own->medianMs().value) + " ms, " + text::ratio(row.speedup.value));
+                    text::significant(row.candidate->medianMs().value) + " ms, " + text::ratio(row.speedup.value));
 }
 
 }  // namespace
@@ -52,7 +52,7 @@ Panel speedupPanel(std::span<const compare::Row> rows) {
 Panel distributionPanel(std::span<const compare::Row> rows, bool logarithmic) {
     Facet facet;
     for (const compare::Row& row : rows)
-        facet.members.push_back({row.own, {row.label, static_cast<int>(facet.members.size())}});
+        facet.members.push_back({row.candidate, {row.label, static_cast<int>(facet.members.size())}});
     return boxPanel(facet, logarithmic);
 }
 
@@ -66,12 +66,12 @@ void addSpeedups(Figure& figure, const compare::Comparison& comparison) {
     const std::string xLabel =
         oneBaseline && compared->baselineLabel.size() <= 12 ? "speed-up over " + compared->baselineLabel : "speed-up";
     const auto panels = compare::splitBy(comparison.rows, [](const Row& row) {
-        return row.group.empty() ? "" : row.own->first().config.textOr(opt::env);
+        return row.group.empty() ? "" : row.candidate->first().config.textOr(opt::env);
     });
     std::vector<compare::Runs> runs(panels.size());
     std::vector<std::vector<const compare::Case*>> cases(panels.size());
     for (std::size_t index = 0; index < panels.size(); ++index) {
-        for (const Row& row : panels[index]) cases[index].push_back(row.own);
+        for (const Row& row : panels[index]) cases[index].push_back(row.candidate);
         runs[index] = compare::representatives(cases[index]);
     }
     std::vector<Series> slots;
@@ -103,9 +103,9 @@ void addPhases(Figure& figure, const compare::Comparison& comparison) {
     for (const Facet& facet : facets) {
         Panel& panel = figure.panels.emplace_back(Panel{.title = facet.title, .xLabel = "mean ms per iteration"});
         for (const Facet::Member& member : facet.members) {
-            const double total = member.own->meanOf(&Summary::meanMs);
+            const double total = member.candidate->meanOf(&Summary::meanMs);
             Bar& bar = panel.bars.emplace_back(Bar{.label = member.series.name, .text = text::significant(total)});
-            std::vector<PhaseTime> phases = member.own->phases();
+            std::vector<PhaseTime> phases = member.candidate->phases();
             if (phases.empty()) phases.push_back({"no phases", total});
             for (double from = 0; const PhaseTime& phase : phases) {
                 bar.parts.push_back({seriesIn(figure.legend, phase.name), from, from + phase.ms});
@@ -121,10 +121,10 @@ void addOverview(Figure& figure, const compare::Comparison& comparison) {
         Panel total{.title = facet.title, .xLabel = "total s"};
         Panel losses{.xLabel = "iteration", .yLabel = "loss", .logY = true, .showsLoss = true};
         for (const Facet::Member& member : facet.members) {
-            const stats::Estimate seconds = stats::typicalTime(member.own->each(&Summary::elapsedS));
+            const stats::Estimate seconds = stats::typicalTime(member.candidate->each(&Summary::elapsedS));
             total.bars.push_back(
                 plainBar(member.series, member.series.name, seconds, text::significant(seconds.value)));
-            losses.runs.push_back({member.series, &member.own->first()});
+            losses.runs.push_back({member.series, &member.candidate->first()});
         }
         Panel boxes = boxPanel(facet, figure.request.logarithmic);
         boxes.title.clear();

@@ -55,16 +55,16 @@ void addIterations(Figure& figure, const compare::Runs& runs) {
                   .yLabel = figure.request.perTransition ? "ms per transition" : "ms per iteration",
                   .logY = figure.request.logarithmic});
         for (const Facet::Member& member : facet.members) {
-            for (const Run* run : member.own->runs) panel.runs.push_back({member.series, run});
+            for (const Run* run : member.candidate->runs) panel.runs.push_back({member.series, run});
         }
     }
     std::vector<std::string> medians;
     for (const Facet::Member& member : facets.front().members) {
-        const Run& run = member.own->first();
-        const bool whole = std::ranges::all_of(member.own->runs, &Run::isFullyTimed);
+        const Run& run = member.candidate->first();
+        const bool whole = std::ranges::all_of(member.candidate->runs, &Run::isFullyTimed);
         if (whole)
-            medians.push_back(member.series.name + " " + text::significant(member.own->medianMs().value) + " ms");
-        if (!whole && member.own->runs.size() == 1)
+            medians.push_back(member.series.name + " " + text::significant(member.candidate->medianMs().value) + " ms");
+        if (!whole && member.candidate->runs.size() == 1)
             medians.push_back(member.series.name + " none, as it is " + run.stateText());
     }
     if (facets.size() == 1 && !medians.empty() && medians.size() <= 8 && !figure.request.perTransition)
@@ -75,14 +75,14 @@ void addQuality(Figure& figure, const compare::Runs& runs) {
     const std::vector<compare::Case> cases = compare::casesOf(runs);
     for (const Facet& facet : facetsOf(cases, facetKeys(cases.size()), figure)) {
         const bool byL1 = std::ranges::all_of(facet.members, [](const Facet::Member& member) {
-            return !std::isnan(member.own->first().evaluations.back().l1);
+            return !std::isnan(member.candidate->first().evaluations.back().l1);
         });
         Panel panel{.title = facet.title,
                     .xLabel = "seconds of training",
                     .yLabel = byL1 ? "L1 to the target" : "error of log Z",
                     .logX = figure.request.logarithmic};
         for (const Facet::Member& member : facet.members) {
-            for (const Run* run : member.own->runs) {
+            for (const Run* run : member.candidate->runs) {
                 Line line{member.series};
                 for (const Evaluation& each : run->evaluations) {
                     if (std::isfinite(errorOf(each, byL1)) && each.seconds >= (panel.logX ? 1e-300 : 0))
@@ -122,7 +122,7 @@ void addScaling(Figure& figure, const compare::Comparison& comparison) {
                     .logY = true};
         for (const Facet::Member& member : facet.members) {
             Line line{member.series};
-            for (const Run* outline : member.own->runs) {
+            for (const Run* outline : member.candidate->runs) {
                 const compare::Case& each = (*comparison.cases)[outline - outlines.data()];
                 const std::optional<double> x = numberIn(each.first().config, key);
                 if (x) line.points.push_back({*x, each.medianMs()});

@@ -9,7 +9,7 @@ namespace gfnprof::figure {
 /// Cases that share a panel.
 struct Facet {
     struct Member {
-        const compare::Case* own;
+        const compare::Case* candidate;
         Series series;
     };
 

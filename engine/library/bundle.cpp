@@ -65,7 +65,7 @@ std::vector<Run> runsIn(const Entries& entries, const std::filesystem::path& pat
     }
 }
 
-/// By number, since an id can hold letters that zip tools disagree about.
+/// Runs go by number, since an id can hold letters that zip tools disagree about.
 std::string traceEntry(std::size_t run, const std::string& name) {
     return "run-" + std::to_string(run + 1) + "/" + name;
 }

@@ -11,7 +11,7 @@ namespace gfnprof {
 /// `results` is the result file of the runs. Traces that the library lacks are left out.
 void writeBundle(const std::filesystem::path& path, const std::string& results, std::span<const Run* const> runs,
                  const Library& library);
-/// A sentence on those, or nothing.
+/// Says in a sentence how many those are, if there are any.
 std::string describeMissingTraces(std::span<const Run* const> runs, const Library& library);
 
 bool isBundle(const std::filesystem::path& path);
@@ -25,7 +25,7 @@ struct Imported {
     std::string describe() const;
 };
 
-/// From a bundle or a result file. A run appears in the library whole or not at all.
+/// Reads a bundle or a result file. A run appears in the library whole or not at all.
 Imported importRuns(const std::filesystem::path& path, const Library& library);
 
 }  // namespace gfnprof

@@ -54,7 +54,7 @@ void Checkpoints::remove(std::int64_t iteration) const {
 }
 
 void Checkpoints::removeAll() const {
-    for (const std::int64_t each : all()) remove(each);
+    for (const std::int64_t stored : all()) remove(stored);
 }
 
 void Checkpoints::write(std::int64_t iteration, const Values& config, TensorFile file) const {
@@ -63,8 +63,8 @@ void Checkpoints::write(std::int64_t iteration, const Values& config, TensorFile
                           {"iteration", std::to_string(iteration)},
                           {"config", json::dump(json::write(config))}});
     writeTensorFile(pathOf(iteration), file);
-    for (int kept = 0; const std::int64_t each : all()) {
-        if (each > iteration || ++kept > 2) remove(each);
+    for (int kept = 0; const std::int64_t stored : all()) {
+        if (stored > iteration || ++kept > 2) remove(stored);
     }
 }
 

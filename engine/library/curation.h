@@ -6,7 +6,6 @@
 
 namespace gfnprof {
 
-/// Empty ones if the run has none.
 Notes readNotes(const Library& library, const std::string& id);
 void writeNotes(const Library& library, const std::string& id, const Notes& notes);
 

@@ -49,9 +49,9 @@ private:
 
     void scan(LibraryNews& news);
     void readNotices(LibraryNews& news);
-    /// False if the run has no event yet.
+    /// Returns false if the run has no event yet.
     bool add(const std::string& id, LibraryNews& news, Index* index);
-    /// False once no more can come.
+    /// Returns false once no more events can come.
     bool follow(const std::string& id, Followed& followed, LibraryNews& news) const;
 
     Library library_;

@@ -21,7 +21,7 @@ public:
     std::optional<Run> find(const std::string& id, const std::string& stamp);
     /// The run must be brief.
     void add(const Run& run, const std::string& stamp);
-    /// With the runs that were found or added, if that is a change.
+    /// Keeps the runs that were found or added, if that is a change.
     void save() const;
 
 private:

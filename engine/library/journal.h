@@ -34,7 +34,7 @@ private:
 
 /// Whether a writer holds the journal's lock. Throws FileError.
 bool isLocked(const std::filesystem::path& path);
-/// Its first event. Throws FileError.
+/// Reads only the first event. Throws FileError.
 Started readStart(const std::filesystem::path& path);
 
 /// Reads a journal as it grows. Its functions throw FileError.
@@ -44,7 +44,7 @@ public:
 
     /// The events since the last call. A line is left alone until it is whole.
     void read(const EventSink& sink);
-    /// In place of the first `read`. Empty if there is no whole line yet.
+    /// Takes the place of the first `read`. It gives nothing if there is no whole line yet.
     std::optional<Run> replay();
 
     /// The end that the run has come to, if its writer was gone at the last `read` without having finished it.

@@ -43,12 +43,12 @@ public:
     std::unique_ptr<JournalWriter> begin(Started started) const;
 
     void giveNotice(const std::string& id, Notice::Kind kind = Notice::Kind::Renewed) const;
-    /// Recent ones, by their own names.
+    /// Gives the recent notices by their file names.
     std::map<std::string, Notice> notices() const;
     /// Where deleted runs wait.
     Library bin() const { return Library(folder_ / ".deleted"); }
 
-    /// Of all that is in the folder, runs or not.
+    /// Lists all that is in the folder, runs or not.
     std::vector<std::string> names() const;
     std::filesystem::path journalOf(const std::string& id) const;
     /// The files of a run's profile, which are absent if the run came from elsewhere.
@@ -81,12 +81,12 @@ Run damagedRun(const std::string& id, const std::string& cause);
 /// and their sweeps one from the file's first run.
 void renameClashing(std::vector<Run>& runs, const std::function<bool(const Run&)>& clash);
 
-/// Oldest first.
+/// Puts the oldest first.
 void sortByStart(std::vector<Run>& runs);
 
-/// Unique, and sorts by time: 20260131-235959-a1b2c3.
+/// An id is unique, and sorts by time: 20260131-235959-a1b2c3.
 std::string newRunId();
-/// Now in UTC, as 2026-01-31T23:59:59.123456Z.
+/// Gives the time in UTC, as 2026-01-31T23:59:59.123456Z.
 std::string timestamp();
 
 }  // namespace gfnprof

@@ -23,7 +23,6 @@ struct TensorFile {
     std::map<std::string, std::string> metadata;
     std::map<std::string, Array> arrays;
 
-    /// Empty if absent.
     std::string text(const std::string& key) const { return metadata.contains(key) ? metadata.at(key) : ""; }
 };
 

@@ -21,12 +21,12 @@ c10::Device requireDevice(const std::string& name);
 
 /// Waits for all work on the device.
 void synchronize(c10::Device device);
-/// In bytes, or NaN where unknown.
+/// Gives bytes, or NaN where they are unknown.
 double totalMemory(c10::Device device);
 
 /// Why this build cannot record CUDA graphs, if it cannot.
 std::optional<std::string> whyNoGraphs();
-/// Null for a device that has no graphs.
+/// Returns null for a device that has no graphs.
 std::unique_ptr<fused::Recorder> makeRecorder(c10::Device device);
 
 }  // namespace gfnprof::native

@@ -16,7 +16,7 @@ public:
     void evaluate(gfn::Model& model, std::int64_t done, double seconds, bool withSamples);
 
 private:
-    /// Of each terminal state, where they can be enumerated.
+    /// The tensors have an entry for each terminal state.
     struct Target {
         at::Tensor probability;
         at::Tensor chartCell;

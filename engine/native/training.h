@@ -16,7 +16,7 @@ namespace gfnprof::native {
 
 /// The trainer of the model's compile mode on its device. It samples through `workers`, if there are any.
 std::unique_ptr<gfn::Trainer> trainerFor(gfn::Model& model, std::shared_ptr<workers::RolloutWorkers> workers);
-/// Null if the case samples inline.
+/// Returns null if the case samples inline.
 std::shared_ptr<workers::RolloutWorkers> workersFor(gfn::Model& model, const Values& settings);
 
 /// A model in training from its seed, with the clock around each iteration.

@@ -12,10 +12,10 @@ namespace gfnprof {
 
 inline constexpr int kEventsVersion = 1;
 
-/// Ends in a line feed.
+/// The line ends in a line feed.
 std::string encodeEvent(const Event& event);
 
-/// Empty for a kind of event that this version does not know. Throws std::runtime_error for a malformed line.
+/// Gives nothing for a kind of event that this version does not know. Throws std::runtime_error for a malformed line.
 std::optional<Event> decodeEvent(std::string_view line);
 
 }  // namespace gfnprof

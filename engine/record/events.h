@@ -73,7 +73,7 @@ struct WorkerTotals {
     double utilisation() const { return busyMs / availableMs; }
 };
 
-/// For the log.
+/// A message goes to the log.
 struct Message {
     std::string text;
 };

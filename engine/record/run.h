@@ -14,11 +14,11 @@ struct PhaseSeries {
     std::string name;
     std::vector<double> ms;  ///< NaN in an iteration without this phase.
 
-    /// Over all iterations, also those without it.
+    /// The mean is over all iterations, also those without this phase.
     double meanMs() const;
 };
 
-/// One entry per iteration in each vector.
+/// Each vector has an entry per iteration.
 struct Series {
     std::vector<double> ms;
     std::vector<double> loss;
@@ -37,7 +37,7 @@ struct Resume {
     std::vector<double> warmupMs;
 };
 
-/// Of the timed iterations.
+/// A summary covers only the timed iterations.
 struct Summary {
     std::int64_t iterations = 0;
     double medianMs = kNaN;
@@ -96,15 +96,15 @@ struct Run {
 
     /// The summary is renewed by `Finished`, and otherwise only by `summarize`.
     void apply(Event event);
-    /// The events that would make it. One that is still running ends as interrupted.
+    /// Gives the events that would make the run. One that is still running ends as interrupted.
     void replay(const EventSink& sink) const;
 
     void replayWithoutEnd(const EventSink& sink) const;
-    /// Warm-up included.
+    /// The count includes the warm-up.
     std::int64_t iterationsMade() const { return std::ssize(warmup.ms) + std::ssize(timed.ms); }
     void summarize();
     void makeBrief();
-    /// Of its end. The numbers are NaN if it has trained on since its last evaluation.
+    /// The numbers are NaN if the run has trained on since its last evaluation.
     std::optional<Evaluation> finalEvaluation() const;
     /// Its status, or "damaged".
     std::string stateText() const { return damaged ? "damaged" : toText(status); }

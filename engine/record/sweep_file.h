@@ -15,7 +15,7 @@ void writeSweepFile(const std::filesystem::path& path, const config::Request& re
 config::Request readSweepFile(const std::filesystem::path& path);
 bool looksLikeSweepFile(const std::filesystem::path& path);
 
-/// One repeat of the same case. Throws config::UsageError for a script's run, or an option that is unknown here.
+/// Asks for the same case once. Throws config::UsageError for a script's run, or an option that is unknown here.
 config::Request requestFor(const Run& run);
 
 }  // namespace gfnprof

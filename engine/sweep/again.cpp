@@ -31,9 +31,9 @@ std::vector<config::Case> casesToResume(std::span<const Run* const> runs, const 
     for (const Run* run : runs) {
         if (isDone(run->status) || run->status == Status::Running) continue;
         library.require(run->id);
-        config::Case& next = cases.emplace_back(caseFor(*run, python));
-        next.id = run->id;
-        if (run->settings.has(opt::runId)) next.settings.set(opt::runId, run->settings.textOr(opt::runId));
+        config::Case& toRun = cases.emplace_back(caseFor(*run, python));
+        toRun.id = run->id;
+        if (run->settings.has(opt::runId)) toRun.settings.set(opt::runId, run->settings.textOr(opt::runId));
     }
     if (cases.empty())
         throw std::runtime_error("Only a run that was stopped or interrupted, or has failed, can be resumed.");

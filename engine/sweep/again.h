@@ -9,11 +9,11 @@
 
 namespace gfnprof {
 
-/// New runs of the same cases, interleaved.
+/// Makes new runs of the same cases, interleaved.
 std::vector<config::Case> casesToRepeat(std::span<const Run* const> runs, int repeats,
                                         const std::optional<std::string>& python);
 
-/// Those that ended early, under their own ids.
+/// Takes the runs that ended early, under their own ids.
 std::vector<config::Case> casesToResume(std::span<const Run* const> runs, const Library& library,
                                         const std::optional<std::string>& python);
 

@@ -12,7 +12,7 @@
 namespace gfnprof {
 namespace {
 
-/// Empty if it has none, or keeps nothing.
+/// A test run keeps nothing, so it has no id.
 std::string runIdOf(const config::Request& request) {
     const std::vector<Value> values = request.valuesOf(config::option(opt::runId));
     return values.empty() || request[opt::testRun] ? "" : toText(values.front());
@@ -34,9 +34,9 @@ std::optional<config::Request> keptRequest(const Library& library, const std::st
 
 std::vector<config::Case> casesUnder(const std::string& runId, const config::Request& request) {
     std::vector<config::Case> cases = request.cases();
-    for (std::size_t number = 1; config::Case& each : cases) {
-        each.id = cases.size() == 1 ? runId : runId + "-" + std::to_string(number++);
-        each.settings.set(opt::sweep, runId);
+    for (std::size_t number = 1; config::Case& toRun : cases) {
+        toRun.id = cases.size() == 1 ? runId : runId + "-" + std::to_string(number++);
+        toRun.settings.set(opt::sweep, runId);
     }
     return cases;
 }
@@ -50,7 +50,7 @@ std::vector<config::Case> casesUnder(const std::string& runId, const config::Req
 void requireSameSweep(const std::string& runId, const std::vector<config::Case>& cases, const Library& library) {
     const auto kept = keptRequest(library, runId);
     const std::vector<config::Case> earlier = kept ? casesUnder(runId, *kept) : std::vector<config::Case>();
-    if (std::ranges::none_of(earlier, [&](const config::Case& each) { return library.contains(each.id); })) return;
+    if (std::ranges::none_of(earlier, [&](const config::Case& toRun) { return library.contains(toRun.id); })) return;
     if (earlier.size() != cases.size())
         refuseRunId(runId, text::counted(std::ssize(earlier), "run") + ", not " + text::grouped(std::ssize(cases)));
     for (std::size_t index = 0; index < cases.size(); ++index) {
@@ -59,20 +59,20 @@ void requireSameSweep(const std::string& runId, const std::vector<config::Case>&
     }
 }
 
-void requireSameRun(const std::string& runId, const config::Case& next, const Library& library) {
-    if (isLocked(library.journalOf(next.id)))
-        throw config::UsageError("--run-id: " + next.id + " is running in another process.");
+void requireSameRun(const std::string& runId, const config::Case& toRun, const Library& library) {
+    if (isLocked(library.journalOf(toRun.id)))
+        throw config::UsageError("--run-id: " + toRun.id + " is running in another process.");
     Started start;
     try {
-        start = readStart(library.journalOf(next.id));
+        start = readStart(library.journalOf(toRun.id));
     } catch (const FileError&) {
         return;  // Its case fails with the cause, unless it starts afresh.
     }
     // One of a sweep's runs may have been made again under its own id.
     const std::string madeAs = start.settings.textOr(opt::runId);
-    if (!start.config.has(opt::env) || (next.id != runId && madeAs != runId && madeAs != next.id))
-        throw config::UsageError("--run-id: the library has another run called " + next.id + ". Choose another id.");
-    if (const auto other = config::firstDifference(start.config, next.config)) refuseRunId(runId, *other);
+    if (!start.config.has(opt::env) || (toRun.id != runId && madeAs != runId && madeAs != toRun.id))
+        throw config::UsageError("--run-id: the library has another run called " + toRun.id + ". Choose another id.");
+    if (const auto other = config::firstDifference(start.config, toRun.config)) refuseRunId(runId, *other);
 }
 
 }  // namespace
@@ -103,8 +103,8 @@ std::vector<config::Case> namedCases(const config::Request& request, const Libra
     requireSameSweep(runId, cases, library);
     if (cases.size() > 1 && library.contains(runId))
         refuseRunId(runId, "1 run, not " + text::grouped(std::ssize(cases)));
-    for (const config::Case& each : cases) {
-        if (library.contains(each.id)) requireSameRun(runId, each, library);
+    for (const config::Case& toRun : cases) {
+        if (library.contains(toRun.id)) requireSameRun(runId, toRun, library);
     }
     return cases;
 }
@@ -116,10 +116,10 @@ void claimRunId(const config::Request& request, const std::vector<config::Case>&
     for (const auto once : Keys{opt::doNotLoadCheckpoint, opt::logLevel, opt::quiet}) words.erase(std::string(once));
     makeFolder(sweepFolder(library, runId));
     writeSweepFile(optionsFile(library, runId), config::Request(words));
-    for (const config::Case& each : cases) {
-        if (!request[opt::doNotLoadCheckpoint] || !library.contains(each.id)) continue;
-        deleteRun(library, each.id);
-        log::info("Deleted the earlier " + each.id + ", which the library's bin keeps for 30 days");
+    for (const config::Case& toRun : cases) {
+        if (!request[opt::doNotLoadCheckpoint] || !library.contains(toRun.id)) continue;
+        deleteRun(library, toRun.id);
+        log::info("Deleted the earlier " + toRun.id + ", which the library's bin keeps for 30 days");
     }
 }
 

@@ -16,9 +16,9 @@ public:
     /// The current case is the one that the latest event came from.
     void apply(const std::string& runId, const Event& event);
 
-    /// Of the current case, from 0 to 1.
+    /// Says how far the current case is, from 0 to 1.
     double fraction() const;
-    /// For the current case's iterations, at their recent pace. NaN before the first.
+    /// Goes by the recent pace of the current case. It is NaN before the first iteration.
     double secondsLeft() const;
     /// "case 2 of 2"
     std::string caseText() const;

@@ -30,8 +30,8 @@ std::string directiveWord(const std::string& word) {
 std::int64_t coresNeeded(const Tasks& tasks) {
     std::int64_t most = 1;
     for (const std::vector<config::Case>& task : tasks) {
-        for (const config::Case& each : task)
-            most = std::max({most, each.config[opt::threads], each.config[opt::rolloutWorkers]});
+        for (const config::Case& toRun : task)
+            most = std::max({most, toRun.config[opt::threads], toRun.config[opt::rolloutWorkers]});
     }
     return most;
 }
@@ -75,10 +75,10 @@ void writeManifest(const std::filesystem::path& path, const Tasks& tasks) {
     json::Json all = json::Json::array();
     for (const std::vector<config::Case>& task : tasks) {
         json::Json cases = json::Json::array();
-        for (const config::Case& each : task)
-            cases.push_back({{"id", each.id},
-                             {"config", json::write(each.config)},
-                             {"settings", json::write(withoutPython(each.settings))}});
+        for (const config::Case& toRun : task)
+            cases.push_back({{"id", toRun.id},
+                             {"config", json::write(toRun.config)},
+                             {"settings", json::write(withoutPython(toRun.settings))}});
         all.push_back({{"cases", std::move(cases)}});
     }
     writeFileAtomically(path,
@@ -100,14 +100,14 @@ std::string callSlurm(std::vector<std::string> arguments, const std::string& inp
 Tasks divide(const std::vector<config::Case>& cases, const std::vector<std::string>& keys, std::size_t most) {
     Tasks tasks;
     std::map<std::vector<std::string>, std::size_t> groups;
-    for (const config::Case& each : cases) {
+    for (const config::Case& toRun : cases) {
         std::vector<std::string> values(keys.size());
         std::ranges::transform(keys, values.begin(), [&](const std::string& key) {
-            return each.config.textOr(key, each.settings.textOr(key));
+            return toRun.config.textOr(key, toRun.settings.textOr(key));
         });
         const std::size_t task = groups.emplace(values, groups.size()).first->second % most;
         tasks.resize(std::max(tasks.size(), task + 1));
-        tasks[task].push_back(each);
+        tasks[task].push_back(toRun);
     }
     return tasks;
 }
@@ -171,11 +171,11 @@ std::size_t taskIndex(const Tasks& tasks) {
 
 std::int64_t progressOf(const std::vector<config::Case>& cases, const Library& library) {
     std::int64_t progress = 0;
-    for (const config::Case& each : cases) {
+    for (const config::Case& toRun : cases) {
         try {
-            const std::vector<std::int64_t> checkpoints = Checkpoints(library.folder() / each.id).all();
+            const std::vector<std::int64_t> checkpoints = Checkpoints(library.folder() / toRun.id).all();
             progress +=
-                (checkpoints.empty() ? 0 : checkpoints.front()) + (isDone(library.load(each.id).status) ? 1 : 0);
+                (checkpoints.empty() ? 0 : checkpoints.front()) + (isDone(library.load(toRun.id).status) ? 1 : 0);
         } catch (const FileError&) {  // NOLINT(bugprone-empty-catch): it has not begun, or cannot go on
         }
     }

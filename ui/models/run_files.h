@@ -29,7 +29,7 @@ public:
     /// The latest deletion that has not been undone.
     void undoDelete();
 
-    /// Of the ticked runs as they are now, in the format of the path's extension.
+    /// It writes the ticked runs as they are now, in the format of the path's extension.
     FileWriter tickedWriter(const compare::Options& options) const;
     /// Reports whether `writer`, which runs on another thread, threw.
     void write(const QString& path, const QString& what, FileWriter writer);

@@ -34,7 +34,7 @@ public:
     /// Ticks every run of the sweep that the given row belongs to, and no other.
     void tickSweepOf(int row);
 
-    /// Oldest first. Brief runs are left out until they have been loaded.
+    /// The oldest comes first. Brief runs are left out until they have been loaded.
     ShownRuns ticked() const;
     bool hasTicked() const;
     /// The same runs, as they are now.

@@ -148,7 +148,7 @@ void ComparePage::compare() {
             baseline_->setCurrentIndex(baseline_->count() - 1);
     }
     const auto canRepeat = [](const compare::Row& row) {
-        return compare::needsRepeats(row) && !row.own->first().isScript();
+        return compare::needsRepeats(row) && !row.candidate->first().isScript();
     };
     more_->setVisible(std::ranges::any_of(comparison_.rows, canRepeat));
     more_->setText(QString("▶  Run %1 more repeats").arg(compare::kEnoughRepeats));
@@ -200,7 +200,7 @@ void ComparePage::askForRepeats() {
         const bool isWanted = std::ranges::any_of(comparison_.rows, [&](const compare::Row& other) {
             return compare::needsRepeats(other) && other.group == row.group;
         });
-        if (isWanted && !row.own->first().isScript()) cases.push_back(&row.own->first());
+        if (isWanted && !row.candidate->first().isScript()) cases.push_back(&row.candidate->first());
     }
     Q_EMIT repeatsRequested(cases, compare::kEnoughRepeats);
 }
