@@ -6,7 +6,7 @@
 #include "app/gui.h"
 #include "app/terminal.h"
 #include "base/text.h"
-#include "compare/export.h"
+#include "compare/output.h"
 #include "config/option.h"
 
 namespace gfnprof::app {

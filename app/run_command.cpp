@@ -9,7 +9,7 @@
 #include "app/watched_sweep.h"
 #include "base/files.h"
 #include "base/text.h"
-#include "compare/export.h"
+#include "compare/output.h"
 #include "config/options.h"
 #include "record/sweep_file.h"
 #include "sweep/naming.h"

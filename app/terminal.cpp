@@ -10,7 +10,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "compare/baseline.h"
-#include "compare/export.h"
+#include "compare/output.h"
 #include "config/option.h"
 #include "report/labels.h"
 #include "report/remarks.h"

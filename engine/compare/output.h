@@ -1,6 +1,10 @@
 #pragma once
 
+#include <filesystem>
+
 #include "compare/comparison.h"
+#include "library/library.h"
+#include "record/result_file.h"
 #include "report/table.h"
 
 namespace gfnprof::compare {
@@ -16,5 +20,13 @@ enum class Columns : std::uint8_t {
 report::Table comparisonTable(const Comparison& comparison, Columns columns);
 
 std::string encodeComparison(const Comparison& comparison);
+
+/// The text of a result file. Throws FileError.
+std::string encodeRuns(std::span<const Run* const> runs, Detail detail = Detail::Full);
+
+/// By the extension: results (.json), a bundle with traces (.zip), or the comparison's table (.csv, .md, .tex).
+/// Throws std::runtime_error.
+void exportRuns(const std::filesystem::path& path, std::span<const Run* const> runs, const Options& options,
+                const Library& library);
 
 }  // namespace gfnprof::compare

@@ -25,10 +25,6 @@ struct LibraryNews {
     std::vector<std::string> renewed;    ///< Those of `runs` that have been resumed or begun anew.
     std::map<std::string, Notes> notes;  ///< Those that have changed.
     std::vector<std::string> problems;
-
-    bool empty() const {
-        return runs.empty() && growth.empty() && removed.empty() && notes.empty() && problems.empty();
-    }
 };
 
 /// Follows the runs of a library, whoever writes them. It polls, since a shared file system announces no changes.

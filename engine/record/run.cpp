@@ -171,7 +171,7 @@ void Run::apply(Event event) {
     std::visit(Applier{this}, std::move(event));
 }
 
-void Run::replayWithoutEnd(const EventSink& sink) const {
+void Run::replay(const EventSink& sink) const {
     sink(Started{id, started, config, settings, machine});
     if (prepared) sink(*prepared);
     auto resume = resumes.begin();
@@ -197,10 +197,6 @@ void Run::replayWithoutEnd(const EventSink& sink) const {
     for (const Evaluation& each : evaluations) sink(each);
     for (const Samples& each : samples) sink(each);
     if (profile) sink(*profile);
-}
-
-void Run::replay(const EventSink& sink) const {
-    replayWithoutEnd(sink);
     sink(status == Status::Running ? Finished{Status::Interrupted, "it was exported while it ran"}
                                    : Finished{status, reason, summary.peakRssMb, output});
 }

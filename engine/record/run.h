@@ -99,7 +99,6 @@ struct Run {
     /// Gives the events that would make the run. One that is still running ends as interrupted.
     void replay(const EventSink& sink) const;
 
-    void replayWithoutEnd(const EventSink& sink) const;
     /// The count includes the warm-up.
     std::int64_t iterationsMade() const { return std::ssize(warmup.ms) + std::ssize(timed.ms); }
     void summarize();

@@ -45,7 +45,7 @@ std::string markdownText(std::string_view text) {
 }
 
 std::string latexCharacter(char32_t code) {
-    std::string character = utf8::encode({&code, 1});
+    const std::string character = utf8::encode({&code, 1});
     constexpr std::array<std::pair<std::string_view, std::string_view>, 27> special{{
         {"\\", "\\textbackslash{}"},
         {"^", "\\textasciicircum{}"},

@@ -13,7 +13,7 @@ Runner::~Runner() {
 }
 
 void Runner::start(std::vector<config::Case> cases) {
-    if (isRunning()) return;
+    if (thread_) return;
     stopAll_ = paused_ = false;
     progress_ = Progress(cases.size());
     thread_.reset(QThread::create([this, queue = std::move(cases)] { sweep(queue); }));
@@ -30,18 +30,10 @@ void Runner::sweep(const std::vector<config::Case>& cases) {
     const auto onOwnThread = [this](auto work) {
         QMetaObject::invokeMethod(this, std::move(work), Qt::QueuedConnection);
     };
-    const auto waitWhilePaused = [this] {
+    const auto waitWhilePaused = [this](bool isNewCase) {
         std::unique_lock lock(mutex_);
-        resumed_.wait(lock, [this] { return !paused_ || stopCase_; });
-    };
-    const auto forgetSkip = [this] {
-        const std::scoped_lock lock(mutex_);
-        stopCase_ = stopAll_;
-    };
-    const auto beforeCase = [&] {
-        forgetSkip();
-        waitWhilePaused();
-        forgetSkip();
+        resumed_.wait(lock, [this] { return !paused_ || stopAll_; });
+        if (isNewCase) stopCase_ = stopAll_;
     };
     const auto onRunEnded = [&](Run run) {
         onOwnThread([this, kept = std::make_shared<Run>(std::move(run)), text = progress().caseText()] {
@@ -53,7 +45,7 @@ void Runner::sweep(const std::vector<config::Case>& cases) {
         const std::scoped_lock lock(mutex_);
         progress_.apply(id, event);
     };
-    runSweep(cases, *backend_, library_, stopCase_, {listen, onRunEnded, beforeCase, waitWhilePaused, &trackers_});
+    runSweep(cases, *backend_, library_, stopCase_, {listen, onRunEnded, waitWhilePaused, &trackers_});
 }
 
 Progress Runner::progress() const {

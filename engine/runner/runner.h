@@ -30,10 +30,9 @@ public:
     void skip();
     /// A case pauses between iterations.
     void setPaused(bool paused);
-    bool isRunning() const { return thread_ != nullptr; }
+
     const Backend& backend() const { return *backend_; }
     Trackers& trackers() { return trackers_; }
-    const Trackers& trackers() const { return trackers_; }
 
     Progress progress() const;
 

@@ -66,10 +66,10 @@ bool Recorder::finish(Finished finished) {
 
 void Recorder::writeAgain() {
     log::warning("The folder of " + run_.id + " was deleted while it ran. Writing the run again.");
-    run_.replayWithoutEnd([this](const Event& event) {
+    run_.replay([this](const Event& event) {
         if (const auto* started = std::get_if<Started>(&event)) {
             journal_ = library_.begin(*started);
-        } else {
+        } else if (!std::holds_alternative<Finished>(event)) {
             journal_->append(event);
         }
     });

@@ -19,7 +19,7 @@ void train(ActiveCase& active, const SweepHooks& hooks) {
         const auto start = std::chrono::steady_clock::now();
         active.advance(static_cast<std::int64_t>(count));
         count = std::clamp(count * (kStretch / (std::chrono::steady_clock::now() - start)), 1.0, 8 * count);
-        if (hooks.waitWhilePaused) hooks.waitWhilePaused();
+        if (hooks.waitWhilePaused) hooks.waitWhilePaused(false);
     }
 }
 
@@ -30,7 +30,7 @@ void runSweep(const std::vector<config::Case>& cases, Backend& backend, const Li
     const std::string sweepId = newRunId();
     std::int64_t alreadyDone = 0;
     for (config::Case toRun : cases) {
-        if (hooks.beforeCase) hooks.beforeCase();
+        if (hooks.waitWhilePaused) hooks.waitWhilePaused(true);
         if (stop) break;
         if (toRun.id.empty()) toRun.id = newRunId();
         if (!toRun.settings.has(opt::sweep)) toRun.settings.set(opt::sweep, sweepId);

@@ -13,8 +13,8 @@ namespace gfnprof {
 struct SweepHooks {
     SweepListener listener;
     std::function<void(Run)> onRunEnded;  ///< Gets the whole record, even if the library could not keep it.
-    std::function<void()> beforeCase;     ///< May clear `stop` to go on with the next case.
-    std::function<void()> waitWhilePaused;
+    /// Is called between iterations, and before each case, where it may clear `stop` to go on after a skip.
+    std::function<void(bool isNewCase)> waitWhilePaused;
     Trackers* trackers = nullptr;
 };
 

@@ -24,6 +24,11 @@ class LibraryTest : public QObject {
         std::ofstream(library().folder() / file, std::ios::app) << bytes;
     }
 
+    static bool isEmpty(const LibraryNews& news) {
+        return news.runs.empty() && news.growth.empty() && news.removed.empty() && news.notes.empty() &&
+               news.problems.empty();
+    }
+
 private Q_SLOTS:
     void init() { folder_ = std::make_unique<QTemporaryDir>(); }
 
@@ -65,7 +70,7 @@ private Q_SLOTS:
 
     void aFollowerGetsEachEventOnce() {
         LibraryFollower follower(library());
-        QVERIFY(follower.poll().empty());
+        QVERIFY(isEmpty(follower.poll()));
 
         auto journal = begin("other");
         const LibraryNews first = follower.poll();
@@ -74,21 +79,21 @@ private Q_SLOTS:
         QCOMPARE(first.runs[0].timed.ms, std::vector{4.0});
 
         appendBytes("other/events.jsonl", R"({"event": "iteration", "ms": 1)");
-        QVERIFY(follower.poll().empty());
+        QVERIFY(isEmpty(follower.poll()));
         appendBytes("other/events.jsonl", "2}\n");
         journal.reset();
         const std::vector<Event> events = follower.poll().growth.at(0).events;
         QCOMPARE(events.size(), 2);
         QCOMPARE(std::get<Iteration>(events[0]).ms, 12.0);
         QCOMPARE(std::get<Finished>(events[1]).status, Status::Interrupted);
-        QVERIFY(follower.poll().empty());
+        QVERIFY(isEmpty(follower.poll()));
     }
 
     void aSilentWriterWithoutALockMayComeBack() {
         LibraryFollower follower(library());
         std::filesystem::create_directory(library().folder() / "a");
         appendBytes("a/events.jsonl", "");
-        QVERIFY(follower.poll().empty());
+        QVERIFY(isEmpty(follower.poll()));
         appendBytes("a/events.jsonl", R"({"event": "started", "format": "gfnprof-events", "version": 1})"
                                       "\n");
         QCOMPARE(follower.poll().runs.at(0).status, Status::Running);

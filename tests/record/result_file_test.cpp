@@ -8,8 +8,8 @@
 
 #include "base/files.h"
 #include "compare/baseline.h"
-#include "compare/export.h"
 #include "compare/fairness.h"
+#include "compare/output.h"
 #include "record/sweep_file.h"
 #include "report/labels.h"
 #include "support/cases.h"

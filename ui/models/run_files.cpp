@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "base/text.h"
-#include "compare/export.h"
+#include "compare/output.h"
 #include "library/bundle.h"
 #include "library/curation.h"
 #include "record/result_file.h"

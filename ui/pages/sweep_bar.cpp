@@ -8,7 +8,7 @@
 
 namespace gfnprof::ui {
 
-SweepBar::SweepBar(const Runner& runner, const WindowMenus& menus)
+SweepBar::SweepBar(Runner& runner, const WindowMenus& menus)
     : runner_(&runner), menus_(&menus), status_(plainLabel("Ready")), bar_(new QProgressBar), stage_(plainLabel()) {
     status_->setObjectName("status");
     stage_->setObjectName("stage");

@@ -13,7 +13,7 @@ namespace gfnprof::ui {
 /// Shows in the status bar how far the window's sweep is.
 class SweepBar : public QWidget {
 public:
-    SweepBar(const Runner& runner, const WindowMenus& menus);
+    SweepBar(Runner& runner, const WindowMenus& menus);
 
     /// Shows the sweep's progress or its outcome, and the buttons whose actions are enabled.
     void setRunning(bool running);
@@ -22,7 +22,7 @@ public:
 private:
     void tick();
 
-    const Runner* runner_;
+    Runner* runner_;
     const WindowMenus* menus_;
     bool running_ = false;
     QTimer ticker_;
