@@ -18,10 +18,7 @@
 namespace gfnprof::app {
 namespace {
 
-std::atomic<bool>& interruptFlag() {
-    static std::atomic<bool> flag = false;
-    return flag;
-}
+std::atomic<bool> wasInterrupted = false;
 
 void printLog(log::Level level, const std::string& message) {
     // In place of the progress bar, which is then drawn again.
@@ -65,9 +62,8 @@ report::Table runTable(std::span<const Run* const> runs) {
 }  // namespace
 
 const std::atomic<bool>& catchInterrupts() {
-    const std::atomic<bool>& flag = interruptFlag();
     struct sigaction action{};
-    action.sa_handler = [](int /*signal*/) { interruptFlag() = true; };
+    action.sa_handler = [](int /*signal*/) { wasInterrupted = true; };
     action.sa_flags = SA_RESTART;
     ::sigaction(SIGTERM, &action, nullptr);
     // Under nohup a closed terminal must not end the run.
@@ -75,7 +71,7 @@ const std::atomic<bool>& catchInterrupts() {
         ::sigaction(SIGHUP, &action, nullptr);
     action.sa_flags = static_cast<int>(SA_RESTART | SA_RESETHAND);
     ::sigaction(SIGINT, &action, nullptr);
-    return flag;
+    return wasInterrupted;
 }
 
 TerminalLog::TerminalLog(const std::string& level) : listener_(printLog) {

@@ -2,7 +2,6 @@
 
 #include <dlfcn.h>
 
-#include <mutex>
 #include <stdexcept>
 #include <utility>
 
@@ -19,11 +18,15 @@ bool isInPython(const Values& config) {
     return backend != nullptr && !backend->bridge.empty();
 }
 
-std::unique_ptr<Backend> loadNativeBackend() {
-    void* module = ::dlopen((process::programFolder() / "libgfnprof_native.so").c_str(), RTLD_LAZY | RTLD_GLOBAL);
-    void* entry = module != nullptr ? ::dlsym(module, "gfnprofMakeNativeBackend") : nullptr;
-    if (entry == nullptr) throw std::runtime_error(std::string("Cannot load the native backend: ") + ::dlerror());
-    return std::unique_ptr<Backend>(reinterpret_cast<Backend* (*)()>(entry)());
+/// Loads the module on first use, and keeps it for the life of the process.
+Backend& native() {
+    static Backend* const backend = [] {
+        void* module = ::dlopen((process::programFolder() / "libgfnprof_native.so").c_str(), RTLD_LAZY | RTLD_GLOBAL);
+        void* entry = module != nullptr ? ::dlsym(module, "gfnprofMakeNativeBackend") : nullptr;
+        if (entry == nullptr) throw std::runtime_error(std::string("Cannot load the native backend: ") + ::dlerror());
+        return reinterpret_cast<Backend* (*)()>(entry)();
+    }();
+    return *backend;
 }
 
 class AnyBackend : public Backend {
@@ -53,16 +56,6 @@ public:
         }
         return openInChild(std::move(command), toRun, stop, std::move(sink));
     }
-
-private:
-    Backend& native() const {
-        const std::scoped_lock lock(mutex_);
-        if (!native_) native_ = loadNativeBackend();
-        return *native_;
-    }
-
-    mutable std::mutex mutex_;
-    mutable std::unique_ptr<Backend> native_;
 };
 
 }  // namespace

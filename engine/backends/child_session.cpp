@@ -21,12 +21,10 @@ using json::Json;
 using namespace std::chrono_literals;
 
 /// A state passes between the processes as bare float32 numbers in this file, and its names and shapes in a message.
-std::filesystem::path stateFile(const std::filesystem::path& folder) {
-    return folder / "state.tmp";
-}
+constexpr const char* kStateFile = "state.tmp";
 
 Json handOver(const TensorFile& state, const std::filesystem::path& folder) {
-    const File file(stateFile(folder), O_WRONLY | O_CREAT | O_TRUNC);
+    const File file(folder / kStateFile, O_WRONLY | O_CREAT | O_TRUNC);
     Json arrays = Json::array();
     for (const auto& [name, array] : state.arrays) {
         file.write({reinterpret_cast<const char*>(array.values.data()), array.values.size() * sizeof(float)});
@@ -36,8 +34,8 @@ Json handOver(const TensorFile& state, const std::filesystem::path& folder) {
 }
 
 TensorFile takeOver(const json::Reader& message, const std::filesystem::path& folder) {
-    const std::string bytes = readFile(stateFile(folder));
-    std::filesystem::remove(stateFile(folder));
+    const std::string bytes = readFile(folder / kStateFile);
+    std::filesystem::remove(folder / kStateFile);
     TensorFile state;
     std::string_view rest = bytes;
     for (const json::Reader& entry : message.objects("arrays")) {

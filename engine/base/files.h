@@ -49,10 +49,11 @@ void requireWritable(const std::filesystem::path& path);
 /// `$variable/gfnprof`, or `$HOME/fallback/gfnprof` if the XDG variable is not set.
 std::filesystem::path xdgFolder(const char* variable, std::string_view fallback);
 
-/// A new name among the system's temporary files. What is made under it goes with this object.
+/// A name, by default a new one among the system's temporary files. What is made under it goes with this object.
 class ScratchFolder {
 public:
     ScratchFolder();
+    explicit ScratchFolder(std::filesystem::path path) : path_(std::move(path)) {}
     ~ScratchFolder();
     ScratchFolder(const ScratchFolder&) = delete;
     ScratchFolder& operator=(const ScratchFolder&) = delete;

@@ -58,8 +58,8 @@ Environment line() {
             .knobs = {Option::integer(opt::lineNSteps, "Steps", 1, kMaxSteps, "Moves in a trajectory"),
                       width(opt::lineHiddenDim, "Hidden width", "Width of the hidden layers"),
                       depth(opt::lineNHidden, "Hidden layers", "Number of hidden layers"),
-                      Option::real(opt::lineStdMin, "Least σ", 1e-6, 1e6, "Least standard deviation of a move"),
-                      Option::real(opt::lineStdMax, "Greatest σ", 1e-6, 1e6, "Greatest standard deviation of a move")},
+                      Option::real(opt::lineStdMin, "Minimum σ", 1e-6, 1e6, "Least standard deviation of a move"),
+                      Option::real(opt::lineStdMax, "Maximum σ", 1e-6, 1e6, "Greatest standard deviation of a move")},
             .resolve = resolveLine};
 }
 

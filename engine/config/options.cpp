@@ -14,14 +14,9 @@ namespace {
 
 constexpr double kMaxIterations = 1e9;
 
-Option presetOption() {
-    std::vector<Choice> choices;
-    for (const Preset& preset : presets()) choices.push_back(preset.choice);
-    return Option::choice(opt::preset, "Preset", choices, "A study's settings and matrix; other flags override it")
-        .as(Role::Setting);
-}
-
 std::vector<Option> caseOptions() {
+    std::vector<Choice> studies;
+    for (const Preset& preset : presets()) studies.push_back(preset.choice);
     std::vector<Choice> envs;
     for (const Environment& environment : environments()) envs.push_back(environment.choice);
     const std::vector<Choice> losses{
@@ -46,7 +41,8 @@ std::vector<Option> caseOptions() {
         Option::choice(opt::device, "Device", {}, "Where to train; auto takes CUDA, else MPS, else the CPU");
     device.type = Type::Device;
     return {
-        presetOption(),
+        Option::choice(opt::preset, "Preset", studies, "A study's settings and matrix; other flags override it")
+            .as(Role::Setting),
         Option::choice(opt::backend, "Backend", backendChoices, "What trains").several(),
         Option::choice(opt::env, "Environment", envs, "The workload").alsoCalled("--environments").several(),
         Option::choice(opt::loss, "Loss", losses, "The objective").alsoCalled("--gflownets").several(),
@@ -226,12 +222,12 @@ std::vector<Option> experimentOptions() {
 }
 
 std::vector<Option> trackerOptions() {
-    Option mode = Option::choice(opt::wandbMode, "W&B mode", {{"online", "online"}, {"offline", "offline"}},
-                                 "offline only writes files, for `wandb sync`; unset: as W&B is set up");
     std::vector<Option> all{
         Option::word(opt::wandbProject, "W&B project", "NAME", "Unset: $WANDB_PROJECT, or gfnprof"),
         Option::word(opt::wandbEntity, "W&B entity", "NAME", "A user or team; unset: your default one"),
-        std::move(mode), Option::toggle(opt::wandbSilent, "W&B silent", "Keep W&B's own messages out of the log")};
+        Option::choice(opt::wandbMode, "W&B mode", {{"online", "online"}, {"offline", "offline"}},
+                       "offline only writes files, for `wandb sync`; unset: as W&B is set up"),
+        Option::toggle(opt::wandbSilent, "W&B silent", "Keep W&B's own messages out of the log")};
     for (Option& entry : all) entry = std::move(entry).when(opt::wandb, {"on"});
     all.insert(all.begin(), Option::toggle(opt::wandb, "Weights & Biases", "Send each run to Weights & Biases"));
     all.push_back(

@@ -78,25 +78,19 @@ void addMissingTraces(const Run& run, std::size_t number, const Entries& entries
 }
 
 void addToLibrary(const Run& run, std::size_t number, const Entries& entries, const Library& library) {
-    const Library staging(library.folder() / (".import-" + randomName(8)));
-    const std::filesystem::path folder = staging.folder() / run.id;
+    const ScratchFolder scratch(library.folder() / (".import-" + randomName(8)));
+    const Library staging(scratch.path());
+    std::string journal;
+    run.replay([&](const Event& event) { journal += encodeEvent(event); });
+    makeFolder(staging.folder() / run.id);
+    writeFileAtomically(staging.journalOf(run.id), journal);
+    if (run.notes != Notes()) writeNotes(staging, run.id, run.notes);
+    addMissingTraces(run, number, entries, staging);
     std::error_code error;
-    try {
-        std::filesystem::create_directories(folder, error);
-        std::string journal;
-        run.replay([&](const Event& event) { journal += encodeEvent(event); });
-        writeFileAtomically(staging.journalOf(run.id), journal);
-        if (run.notes != Notes()) writeNotes(staging, run.id, run.notes);
-        addMissingTraces(run, number, entries, staging);
-        std::filesystem::rename(folder, library.folder() / run.id, error);
-        if (error)
-            throw FileError("Cannot add " + run.id + " to the library " + library.folder().string() + ": " +
-                            error.message());
-    } catch (const FileError&) {
-        std::filesystem::remove_all(staging.folder(), error);
-        throw;
-    }
-    std::filesystem::remove_all(staging.folder(), error);
+    std::filesystem::rename(staging.folder() / run.id, library.folder() / run.id, error);
+    if (error)
+        throw FileError("Cannot add " + run.id + " to the library " + library.folder().string() + ": " +
+                        error.message());
 }
 
 }  // namespace
