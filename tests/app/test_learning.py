@@ -1,5 +1,6 @@
 """Seeded runs learn. The true values are worked out here, not read from the program."""
 
+import itertools
 import math
 
 import pytest
@@ -7,6 +8,13 @@ import pytest
 TRAIN = "run --device cpu --warmup-iters 0"
 # On an 8×8 grid, 4 values of each coordinate are in the outer zone and 2 in the band.
 SMALL_GRID_LOG_Z = math.log(0.1 * 8**2 + 0.5 * 4**2 + 2 * 2**2)
+# Six spins of ±1 have the log reward (their sum)².
+EBM_LOG_Z = math.log(sum(math.exp(sum(spins) ** 2) for spins in itertools.product((-1, 1), repeat=6)))
+# Nine bits have the log reward −(their distance to the nearest mode). These are torch.randint's modes at seed 0.
+MODES = (0b011011111, 0b110010000, 0b010110011, 0b110101011, 0b011001011)
+BITS_LOG_Z = math.log(sum(math.exp(-min((bits ^ mode).bit_count() for mode in MODES)) for bits in range(2**9)))
+# Of the 2¹² directed graphs on four nodes, 3! are rings.
+RING_LOG_Z = math.log(100 * math.factorial(3) + 1e-6 * (2**12 - math.factorial(3)))
 
 
 @pytest.mark.parametrize("mode", ["eager", "step"])
@@ -23,11 +31,11 @@ def test_each_loss_learns_a_small_hypergrid(gfnprof, loss, mode):
 @pytest.mark.parametrize(
     ("env", "log_z", "iterations"),
     [
-        ("discrete_ebm", 36.693147, 600),
-        ("bitseq_mlp", 3.934183, 300),
-        ("bitseq_recurrent", 3.934183, 300),
-        ("diffusion", 0, 300),
-        ("graph_ring", 6.396936, 600),
+        ("discrete_ebm", EBM_LOG_Z, 600),
+        ("bitseq_mlp", BITS_LOG_Z, 300),
+        ("bitseq_recurrent", BITS_LOG_Z, 300),
+        ("diffusion", 0, 300),  # Its target is a density.
+        ("graph_ring", RING_LOG_Z, 600),
     ],
 )
 def test_each_other_workload_moves_toward_its_target(gfnprof, env, log_z, iterations, mode):
