@@ -14,7 +14,7 @@ namespace {
 class DiscreteRollout : public Rollout {
 public:
     DiscreteRollout(std::unique_ptr<DiscreteRules> rules, const RolloutPlan& plan)
-        : Rollout(plan),
+        : Rollout(plan, rules->traits.actions + 2),
           rules_(std::move(rules)),
           actions_(rules_->traits.actions),
           exit_(actions_ - 1),
@@ -111,17 +111,13 @@ public:
         const Scope scope("fused::categorical_backward");
         const Range all{0, rowCount()};
         const bool modified = plan().objective.loss == gfn::Loss::ModifiedDb;
-        to.forward[all].zero();
-        if (to.backward) to.backward[all].zero();
-        for (Index b = 0; b < batchSize_; ++b) {
-            const Index last = lengths_[b] - 1;
-            for (Index t = 0; t < last; ++t) {
-                to.forward[rowAt(b, t)][actionAt(b, t)] += from.logPf[b][t];
-                if (to.backward) to.backward[rowAt(b, t + 1)][actionAt(b, t)] -= from.logPf[b][t];
-            }
-            if (!hasFixedLength()) to.forward[rowAt(b, last)][exit_] += from.logPf[b][last];
-            for (Index t = 0; t <= last && modified; ++t) to.forward[rowAt(b, t)][exit_] += from.logExit[b][t];
-        }
+        addUp(to.forward, [&](Index b, Index t, double* row) {
+            if (t + 1 < lengths_[b] || !hasFixedLength()) row[actionAt(b, t)] += from.logPf[b][t];
+            if (modified) row[exit_] += from.logExit[b][t];
+        });
+        addUp(to.backward, [&](Index b, Index t, double* row) {
+            if (t > 0) row[actionAt(b, t - 1)] -= from.logPf[b][t - 1];
+        });
         forEach(all, 2 * static_cast<double>(actions_), [&](Index row) {
             if (row < decidedRows_) rules_->forwardPolicyBackward(saved_[row], to.forward[row]);
             if (to.backward) softmaxBackward(back_[row], exit_, to.backward[row]);

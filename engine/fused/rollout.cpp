@@ -7,7 +7,7 @@
 
 namespace gfnprof::fused {
 
-Rollout::Rollout(const RolloutPlan& plan)
+Rollout::Rollout(const RolloutPlan& plan, Index widestHead)
     : states_(plan.capacity, plan.stateSize),
       parents_(plan.capacity),
       noise_(plan.capacity, plan.dropoutDraws),
@@ -19,7 +19,8 @@ Rollout::Rollout(const RolloutPlan& plan)
       plan_(plan),
       rowAt_(logPf_.rows * plan.maxSteps),
       logReward_(logPf_.rows),
-      logF_(logPf_.rows, plan.maxSteps) {}
+      logF_(logPf_.rows, plan.maxSteps),
+      sums_(plan.capacity * widestHead) {}
 
 void Rollout::setLogReward(Index trajectory, double logReward) const {
     logReward_[trajectory] = static_cast<float>(std::max(logReward, plan_.objective.logRewardMin));
@@ -33,11 +34,7 @@ void Rollout::scoreFlows(Matrix output) const {
 }
 
 void Rollout::backwardFlows(Matrix from, Matrix to) const {
-    if (!to) return;
-    for (Index row = 0; row < rowCount(); ++row) to[row][0] = 0;
-    for (Index b = 0; b < logF_.rows; ++b) {
-        for (Index t = 0; t < lengths_[b]; ++t) to[rowAt(b, t)][0] += from[b][t];
-    }
+    addUp(to, [&](Index b, Index t, double* row) { *row += from[b][t]; });
 }
 
 void Rollout::requireFinite(Matrix output, Index row, Index step, Index trajectory) {

@@ -25,7 +25,7 @@ using HeadTables = gfn::PerHead<Matrix>;
 /// state at the same step share a row, so each network sees that state once and gets the sum of their gradients.
 class Rollout {
 public:
-    explicit Rollout(const RolloutPlan& plan);
+    explicit Rollout(const RolloutPlan& plan, Index widestHead = 1);
     virtual ~Rollout() = default;
 
     /// Whether exit is the only action at the last step that a trajectory can reach, and never allowed before it.
@@ -63,6 +63,16 @@ protected:
     /// Fills the table of log F from the head, if the loss has one.
     void scoreFlows(Matrix output) const;
     void backwardFlows(Matrix from, Matrix to) const;
+    /// Sets each row of a head's gradient to what `add(trajectory, step, row)` adds to it. Thousands of trajectories
+    /// may share a row, and their terms mostly cancel afterwards, so float32 sums would be off by over 1e-4.
+    void addUp(Matrix to, const auto& add) const {
+        if (!to) return;
+        std::fill_n(sums_.data(), rowCount() * to.cols, 0.0);
+        for (Index b = 0; b < logF_.rows; ++b) {
+            for (Index t = 0; t < lengths_[b]; ++t) add(b, t, &sums_[rowAt(b, t) * to.cols]);
+        }
+        for (Index row = 0; row < rowCount(); ++row) std::copy_n(&sums_[row * to.cols], to.cols, to[row]);
+    }
     /// A debug check.
     static void requireFinite(Matrix output, Index row, Index step, Index trajectory);
 
@@ -81,6 +91,7 @@ private:
     Buffer<Index> rowAt_;
     Buffer<float> logReward_;
     Table logF_;
+    Buffer<double> sums_;
 };
 
 /// The twin of the case's environment.

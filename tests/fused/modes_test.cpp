@@ -70,6 +70,12 @@ private Q_SLOTS:
         }
     }
 
+    void stepPassesItsCheckWhereThousandsOfTrajectoriesShareAState() {
+        for (const char* options :
+             {"loss=db batch_size=1024 seed=1", "env=bitseq_recurrent loss=subtb batch_size=1024"})
+            QCOMPARE(runsOf(options + std::string(" compile=step warmup_iters=0 n_iterations=1")).at(0).reason, "");
+    }
+
     void everyModeSamplesEagersTrajectories() {
         unsigned seed = 1000;
         for (const std::string& pair : validPairs()) {
