@@ -54,6 +54,18 @@ def test_torch_compile_is_reported_and_trains_as_eager_does(gfnprof):
     assert compiled["versus_eager"]["baseline"] == eager["id"]
 
 
+@pytest.mark.parametrize("mode", ["loss", "step"])
+def test_the_loss_and_the_whole_step_compile_too(gfnprof, mode):
+    case = "--device cpu --env line --line-n-steps 2 --line-n-hidden 1"
+    eager, compiled = gfnprof.runs(f"{RUN} {case} --compile eager {mode}")
+    report = compiled["compiled"]
+    assert (report["estimators"], report["loss"], report["step"]) == (mode == "step", True, mode == "step")
+    assert report["graphs"] >= 1
+    assert compiled["compilations"][0]["iteration"] == 1
+    assert compiled["warmup"]["ms"][0] > 1000 * compiled["compilations"][0]["seconds"] > eager["warmup"]["ms"][0]
+    assert compiled["timed"]["loss"] == pytest.approx(eager["timed"]["loss"], rel=1e-3)
+
+
 def test_a_compilation_that_fails_or_does_nothing_is_no_result(gfnprof):
     (run,) = gfnprof.runs(f"{RUN} --device cpu --env line --compile step --compile-fullgraph", status=1)
     assert run["reason"].startswith(("Unsupported: ", "UserError: "))
