@@ -1,6 +1,7 @@
-"""What is installed, the man page, completion, and the check of includes."""
+"""What is installed, the man page, completion, and the checks of includes and by clang-tidy."""
 
 import gzip
+import json
 import os
 import re
 import subprocess
@@ -88,3 +89,23 @@ def test_the_layout_is_enforced(tmp_path, folder, header, is_allowed):
     (tmp_path / "engine" / folder / "a.h").write_text(f"#include {header}\n")
     result = subprocess.run([sys.executable, PACKAGING / "layers.py", tmp_path], capture_output=True, check=False)
     assert (result.returncode == 0) == is_allowed
+
+
+def test_clang_tidy_names_the_file_of_a_batch_that_has_a_fault(tmp_path):
+    """This check skips a file that is only included, as those of a unity build are."""
+    (tmp_path / ".clang-tidy").write_text((PACKAGING.parent / ".clang-tidy").read_text())
+    (tmp_path / "a.cpp").write_text("#include <cstddef>\n")
+    (tmp_path / "b.cpp").write_text("#include <cstddef>\nusing std::size_t;\n")
+    build = tmp_path / "build"
+    (build / "Unity").mkdir(parents=True)
+    (build / "Unity/all.cxx").write_text(f'#include "{tmp_path}/a.cpp"\n#include "{tmp_path}/b.cpp"\n')
+    entry = {"directory": str(build), "command": "c++ -o all.o -c Unity/all.cxx", "file": f"{build}/Unity/all.cxx"}
+    (build / "compile_commands.json").write_text(json.dumps([entry]))
+    command = [sys.executable, PACKAGING / "tidy.py", build, tmp_path / "passed"]
+    env = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    for _ in range(2):
+        result = subprocess.run(command, env=env, capture_output=True, text=True, check=False)
+        assert result.returncode == 1
+        assert f"{tmp_path}/b.cpp:2:12: error: using decl 'size_t' is unused" in result.stdout
+    (tmp_path / "b.cpp").write_text("#include <cstddef>\n")
+    assert subprocess.run(command, env=env, check=False).returncode == 0
