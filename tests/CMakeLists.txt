@@ -34,6 +34,9 @@ add_pytest(packaging tests/app/test_packaging.py)
 add_pytest(cuda tests/app/test_cuda.py)
 set_tests_properties(cuda PROPERTIES SKIP_REGULAR_EXPRESSION "needs a CUDA device")
 
+# `./dev test --quick` runs the tests of this label.
+set_tests_properties(command_line children compare input library PROPERTIES LABELS quick)
+
 if(NOT GFNPROF_GUI)
   return()
 endif()
@@ -45,6 +48,9 @@ function(add_suites program)
     add_test(NAME ${program}.${suite} COMMAND ${program} ${suite})
     set_tests_properties(${program}.${suite} PROPERTIES TIMEOUT 900 ENVIRONMENT
       "QT_QPA_PLATFORM=offscreen;QTEST_FUNCTION_TIMEOUT=900000;ASAN_OPTIONS=detect_leaks=0:alloc_dealloc_mismatch=0;TSAN_OPTIONS=ignore_noninstrumented_modules=1")
+    if(NOT program STREQUAL "sanitized_tests" AND NOT suite MATCHES "^(Capture|Endurance|Kernels|Modes|Workloads)$")
+      set_tests_properties(${program}.${suite} PROPERTIES LABELS quick)
+    endif()
   endforeach()
 endfunction()
 
