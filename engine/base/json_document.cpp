@@ -33,7 +33,7 @@ public:
         setg(start, start, start + text.size());
     }
 
-    /// An observer is shown each value as it begins, and then no value is kept.
+    /// An observer is shown each key, and each value as it begins, and then no value is kept.
     Json parse(const Observer& observer = {}) && {
         std::istream stream(this);
         try {
@@ -75,6 +75,7 @@ private:
             if (std::ranges::count(keys, name) > 0) refuse("'" + name + "' is given twice");
             if (keys.size() == kMaxKeys) refuse("an object has more than 10,000 keys, which is the limit");
             keys.push_back(name);
+            if (observer) observer(*this, Json());
             return true;
         }
         if (event == Kind::object_end || event == Kind::array_end) {

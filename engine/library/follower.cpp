@@ -34,6 +34,7 @@ void LibraryFollower::readNotices(LibraryNews& news) {
         if (notice.kind == Notice::Kind::Notes) {
             news.notes[id] = readNotes(library_, id);
         } else {
+            std::erase_if(news.growth, [&](const auto& growth) { return growth.id == id; });
             followed_.erase(id);
             awaited_.insert(id);
             news.renewed.push_back(id);

@@ -89,6 +89,17 @@ private Q_SLOTS:
         QVERIFY(isEmpty(follower.poll()));
     }
 
+    void aRunThatIsReadAnewDoesNotAlsoGrow() {
+        LibraryFollower follower(library());
+        const auto journal = begin("a");
+        QCOMPARE(follower.poll().runs.size(), 1);
+        journal->append(Iteration{false, 6});
+        library().giveNotice("a");
+        const LibraryNews news = follower.poll();
+        QCOMPARE(news.runs.at(0).timed.ms, (std::vector{4.0, 6.0}));
+        QVERIFY(news.growth.empty());
+    }
+
     void aSilentWriterWithoutALockMayComeBack() {
         LibraryFollower follower(library());
         std::filesystem::create_directory(library().folder() / "a");

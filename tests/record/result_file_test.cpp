@@ -96,6 +96,7 @@ private Q_SLOTS:
                                     "1\0}\0",
                                     18)),
                  "sweep");
+        QCOMPARE(kindOf(R"({"env": hypergrid})"), "sweep");
         QCOMPARE(kindOf(R"({"version": 1, "format": "gfnprof-sweep"})"), "sweep");
         QCOMPARE(kindOf(R"({"traceName": "gfnprof", "about": {"runs": 1}, "traceEvents": []})"), "");
         QCOMPARE(kindOf(R"({"device": "cpu", "traceEvents": []})"), "");

@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "charts/figure_files.h"
+#include "compare/output.h"
 #include "pages/compare_page.h"
 #include "record/result_file.h"
 #include "support/cases.h"
@@ -115,6 +116,19 @@ private Q_SLOTS:
         QCOMPARE(runs().rowCount(), 2);
         QTRY_COMPARE(driver_->lastCharted(1), 1);
         QVERIFY(library().list().runs.empty());
+    }
+
+    void anOlderExportDoesNotHideTheLibrarysRun() {
+        sweep();
+        Run early = library().load(library().list().runs.back().id);
+        early.timed.keepFirst(5);
+        early.status = Status::Stopped;
+        const QString path = folder_->filePath("early.json");
+        writeFileAtomically(path.toStdString(), compare::encodeRuns(std::array<const Run*, 1>{&early}));
+        driver_->window.openFiles({path});
+        QTRY_VERIFY(label("status").startsWith("Opened 1 run"));
+        QCOMPARE(runs().index(0, ui::RunListModel::State).data(), "completed");
+        QCOMPARE(runs().match(runs().index(0, 0), Qt::CheckStateRole, Qt::Checked, -1).size(), 1);
     }
 
     void aSweepOfManyCasesStaysTickedTogether() {

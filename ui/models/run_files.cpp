@@ -35,11 +35,12 @@ void RunFiles::show(std::vector<Run> runs) {
     });
     std::vector<std::string> ids(runs.size());
     std::ranges::transform(runs, ids.begin(), &Run::id);
-    // A run that the library is writing belongs to the feed.
+    // The library's run is as new as any export of it, unless its journal could not be written to the end.
     std::erase_if(runs, [this](const Run& run) {
         const auto listed = model_->find({run.id});
-        return !listed.empty() &&
-               (run.brief || (listed.front()->status == Status::Running && library_.contains(run.id)));
+        if (listed.empty() || !library_.contains(run.id)) return !listed.empty() && run.brief;
+        return listed.front()->status == Status::Running ||
+               listed.front()->summary.iterations >= run.summary.iterations;
     });
     model_->add(std::move(runs), false);
     model_->tickAlso(ids);
