@@ -14,6 +14,7 @@
 #include "config/option.h"
 #include "report/labels.h"
 #include "report/remarks.h"
+#include "sweep/naming.h"
 
 namespace gfnprof::app {
 namespace {
@@ -80,7 +81,7 @@ TerminalLog::TerminalLog(const std::string& level) : listener_(printLog) {
 
 int statusOf(const std::vector<Run>& runs, bool interrupted) {
     if (interrupted) return kInterrupted;
-    return std::ranges::count(runs, Status::Failed, &Run::status) > 0 ? kFailed : kDone;
+    return std::ranges::all_of(runs, isDone, &Run::status) ? kDone : kFailed;
 }
 
 std::string requireExtension(const std::string& flag, const std::string& file,

@@ -67,6 +67,7 @@ public:
         done_ = first;
         due_ = first + count;
         call({{"command", "advance"}, {"first", first}, {"count", count}, {"warmup", isWarmup}});
+        if (done_ < due_) fail("left out iterations");
     }
     void evaluate(std::int64_t done, double seconds, bool withSamples) override {
         call({{"command", "evaluate"}, {"iteration", done}, {"seconds", seconds}, {"samples", withSamples}});
@@ -100,7 +101,6 @@ private:
             if (event) {
                 passOn(std::move(*event));
             } else if (Json reply = json::parse(*line); reply["event"] == "done") {
-                if (done_ < due_) fail("left out iterations");
                 peakMemoryMb_ = json::Reader(reply, "").number("peak_rss_mb");
                 return reply;
             }
@@ -174,8 +174,10 @@ void serveSession(Backend& backend, const std::filesystem::path& folder, const s
                                    "", folder};
                 toRun.settings.erase(opt::isolate);
                 session = backend.open(toRun, stop, report);
+            } else if (command == "advance" && stop) {
+                report(Finished{Status::Stopped});
+                continue;
             } else if (command == "advance") {
-                if (stop) throw SessionEnded({Status::Stopped});
                 session->advance(order.integer("first"), order.integer("count"), order.flag("warmup"));
             } else if (command == "evaluate") {
                 session->evaluate(order.integer("iteration"), order.number("seconds"), order.flag("samples"));

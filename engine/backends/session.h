@@ -9,7 +9,8 @@
 namespace gfnprof {
 
 /// A case that is set up for training. It does nothing until it is told to, so several can be open at once. It reports
-/// events to the sink that it was opened with, and destroying it closes it. After an exception it can only be closed.
+/// events to the sink that it was opened with, and destroying it closes it. After an exception it can only be closed,
+/// but one that was stopped may still save and evaluate.
 class Session {
 public:
     virtual ~Session() = default;

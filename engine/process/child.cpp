@@ -120,6 +120,7 @@ public:
             outcome_.timedOut |=
                 lines_.empty() && !hasEnded_ && !isEnding_ && silence.count() > command_.silenceSeconds;
             if (shouldEnd() || outcome_.timedOut) requestEnd();
+            if (outcome_.timedOut) lines_.clear();
         }
         if (lines_.empty()) return std::nullopt;
         std::string line = std::move(lines_.front());

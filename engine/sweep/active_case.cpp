@@ -132,6 +132,7 @@ Run ActiveCase::close() {
     const bool keepsCheckpoints = case_.settings.has(opt::runId);
     const double peakMb = session_ ? session_->peakMemoryMb() : kNaN;
     bool isProfiling = false;
+    if (end_ && end_->status == Status::Stopped && session_ && !rehearsal_) end_.reset();  // It may still save.
     attempt([&] {
         if (case_.settings[opt::checkpointPeriod] > 0 && (!isComplete || keepsCheckpoints)) saveCheckpoint();
         if (isComplete || !lastEvaluationWasSlow_) session_->evaluate(done_, trainingSeconds_, true);

@@ -141,21 +141,29 @@ def test_a_loss_that_is_not_finite_ends_a_child_s_case_there(gfnprof, how):
 
 
 @pytest.mark.parametrize("how", ["--isolate", f"--backend torchgfn --python {sys.executable}"])
-def test_a_signal_to_every_process_still_leaves_a_checkpoint(gfnprof, how):
-    """That is how a cluster ends a job."""
+@pytest.mark.parametrize("to_all", [True, False])
+def test_a_signal_to_a_child_still_leaves_a_checkpoint(gfnprof, how, to_all):
+    """A cluster ends a job by signalling all its processes."""
     with gfnprof.start(f"run --device cpu --env line --n-iterations 100000 --run-id a {how}") as process:
         try:
             wait_until(lambda: len(gfnprof.events("a")) > 20, 120)
             (guard,) = children_of(process.pid)
-            for pid in (process.pid, guard, *children_of(guard)):
+            for pid in [process.pid, guard] * to_all + children_of(guard):
                 os.kill(pid, signal.SIGTERM)
             process.communicate(timeout=30)
         finally:
             process.kill()
+    assert process.returncode == (130 if to_all else 1)
     (run,) = gfnprof.runs("export a")
     assert run["status"] == "stopped"
     made = len(run["warmup"]["ms"]) + len(run["timed"]["ms"])
     assert (gfnprof.library / f"a/checkpoint-{made}.safetensors").exists()
+
+
+def test_an_iteration_that_ends_just_after_the_time_limit_fails_its_case(gfnprof):
+    late = "signal.signal(signal.SIGTERM, signal.SIG_IGN); time.sleep(3.3)"
+    failed, _ = gfnprof.runs(run_with(gfnprof, late) + " --child-timeout 3", status=1)
+    assert "was silent for 3 s" in failed["reason"]
 
 
 def children_of(pid):

@@ -150,17 +150,16 @@ def serve(asked: Config, settings: Config, folder: Path, journal: Journal) -> No
     journal.write("described", config=resolved, machine=machine)
     session = Session(asked | resolved, journal)
 
-    # A cluster signals gfnprof and this process together, and gfnprof then asks for a last checkpoint.
+    # A signal, such as a cluster sends, stops the training. gfnprof then asks for a last checkpoint.
     signals: list[int] = []
     signal.signal(signal.SIGTERM, lambda number, _frame: signals.append(number))
     journal.write("done", peak_rss_mb=peak_rss_mb())
     for order in map(json.loads, sys.stdin):
         command, arrays = order["command"], None
-        if command == "profile" or (signals and command == "advance"):
-            signal.signal(signal.SIGTERM, signal.SIG_DFL)
-            if signals:
-                signal.raise_signal(signal.SIGTERM)
         match command:
+            case "advance" | "profile" if signals:
+                journal.write("finished", status="stopped")
+                continue
             case "advance":
                 session.advance(order["first"], order["count"], order["warmup"])
             case "evaluate":
@@ -170,5 +169,6 @@ def serve(asked: Config, settings: Config, folder: Path, journal: Journal) -> No
             case "restore":
                 session.restore(folder / "state.tmp", order["arrays"])
             case "profile":
+                signal.signal(signal.SIGTERM, signal.SIG_DFL)
                 profile(session.trainer, settings, folder, journal)
         journal.write("done", peak_rss_mb=peak_rss_mb(), arrays=arrays)
