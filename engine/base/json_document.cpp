@@ -86,7 +86,7 @@ private:
         if (observer) observer(*this, value);
         if (event != Kind::object_start && event != Kind::array_start) return !observer;
         if (open_.size() == kMaxDepth) refuse("it is nested more than 100 levels deep, which is the limit");
-        open_.emplace_back();
+        open_.emplace_back().keys.reserve(event == Kind::object_start ? 8 : 0);
         return true;
     }
 

@@ -33,10 +33,6 @@ void Rollout::scoreFlows(Matrix output) const {
     }
 }
 
-void Rollout::backwardFlows(Matrix from, Matrix to) const {
-    addUp(to, [&](Index b, Index t, double* row) { *row += from[b][t]; });
-}
-
 void Rollout::requireFinite(Matrix output, Index row, Index step, Index trajectory) {
     if (!std::all_of(output[row], output[row] + output.cols, [](float value) { return std::isfinite(value); })) {
         throw gfn::DebugError(gfn::kBadPolicyOutput, step, trajectory);

@@ -62,7 +62,7 @@ protected:
     void setLogReward(Index trajectory, double logReward) const;
     /// Fills the table of log F from the head, if the loss has one.
     void scoreFlows(Matrix output) const;
-    void backwardFlows(Matrix from, Matrix to) const;
+
     /// Sets each row of a head's gradient to what `add(trajectory, step, row)` adds to it. Thousands of trajectories
     /// may share a row, and their terms mostly cancel afterwards, so float32 sums would be off by over 1e-4.
     void addUp(Matrix to, const auto& add) const {
@@ -72,6 +72,9 @@ protected:
             for (Index t = 0; t < lengths_[b]; ++t) add(b, t, &sums_[rowAt(b, t) * to.cols]);
         }
         for (Index row = 0; row < rowCount(); ++row) std::copy_n(&sums_[row * to.cols], to.cols, to[row]);
+    }
+    void backwardFlows(Matrix from, Matrix to) const {
+        addUp(to, [&](Index b, Index t, double* row) { *row += from[b][t]; });
     }
     /// A debug check.
     static void requireFinite(Matrix output, Index row, Index step, Index trajectory);

@@ -1,7 +1,6 @@
 #include "fused/step_trainer.h"
 
 #include <ATen/ATen.h>
-#include <ATen/Parallel.h>
 
 #include <algorithm>
 #include <numeric>
@@ -47,10 +46,6 @@ StepTrainer::StepTrainer(gfn::Model& model)
       shared_(threadsPay(model)),
       step_(planRollout(model), makeRollout(model.config(), planRollout(model)), model.specs()) {
     loadWeights(model.parameters(), step_.weights());
-}
-
-std::int64_t StepTrainer::kernelThreads() const {
-    return shared_ ? at::get_num_threads() : 1;
 }
 
 void StepTrainer::sample(std::int64_t iteration) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <ATen/Parallel.h>
+
 #include "fused/parallel.h"
 #include "fused/step.h"
 #include "gfn/model.h"
@@ -14,7 +16,7 @@ class StepTrainer : public gfn::Trainer {
 public:
     explicit StepTrainer(gfn::Model& model);
 
-    std::int64_t kernelThreads() const override;
+    std::int64_t kernelThreads() const override { return shared_ ? at::get_num_threads() : 1; }
     void sample(std::int64_t iteration) override;
     void computeLoss() override {
         withTeamIf(shared_, [&] { step_.computeLoss(); });

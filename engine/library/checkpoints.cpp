@@ -68,10 +68,6 @@ void Checkpoints::write(std::int64_t iteration, const Values& config, TensorFile
     }
 }
 
-TensorFile Checkpoints::read(std::int64_t iteration) const {
-    return readTensorFile(pathOf(iteration));
-}
-
 std::int64_t Checkpoints::fallBackTo(std::int64_t most, const Values& config) const {
     std::error_code ignored;
     // What a killed process was writing.

@@ -17,7 +17,7 @@ public:
     std::vector<std::int64_t> all() const;
     /// Adds the format, and keeps only the one before it.
     void write(std::int64_t iteration, const Values& config, TensorFile file) const;
-    TensorFile read(std::int64_t iteration) const;
+    TensorFile read(std::int64_t iteration) const { return readTensorFile(pathOf(iteration)); }
     /// Finds the newest that is whole, of this case and of at most so many iterations, or gives 0. Newer ones are
     /// removed, or if they are damaged, logged and set aside.
     std::int64_t fallBackTo(std::int64_t most, const Values& config) const;

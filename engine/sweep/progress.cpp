@@ -34,10 +34,6 @@ double Progress::fraction() const {
            static_cast<double>(std::max<std::int64_t>(1, current_.warmup + current_.timed));
 }
 
-double Progress::secondsLeft() const {
-    return current_.recentMs / 1000 * static_cast<double>(current_.warmup + current_.timed - current_.done);
-}
-
 std::string Progress::caseText() const {
     return "case " + std::to_string(current_.caseNumber) + " of " + std::to_string(cases_);
 }
@@ -57,7 +53,8 @@ std::string Progress::stageText() const {
         current_.done <= current_.warmup
             ? "warm-up " + text::grouped(current_.done) + "/" + text::grouped(current_.warmup)
             : text::grouped(current_.done - current_.warmup) + "/" + text::grouped(current_.timed);
-    const double seconds = std::ceil(secondsLeft());
+    const double seconds =
+        std::ceil(current_.recentMs / 1000 * static_cast<double>(current_.warmup + current_.timed - current_.done));
     if (std::isnan(seconds)) return count + ", compiling";
     return count + ", " + (seconds < 100 ? text::fixed(seconds, 0) + " s" : text::duration(seconds)) + " left";
 }

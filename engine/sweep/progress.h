@@ -18,8 +18,6 @@ public:
 
     /// Says how far the current case is, from 0 to 1.
     double fraction() const;
-    /// Goes by the recent pace of the current case. It is NaN before the first iteration.
-    double secondsLeft() const;
     /// "case 2 of 2"
     std::string caseText() const;
     /// "140/200, 3 s left"
