@@ -95,7 +95,7 @@ def test_clang_tidy_names_the_file_of_a_batch_that_has_a_fault(tmp_path):
     """This check skips a file that is only included, as those of a unity build are."""
     (tmp_path / ".clang-tidy").write_text((PACKAGING.parent / ".clang-tidy").read_text())
     (tmp_path / "a.cpp").write_text("#include <cstddef>\n")
-    (tmp_path / "b.cpp").write_text("#include <cstddef>\nusing std::size_t;\n")
+    (tmp_path / "b.cpp").write_text("#include <vector>\nusing std::vector;\n")
     build = tmp_path / "build"
     (build / "Unity").mkdir(parents=True)
     (build / "Unity/all.cxx").write_text(f'#include "{tmp_path}/a.cpp"\n#include "{tmp_path}/b.cpp"\n')
@@ -106,6 +106,6 @@ def test_clang_tidy_names_the_file_of_a_batch_that_has_a_fault(tmp_path):
     for _ in range(2):
         result = subprocess.run(command, env=env, capture_output=True, text=True, check=False)
         assert result.returncode == 1
-        assert f"{tmp_path}/b.cpp:2:12: error: using decl 'size_t' is unused" in result.stdout
+        assert f"{tmp_path}/b.cpp:2:12: error: using decl 'vector' is unused" in result.stdout
     (tmp_path / "b.cpp").write_text("#include <cstddef>\n")
     assert subprocess.run(command, env=env, check=False).returncode == 0
