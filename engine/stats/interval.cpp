@@ -15,13 +15,13 @@ struct Location {
     double freedom = kNaN;
 };
 
-Location locate(std::span<const double> times) {
+Location locate(std::span<const double> times, Method method) {
     if (times.empty() || !std::ranges::all_of(times, [](double time) { return time > 0 && std::isfinite(time); }))
         return {};
     std::vector<double> logs(times.size());
     std::ranges::transform(times, logs.begin(), [](double time) { return std::log(time); });
     std::ranges::sort(logs);
-    const std::size_t trimmed = logs.size() / 5;
+    const std::size_t trimmed = method.trims ? logs.size() / 5 : 0;
     const std::span kept = std::span(logs).subspan(trimmed, logs.size() - (2 * trimmed));
     const double centre = mean(kept);
     for (double& value : logs) value = std::clamp(value, kept.front(), kept.back());
@@ -30,29 +30,45 @@ Location locate(std::span<const double> times) {
     return {centre, squares / (count * (count - 1)), count - 1};
 }
 
-Estimate exponentiated(const Location& location) {
+Estimate exponentiated(const Location& location, Method method) {
     double half = location.squaredError;
-    if (half > 0) half = std::sqrt(half) * boost::math::quantile(boost::math::students_t(location.freedom), 0.975);
+    if (half > 0) half = std::sqrt(half) * studentFactor(location.freedom, method);
     return {std::exp(location.mean), std::exp(location.mean - half), std::exp(location.mean + half)};
 }
 
 }  // namespace
 
-Estimate typicalTime(std::span<const double> repeats) {
-    Estimate estimate = exponentiated(locate(repeats));
+double Estimate::reach() const {
+    return std::max(high / value, value / low) - 1;
+}
+
+double studentFactor(double freedom, Method method) {
+    if (!(freedom > 0)) return kNaN;
+    return boost::math::quantile(boost::math::students_t(freedom), method.endedByWidth ? 0.985 : 0.975);
+}
+
+Estimate typicalTime(std::span<const double> repeats, Method method) {
+    Estimate estimate = exponentiated(locate(repeats, method), method);
     if (repeats.size() == 1 && repeats[0] > 0) estimate.value = repeats[0];
     return estimate;
 }
 
-Estimate speedupOverRepeats(std::span<const double> baseline, std::span<const double> candidate) {
-    const Location a = locate(baseline);
-    const Location b = locate(candidate);
+Estimate speedupOverRepeats(std::span<const double> baseline, std::span<const double> candidate, Method method) {
+    const Location a = locate(baseline, method);
+    const Location b = locate(candidate, method);
     const double both = a.squaredError + b.squaredError;
     const double freedom =
         1 / ((std::pow(a.squaredError / both, 2) / a.freedom) + (std::pow(b.squaredError / both, 2) / b.freedom));
-    Estimate estimate = exponentiated({a.mean - b.mean, both, freedom});
-    estimate.value = speedup(typicalTime(baseline).value, typicalTime(candidate).value);
+    Estimate estimate = exponentiated({a.mean - b.mean, both, freedom}, method);
+    estimate.value = speedup(typicalTime(baseline, method).value, typicalTime(candidate, method).value);
     return estimate;
+}
+
+Estimate meanOverRepeats(std::span<const double> repeats) {
+    const auto count = static_cast<double>(repeats.size());
+    const double centre = mean(repeats);
+    const double half = studentFactor(count - 1) * standardDeviation(repeats) / std::sqrt(count);
+    return {centre, centre - half, centre + half};
 }
 
 Estimate geometricMean(std::span<const Estimate> ratios) {
@@ -72,6 +88,15 @@ Verdict verdictOf(const Estimate& speedup, double noise) {
     if (speedup.low > band) return Verdict::Faster;
     if (speedup.high < 1 / band) return Verdict::Slower;
     return speedup.low >= 1 / band && speedup.high <= band ? Verdict::Same : Verdict::Inconclusive;
+}
+
+Verdict verdictOf(const Speedups& speedups, double noise) {
+    const Verdict typical = verdictOf(speedups.typical, noise);
+    const Verdict total = verdictOf(speedups.total, noise);
+    if (total == typical || total == Verdict::Faster || total == Verdict::Slower) return total;
+    // A spike leaves the total open. That is no disagreement, unless the total rules out the typical ratio.
+    const bool ruledOut = speedups.total.high < speedups.typical.low || speedups.total.low > speedups.typical.high;
+    return typical == Verdict::Same || total == Verdict::Same || ruledOut ? Verdict::Inconclusive : typical;
 }
 
 std::string_view nameOf(Verdict verdict) {

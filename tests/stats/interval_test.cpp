@@ -76,11 +76,11 @@ private Q_SLOTS:
 
     void theVerdictFollowsTheWholeInterval() {
         using enum stats::Verdict;
-        QCOMPARE(stats::verdictOf({1.1, 1.03, 1.2}, 0.02), Faster);
-        QCOMPARE(stats::verdictOf({1.1, 1.01, 1.2}, 0.02), Inconclusive);
-        QCOMPARE(stats::verdictOf({0.9, 0.8, 0.97}, 0.02), Slower);
-        QCOMPARE(stats::verdictOf({1.01, 1.005, 1.015}, 0.02), Same);
-        QCOMPARE(stats::verdictOf({1.1, 1.03, 1.2}, 0.25), Same);
+        QCOMPARE(stats::verdictOf(stats::Estimate{1.1, 1.03, 1.2}, 0.02), Faster);
+        QCOMPARE(stats::verdictOf(stats::Estimate{1.1, 1.01, 1.2}, 0.02), Inconclusive);
+        QCOMPARE(stats::verdictOf(stats::Estimate{0.9, 0.8, 0.97}, 0.02), Slower);
+        QCOMPARE(stats::verdictOf(stats::Estimate{1.01, 1.005, 1.015}, 0.02), Same);
+        QCOMPARE(stats::verdictOf(stats::Estimate{1.1, 1.03, 1.2}, 0.25), Same);
     }
 
     void equalCasesAreRarelyCalledDifferentAndIntervalsCover() {
