@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sched.h>
 #include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -19,6 +20,7 @@
 #include <utility>
 
 #include "process/guard_protocol.h"
+#include "process/tree.h"
 
 namespace gfnprof::process {
 namespace {
@@ -128,6 +130,21 @@ public:
         return line;
     }
 
+    // The guard itself stays awake, so that it can end a frozen child if gfnprof is killed.
+    void freeze() override {
+        forEachDescendant(guard_, [this](pid_t process) {
+            if (::kill(process, SIGSTOP) == 0) frozen_.push_back(process);
+        });
+    }
+    void thaw() override {
+        for (const pid_t process : std::exchange(frozen_, {})) ::kill(process, SIGCONT);
+    }
+    void keepToCore(int core) override {
+        cpu_set_t cores{};
+        CPU_SET(core, &cores);
+        forEachDescendant(guard_, [&](pid_t process) { ::sched_setaffinity(process, sizeof cores, &cores); });
+    }
+
     Outcome finish() override {
         closeInput();
         while (readLine([] { return true; })) {
@@ -229,6 +246,7 @@ private:
     Channel events_ = makePipe();
     Channel lifeline_ = makeSocket();
     pid_t guard_ = 0;
+    std::vector<pid_t> frozen_;
     std::optional<int> status_;
     bool inputIsComplete_ = false;
     bool isEnding_ = false;

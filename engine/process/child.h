@@ -50,6 +50,11 @@ public:
     /// Returns the next line of events as soon as it is whole, or nothing if the child has ended. Meanwhile it asks
     /// `shouldEnd` many times a second, and if that says so, the child has about a second left.
     virtual std::optional<std::string> readLine(const std::function<bool()>& shouldEnd) = 0;
+    /// Stops the child and all its descendants where they are. They go on with `thaw`, or when they are ended.
+    virtual void freeze() = 0;
+    virtual void thaw() = 0;
+    /// Keeps the main threads of the child and of its descendants to one core.
+    virtual void keepToCore(int core) = 0;
     /// Ends the child and its descendants, as the destructor does. Throws std::runtime_error if it never started.
     virtual Outcome finish() = 0;
 };

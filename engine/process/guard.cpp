@@ -9,6 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <chrono>
@@ -30,6 +31,8 @@ using Clock = std::chrono::steady_clock;
 
 /// Between SIGTERM and SIGKILL.
 constexpr std::chrono::milliseconds kGrace(800);
+/// A cluster signals all processes of a job at once. gfnprof then needs the time to take each child's checkpoint.
+constexpr std::chrono::seconds kGraceAfterSignal(30);
 
 void report(int value) {
     ::send(kLifelineDescriptor, &value, sizeof value, MSG_NOSIGNAL);
@@ -52,16 +55,23 @@ pid_t start(char** command) {
 std::optional<int> watch(pid_t child, int signals) {
     std::array<pollfd, 2> sources{{{signals, POLLIN, 0}, {kLifelineDescriptor, POLLIN, 0}}};
     std::optional<Clock::time_point> deadline;
+    bool isAbandoned = false;
+    const auto endWithin = [&](Clock::duration grace) {
+        if (!deadline) ::kill(child, SIGTERM);
+        deadline = std::min(deadline.value_or(Clock::time_point::max()), Clock::now() + grace);
+    };
     while (!deadline || Clock::now() < *deadline) {
-        ::poll(sources.data(), deadline ? 1 : 2, deadline ? 20 : -1);
+        ::poll(sources.data(), isAbandoned ? 1 : 2, deadline ? 20 : -1);
         signalfd_siginfo signal{};
         const bool signalled = ::read(signals, &signal, sizeof signal) > 0 && signal.ssi_signo != SIGCHLD;
         for (int status = 0, ended = 0; (ended = ::waitpid(-1, &status, WNOHANG)) > 0;) {
             if (ended == child) return status;
         }
-        if (!deadline && (signalled || sources[1].revents != 0)) {
-            ::kill(child, SIGTERM);
-            deadline = Clock::now() + kGrace;
+        if (signalled) endWithin(kGraceAfterSignal);
+        if (!isAbandoned && sources[1].revents != 0) {
+            isAbandoned = true;
+            endWithin(kGrace);
+            ::kill(child, SIGCONT);  // It may be frozen between its turns.
         }
     }
     return std::nullopt;
@@ -107,6 +117,10 @@ int guard(bool privateTemp, char** command) {
     ::sigprocmask(SIG_BLOCK, &handled, nullptr);
     const int signals = ::signalfd(-1, &handled, SFD_CLOEXEC | SFD_NONBLOCK);
     ::prctl(PR_SET_CHILD_SUBREAPER, 1);
+    // Freezing the child must not wake this process.
+    struct sigaction onlyEndings{};
+    onlyEndings.sa_flags = SA_NOCLDSTOP;
+    ::sigaction(SIGCHLD, &onlyEndings, nullptr);
 
     const std::string temporary = privateTemp ? makePrivateTemp() : "";
     if (privateTemp && temporary.empty()) {
