@@ -9,6 +9,7 @@
 #include "compare/explain.h"
 #include "compare/fairness.h"
 #include "compare/output.h"
+#include "compare/verdict.h"
 
 namespace gfnprof::app {
 namespace {
@@ -27,10 +28,7 @@ void showComparison(std::ostream& screen, const compare::Comparison& comparison)
     for (const compare::Row& row : comparison.rows) {
         const std::vector<std::string> warnings = compare::warningsOf(row);
         if (row.baseline == nullptr || (!isShort && warnings.empty())) continue;
-        screen << '\n'
-               << printable((row.group.empty() ? "" : row.group + ": ") +
-                            compare::verdictSentence(row, comparison.options))
-               << '\n';
+        screen << '\n' << printable(compare::verdictInGroup(row, comparison.options)) << '\n';
         for (const std::string& warning : warnings) screen << "  Warning: " << printable(warning) << '\n';
         for (const std::string& sentence :
              isShort ? compare::explanation(row, comparison.options) : std::vector<std::string>())
@@ -42,20 +40,20 @@ void showComparison(std::ostream& screen, const compare::Comparison& comparison)
 int checkRegressions(const compare::Comparison& comparison, double percent) {
     int status = kDone;
     for (const compare::Row& row : comparison.rows) {
-        if (row.baseline == nullptr && row.speedup.value != 1) {
+        if (row.baseline == nullptr && !row.isBaseline()) {
             std::cerr << "gfnprof: " << printable(row.candidate->label)
                       << " has no baseline, so it could not be checked\n";
             status = kFailed;
         }
-        if (row.baseline == nullptr || 1 / row.speedup.value <= 1 + (percent / 100)) continue;
-        const bool fails = compare::isSlowerBy(row, percent / 100);
+        const std::optional<compare::Slowdown> slowdown = compare::slowdownBeyond(row, percent / 100);
+        if (!slowdown) continue;
         std::cerr << "gfnprof: " << printable(row.candidate->label) << " takes "
-                  << text::significant(100 * ((1 / row.speedup.value) - 1)) << "% longer than "
-                  << printable(row.baseline->label)
-                  << (fails ? ", and the limit is " + text::exact(percent) + "%"
-                            : ", but its interval includes no change; run more repeats")
+                  << text::significant(100 * slowdown->share) << "% longer than " << printable(row.baseline->label)
+                  << (slowdown->isOfTotal ? " in total" : "")
+                  << (slowdown->isSure ? ", and the limit is " + text::exact(percent) + "%"
+                                       : ", but that may be noise; run more repeats")
                   << '\n';
-        if (fails) status = kFailed;
+        if (slowdown->isSure) status = kFailed;
     }
     // A case that no longer runs must not pass for one that is no slower.
     if (std::ranges::any_of(comparison.leftOut, [](const Run* run) { return run->status != Status::Skipped; })) {
@@ -72,6 +70,7 @@ int compareNamed(const CompareFlags& flags, const Library& library) {
     const std::vector<Run> runs = library.gather(flags.comparison.runs);
     // A check of today's results against yesterday's must not take the two for repeats.
     options.sweepsApart = options.sweepsApart || (limit && flags.comparison.runs.size() == 2);
+    options.comparesTwoRuns = flags.comparison.runs.size() == 2;
     const compare::Comparison comparison = compare::compareRuns(pointersTo(runs), options);
     if (std::ranges::none_of(comparison.rows, [](const compare::Row& row) { return row.baseline != nullptr; })) {
         throw std::runtime_error(text::sentences({"There is nothing to compare: these runs make " +
@@ -92,7 +91,7 @@ Command addCompareCommand(CLI::App& program) {
     flags->comparison.addTo(*command);
     command
         ->add_option("--fail-if-slower", flags->failIfSlower,
-                     "Exit with 1 if a case takes this much longer than its baseline")
+                     "Exit with 1 if a case takes this much longer than its baseline, typically or in total")
         ->type_name("PERCENT");
     command->add_option("--json", flags->jsonFile, "Write the result there; - puts it alone on stdout")
         ->type_name("FILE");

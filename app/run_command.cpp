@@ -10,6 +10,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "compare/output.h"
+#include "compare/verdict.h"
 #include "config/options.h"
 #include "record/sweep_file.h"
 #include "sweep/naming.h"
@@ -56,6 +57,15 @@ config::Request requestFrom(const RunFlags& flags, const Library& library) {
     return completeFromLibrary(request, library);
 }
 
+void showVerdicts(std::span<const Run* const> runs, std::ostream& screen) {
+    const compare::Comparison comparison = compare::compareRuns(runs);
+    std::string lines;
+    for (const compare::Row& row : comparison.rows) {
+        if (row.baseline != nullptr) lines += printable(compare::verdictInGroup(row, comparison.options)) + "\n";
+    }
+    screen << (lines.empty() ? "" : "\n") << lines << std::flush;
+}
+
 int runCases(const RunFlags& flags, const Library& library) {
     const config::Request request = requestFrom(flags, library);
     const TerminalLog terminalLog(request.logLevel("warning"));
@@ -89,8 +99,9 @@ int runCases(const RunFlags& flags, const Library& library) {
 
     const std::atomic<bool>& interrupted = catchInterrupts();
     int status = kDone;
-    runWatched(cases, library, interrupted, !quiet, [&](const std::vector<Run>& runs) {
+    runWatched(cases, library, interrupted, !quiet, [&](const std::vector<Run>& runs, bool /*cameToEnd*/) {
         if (!quiet) showRuns(pointersTo(runs), flags.jsonFile, Detail::Full);
+        if (!quiet) showVerdicts(pointersTo(runs), flags.jsonFile == "-" ? std::cerr : std::cout);
         if (quiet && !flags.jsonFile.empty()) writeOutput(flags.jsonFile, compare::encodeRuns(pointersTo(runs)));
         status = statusOf(runs, interrupted);
         if (draws && !interrupted)

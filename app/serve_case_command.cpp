@@ -11,7 +11,7 @@ Command addServeCaseCommand(CLI::App& program) {
     const auto folder = std::make_shared<std::string>();
     command->add_option("FOLDER", *folder)->required();
     return {command, [folder](const Library& /*library*/) {
-                serveSession(*makeBackend(), *folder, catchInterrupts());
+                serveSession(nativeBackend(), *folder, catchInterrupts());
                 return kDone;
             }};
 }

@@ -55,9 +55,9 @@ int runTask(const std::string& manifest, const std::string& python, const Librar
     const std::int64_t before = slurm::progressOf(cases, library);
     int status = kDone;
     bool isFinished = false;
-    runWatched(cases, library, stop, false, [&](const std::vector<Run>& runs) {
+    runWatched(cases, library, stop, false, [&](const std::vector<Run>& runs, bool cameToEnd) {
         showRuns(pointersTo(runs), "", Detail::Full);
-        isFinished = runs.size() == cases.size() && runs.back().status != Status::Stopped;
+        isFinished = cameToEnd;
         status = statusOf(runs, !isFinished);
     });
     if (timeIsUp == 0 || isFinished) return status;

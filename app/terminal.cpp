@@ -41,10 +41,8 @@ report::Table runTable(std::span<const Run* const> runs) {
         return [runs, field](std::size_t index) { return runs[index]->summary.*field; };
     };
     const auto found = std::make_shared<std::vector<VersusEager>>(versusEager(runs));
-    const auto versus = [found](const char* title, double VersusEager::* field, std::string (*show)(double)) {
-        return Column::ofWords(title, "",
-                               [found, field, show](std::size_t index) { return show((*found)[index].*field); });
-    };
+    const auto speedup = [found](std::size_t index) { return text::ratio((*found)[index].speedup.value); };
+    const auto payoff = [found](std::size_t index) { return payoffText((*found)[index].payoffIterations); };
     return report::Table::of(
         runs.size(),
         {words("id", [](const Run& run) { return run.id; }), option(opt::backend),
@@ -54,8 +52,8 @@ report::Table runTable(std::span<const Run* const> runs) {
          Column::ofNumbers("median ms", "", figure(&Summary::medianMs)),
          Column::ofNumbers("p95 ms", "", figure(&Summary::p95Ms)),
          Column::ofCounts("transitions", "", figure(&Summary::meanTransitions)),
-         versus("vs eager", &VersusEager::speedup, text::ratio),
-         versus("pays off at", &VersusEager::payoffIterations, payoffText), words("options", [](const Run& run) {
+         Column::ofWords("vs eager", "", speedup), Column::ofWords("pays off at", "", payoff),
+         words("options", [](const Run& run) {
              return text::sentences({run.notes.name.empty() ? "" : "“" + run.notes.name + "”", tagsAndOptions(run)});
          })});
 }

@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <iostream>
+#include <map>
 
 #include "sweep/progress.h"
 #include "sweep/sweep.h"
@@ -20,7 +21,8 @@ public:
         if (!visible_) return;
         progress_.apply(runId, event);
         const auto now = std::chrono::steady_clock::now();
-        if (std::holds_alternative<Iteration>(event) && now - drawn_ < std::chrono::milliseconds(100)) return;
+        const bool isFrequent = std::holds_alternative<Iteration>(event) || std::holds_alternative<Turn>(event);
+        if (isFrequent && now - drawn_ < std::chrono::milliseconds(100)) return;
         drawn_ = now;
         std::string line = "\r\033[K";
         if (!std::holds_alternative<Finished>(event)) {
@@ -40,16 +42,19 @@ private:
 }  // namespace
 
 void runWatched(const std::vector<config::Case>& cases, const Library& library, const std::atomic<bool>& stop,
-                bool withBar, const std::function<void(const std::vector<Run>&)>& onDone) {
+                bool withBar, const std::function<void(const std::vector<Run>&, bool cameToEnd)>& onDone) {
     const bool visible = withBar && ::isatty(STDERR_FILENO) != 0;
-    std::vector<Run> runs;
+    std::multimap<std::size_t, Run> ended;
     ProgressBar bar(cases.size(), visible);
     Trackers trackers;
-    runSweep(cases, *makeBackend(), library, stop,
-             {.listener = std::bind_front(&ProgressBar::apply, &bar),
-              .onRunEnded = [&](Run run) { runs.push_back(std::move(run)); },
-              .trackers = &trackers});
-    onDone(runs);
+    const bool cameToEnd =
+        runSweep(cases, *makeBackend(), library, stop,
+                 {.listener = std::bind_front(&ProgressBar::apply, &bar),
+                  .onRunEnded = [&](Run run, std::size_t position) { ended.emplace(position, std::move(run)); },
+                  .trackers = &trackers});
+    std::vector<Run> runs;
+    for (auto& [position, run] : ended) runs.push_back(std::move(run));
+    onDone(runs, cameToEnd);
     if (visible && trackers.isBusy()) std::cerr << "Waiting for the trackers. Ctrl+C gives up.\n";
     trackers.finish(stop);
 }

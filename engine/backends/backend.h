@@ -27,13 +27,19 @@ public:
     virtual Values resolve(Values config) const = 0;
     /// The hardware, the versions and the load at this moment.
     virtual Values machine(const Values& config) const = 0;
+    /// The share of the memory that is free now, of the machine or the device, that a case in a process of its own may
+    /// need.
+    virtual double memoryShare(const Values& config) const = 0;
     /// Sets up a resolved case. `stop` makes the session give up work that would take long, and must outlive it.
     virtual std::unique_ptr<Session> open(const config::Case& toRun, const std::atomic<bool>& stop, EventSink sink) = 0;
 };
 
 /// Trains in this process, with LibTorch. The program itself does not link this, and loads it when it is needed.
 std::unique_ptr<Backend> makeNativeBackend();
-/// Trains each case where its options say: in this process, in a child of its own, or in a child Python.
+/// Loads that backend on first use, and keeps it for the life of the process.
+Backend& nativeBackend();
+/// Trains each case where its options say: in this process, in a child of its own, or in a child Python. One that takes
+/// turns is always in a child.
 std::unique_ptr<Backend> makeBackend();
 
 }  // namespace gfnprof

@@ -51,6 +51,7 @@ public:
         : folder_(std::filesystem::absolute(toRun.folder)),
           planned_(toRun.config[opt::warmupIters] + toRun.config[opt::nIterations]),
           silenceSeconds_(toRun.settings[opt::childTimeout]),
+          takesTurns_(!toRun.group.empty()),
           stop_(&stop),
           sink_(std::move(sink)) {
         command.silenceSeconds = silenceSeconds_;
@@ -58,9 +59,12 @@ public:
         command.onOutput = log::debug;
 
         child_ = process::Child::start(std::move(command));
-        const Json reply = call(
-            {{"command", "open"}, {"config", json::write(toRun.config)}, {"settings", json::write(toRun.settings)}});
+        const Json reply = call({{"command", "open"},
+                                 {"config", json::write(toRun.config)},
+                                 {"settings", json::write(toRun.settings)},
+                                 {"group", toRun.group}});
         evaluatesSlowly_ = json::Reader(reply, "").flag("evaluates_slowly");
+        primesTurns_ = json::Reader(reply, "").flag("primes_turns");
     }
 
     void advance(std::int64_t first, std::int64_t count, bool isWarmup) override {
@@ -77,13 +81,16 @@ public:
     void restore(const std::function<TensorFile()>& readCheckpoint) override {
         call({{"command", "restore"}, {"arrays", handOver(readCheckpoint(), folder_)}});
     }
-    void profile() override { call({{"command", "profile"}}); }
+    void profile(std::int64_t done) override { call({{"command", "profile"}, {"iteration", done}}); }
+    void keepToCore(int core) override { child_->keepToCore(core); }
     double peakMemoryMb() const override { return peakMemoryMb_; }
     bool evaluatesSlowly() const override { return evaluatesSlowly_; }
+    bool primesTurns() const override { return primesTurns_; }
 
 private:
     /// Passes on the child's events until it is done, and returns that reply. After a stop it has `grace` to finish.
     Json call(const Json& command, std::chrono::milliseconds grace = 200ms) {
+        child_->thaw();
         child_->send(json::dump(command) + "\n");
         auto deadline = std::chrono::steady_clock::now() + grace;
         const auto shouldEnd = [&] {
@@ -102,6 +109,8 @@ private:
                 passOn(std::move(*event));
             } else if (Json reply = json::parse(*line); reply["event"] == "done") {
                 peakMemoryMb_ = json::Reader(reply, "").number("peak_rss_mb");
+                // Spinning threads would take the core from the next case, and prefetching would be for free.
+                if (takesTurns_) child_->freeze();
                 return reply;
             }
         }
@@ -138,6 +147,7 @@ private:
     std::filesystem::path folder_;
     std::int64_t planned_;
     double silenceSeconds_;
+    bool takesTurns_;
     const std::atomic<bool>* stop_;
     EventSink sink_;
     std::unique_ptr<process::Child> child_;
@@ -145,6 +155,7 @@ private:
     std::int64_t due_ = 0;
     double peakMemoryMb_ = kNaN;
     bool evaluatesSlowly_ = false;
+    bool primesTurns_ = false;
 };
 
 }  // namespace
@@ -171,8 +182,7 @@ void serveSession(Backend& backend, const std::filesystem::path& folder, const s
             Json reply{{"event", "done"}};
             if (!session) {
                 config::Case toRun{json::readValues(order.object("config")), json::readValues(order.object("settings")),
-                                   "", folder};
-                toRun.settings.erase(opt::isolate);
+                                   "", folder, order.text("group")};
                 session = backend.open(toRun, stop, report);
             } else if (command == "advance" && stop) {
                 report(Finished{Status::Stopped});
@@ -186,9 +196,11 @@ void serveSession(Backend& backend, const std::filesystem::path& folder, const s
             } else if (command == "restore") {
                 session->restore([&] { return takeOver(order, folder); });
             } else {
-                session->profile();
+                session->profile(order.integer("iteration"));
             }
-            reply.update({{"peak_rss_mb", session->peakMemoryMb()}, {"evaluates_slowly", session->evaluatesSlowly()}});
+            reply.update({{"peak_rss_mb", session->peakMemoryMb()},
+                          {"evaluates_slowly", session->evaluatesSlowly()},
+                          {"primes_turns", session->primesTurns()}});
             events.write(std::exchange(unsent, {}) + json::dump(reply) + "\n");
         }
     } catch (const std::exception&) {

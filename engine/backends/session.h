@@ -23,12 +23,17 @@ public:
     virtual TensorFile save() = 0;
     /// Takes that state from a checkpoint. The file is read only here, so that it stays out of the peak memory.
     virtual void restore(const std::function<TensorFile()>& readCheckpoint) = 0;
-    /// Trains again from the seed under the profiler, and saves the traces in the case's folder. This comes last.
-    virtual void profile() = 0;
+    /// Trains under the profiler, on from the timed state or from the seed as the settings say, and saves the traces in
+    /// the case's folder. This comes last.
+    virtual void profile(std::int64_t done) = 0;
+    /// Asks that it trains on this core from now on. Only a session with a process of its own can.
+    virtual void keepToCore(int /*core*/) {}
 
     virtual double peakMemoryMb() const = 0;
     /// Whether an evaluation takes seconds.
     virtual bool evaluatesSlowly() const = 0;
+    /// Whether it begins each turn by refilling the caches, off the clock. If not, its turns must be long.
+    virtual bool primesTurns() const = 0;
 };
 
 /// A session's case ends early, as skipped, stopped or failed. Any other exception fails the case with its message.

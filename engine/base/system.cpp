@@ -52,10 +52,15 @@ double systemNumber(const std::filesystem::path& file, std::string_view key) {
            (value.ends_with(" kB") ? 1024 : 1);
 }
 
+double sharedMemory() {
+    const double bytes =
+        std::fmin(leftInGroups("0::/", "/sys/fs/cgroup", "memory.max", "anon "),
+                  leftInGroups(":memory:/", "/sys/fs/cgroup/memory", "memory.limit_in_bytes", "total_rss "));
+    return std::fmin(bytes, systemNumber("/proc/meminfo", "MemAvailable"));
+}
+
 double availableMemory() {
-    double bytes = std::fmin(leftInGroups("0::/", "/sys/fs/cgroup", "memory.max", "anon "),
-                             leftInGroups(":memory:/", "/sys/fs/cgroup/memory", "memory.limit_in_bytes", "total_rss "));
-    bytes = std::fmin(bytes, systemNumber("/proc/meminfo", "MemAvailable"));
+    double bytes = sharedMemory();
     for (const auto& [resource, key] : {std::pair{RLIMIT_AS, "VmSize"}, std::pair{RLIMIT_DATA, "VmData"}}) {
         if (rlimit limit{}; ::getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
             bytes = std::fmin(bytes, static_cast<double>(limit.rlim_cur) - systemNumber("/proc/self/status", key));

@@ -13,7 +13,9 @@ std::string systemField(const std::filesystem::path& file, std::string_view key)
 /// Gives that as a number, with kB turned into bytes, or NaN.
 double systemNumber(const std::filesystem::path& file, std::string_view key = "");
 
-/// The bytes that this process can still take: the least that the system, its control groups and its limits allow.
+/// The bytes that this process and its children can still take together, by the system and its control groups.
+double sharedMemory();
+/// The bytes that this process can still take, by its own limits too.
 double availableMemory();
 
 /// The process's greatest resident memory from now on.

@@ -1,25 +1,14 @@
 #include "compare/baseline.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "base/text.h"
+#include "compare/speedup.h"
 #include "config/options.h"
 #include "config/same_case.h"
 
 namespace gfnprof {
-namespace {
-
-/// The keys go from the closest match to the loosest.
-std::array<std::string, 3> baselineKeys(const Values& config, const Run& run) {
-    const std::string work = config::caseIdentity(config).key() + run.machineKey();
-    const std::string sweep = work + "\n" + run.settings.textOr(opt::sweep);
-    return {sweep + "\n" + run.settings.textOr(opt::repeat), sweep, work};
-}
-
-}  // namespace
-
 Values eagerConfig(const Run& run) {
     Values config = run.config;
     config.set(opt::compile, "eager");
@@ -33,25 +22,39 @@ Values eagerConfig(const Run& run) {
 
 EagerRuns::EagerRuns(std::span<const Run* const> runs) {
     for (const Run* run : runs) {
-        if (run->config.textOr(opt::compile) != "eager" || !run->isFullyTimed()) continue;
-        for (const std::string& key : baselineKeys(run->config, *run)) {
-            const Run*& latest = latest_[key];
-            if (latest == nullptr || run->started > latest->started) latest = run;
-        }
+        if (!run->config.has(opt::compile) || !run->isFullyTimed()) continue;
+        compare::Case& repeats = cases_[run->caseKey()][run->settings.textOr(opt::sweep)];
+        repeats.runs.push_back(run);
+        if (run->config.textOr(opt::compile) != "eager") caseOf_[run] = &repeats;
     }
 }
 
-std::optional<VersusEager> EagerRuns::versus(const Run& run) const {
-    if (run.config.textOr(opt::compile, "eager") == "eager" || !run.isFullyTimed()) return std::nullopt;
-    for (const std::string& key : baselineKeys(eagerConfig(run), run)) {
-        const auto found = latest_.find(key);
-        if (found == latest_.end()) continue;
-        const double eagerMs = found->second->summary.medianMs;
-        const double cost = run.prepared ? run.prepared->compiled.seconds : kNaN;
-        return VersusEager{found->second, stats::speedup(eagerMs, run.summary.medianMs),
-                           stats::payoffIterations(cost, eagerMs, run.summary.medianMs)};
+const compare::Case* EagerRuns::eagerCaseFor(const Run& run) const {
+    const auto sweeps = cases_.find(config::caseIdentity(eagerConfig(run)).key() + run.machineKey());
+    if (sweeps == cases_.end()) return nullptr;
+    const compare::Case* latest = nullptr;
+    for (const auto& [sweep, repeats] : sweeps->second) {
+        if (sweep == run.settings.textOr(opt::sweep)) return &repeats;
+        const std::string& started = repeats.first().started;
+        if (started <= run.started && (latest == nullptr || started > latest->first().started)) latest = &repeats;
     }
-    return std::nullopt;
+    return latest;
+}
+
+std::optional<VersusEager> EagerRuns::versus(const Run& run) const {
+    const auto found = caseOf_.find(&run);
+    if (found == caseOf_.end()) return std::nullopt;
+    const compare::Case& candidate = *found->second;
+    const auto [entry, isNew] = known_.try_emplace(&candidate);
+    auto& [eager, figures] = entry->second;
+    if (isNew) eager = eagerCaseFor(candidate.first());
+    if (eager == nullptr) return std::nullopt;
+    if (isNew) figures = {nullptr, compare::speedupOf(candidate, *eager).typical, compare::payoffOf(candidate, *eager)};
+
+    const auto repeatOf = [](const Run* any) { return any->settings.get(opt::repeat); };
+    const auto sameRepeat = std::ranges::find(eager->runs, repeatOf(&run), repeatOf);
+    return VersusEager{sameRepeat != eager->runs.end() ? *sameRepeat : eager->runs.back(), figures.speedup,
+                       figures.payoffIterations};
 }
 
 std::vector<VersusEager> versusEager(std::span<const Run* const> runs) {

@@ -5,6 +5,7 @@
 #include <string>
 #include <unordered_map>
 
+#include "compare/cases.h"
 #include "record/result_file.h"
 
 namespace gfnprof {
@@ -12,17 +13,24 @@ namespace gfnprof {
 /// The options of the run, had it been eager.
 Values eagerConfig(const Run& run);
 
-/// The eager runs among some, which must outlive this.
+/// Sets the case of a run against its eager case, among runs that must outlive this.
 class EagerRuns {
 public:
     explicit EagerRuns(std::span<const Run* const> runs);
 
-    /// Compares a compiled run with an eager one that did the same work on the same machine: the one from its own sweep
-    /// and repeat, or else the latest. Both must be fully timed.
+    /// Gives what `compareRuns` would for the fully timed repeats in the run's sweep. If that has no eager case, it
+    /// takes the one of the latest sweep before it.
     std::optional<VersusEager> versus(const Run& run) const;
 
 private:
-    std::unordered_map<std::string, const Run*> latest_;
+    using BySweep = std::map<std::string, compare::Case>;
+
+    const compare::Case* eagerCaseFor(const Run& run) const;
+
+    std::unordered_map<std::string, BySweep> cases_;  ///< By `Run::caseKey`.
+    std::unordered_map<const Run*, const compare::Case*> caseOf_;
+    /// Has the eager case, if there is one, and the figures of each case that was asked for.
+    mutable std::unordered_map<const compare::Case*, std::pair<const compare::Case*, VersusEager>> known_;
 };
 
 /// Compares each run with the eager ones among the same runs.

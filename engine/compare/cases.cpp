@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "config/options.h"
 #include "report/labels.h"
 
 namespace gfnprof::compare {
@@ -32,20 +33,19 @@ double Case::compileSeconds() const {
     return medianOver(runs, [](const Run& run) { return run.prepared ? run.prepared->compiled.seconds : kNaN; });
 }
 
-std::vector<PhaseTime> Case::phases() const {
-    std::vector<PhaseTime> means;
-    double rest = meanOf(&Summary::meanMs);
-    for (const Run* run : runs) {
-        for (const PhaseSeries& phase : run->timed.phases) {
-            auto known = std::ranges::find(means, phase.name, &PhaseTime::name);
-            if (known == means.end()) known = means.insert(known, {phase.name});
-            const double share = phase.meanMs() / static_cast<double>(runs.size());
-            known->ms += share;
-            rest -= share;
-        }
-    }
-    if (!means.empty() && rest > 0.02 * meanOf(&Summary::meanMs)) means.push_back({"other", rest});
-    return means;
+bool Case::endedByWidth() const {
+    return std::ranges::any_of(runs, config::repeatsAutomatically, &Run::settings);
+}
+
+stats::Estimate Case::medianMs() const {
+    return stats::typicalTime(each(&Summary::medianMs), {.endedByWidth = endedByWidth()});
+}
+
+double Case::quantileMs(double probability) const {
+    std::vector<double> values(runs.size());
+    std::ranges::transform(runs, values.begin(),
+                           [&](const Run* run) { return stats::quantile(run->timed.ms, probability); });
+    return stats::typicalTime(values).value;
 }
 
 double Case::secondsToL1(double target) const {

@@ -19,13 +19,17 @@ struct Case {
 
     const Run& first() const { return *runs.front(); }
     std::vector<double> each(double Summary::* figure) const;
-    /// Of the repeats' medians.
-    stats::Estimate medianMs() const { return stats::typicalTime(each(&Summary::medianMs)); }
+    /// Whether `--repeats auto` chose the number of its repeats.
+    bool endedByWidth() const;
+    /// The time of a typical iteration, from the repeats' medians.
+    stats::Estimate medianMs() const;
+    /// Joins another quantile of each repeat's iterations as the medians are joined. It is NaN for brief runs.
+    double quantileMs(double probability) const;
+    /// The timed iterations of one repeat added up, as a mean over the repeats.
+    stats::Estimate totalSeconds() const { return stats::meanOverRepeats(each(&Summary::elapsedS)); }
     /// Over the repeats.
     double meanOf(double Summary::* figure) const { return stats::mean(each(figure)); }
     double compileSeconds() const;
-    /// The mean ms of each phase, in order. What lies in none is called "other", if it is over 2%.
-    std::vector<PhaseTime> phases() const;
     /// The median over the repeats of the seconds of training, warm-up included. Infinite if it is never reached, and
     /// NaN if it is not recorded.
     double secondsToL1(double target) const;

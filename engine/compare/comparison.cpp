@@ -98,16 +98,13 @@ std::vector<Group> groupsOf(const Group& all, const Options& options) {
 
 Row compareWith(const Case& candidate, const Case& baseline, double noise) {
     Row row{&candidate, &baseline};
-    row.speedup = stats::speedupOverRepeats(baseline.each(&Summary::medianMs), candidate.each(&Summary::medianMs));
+    row.speedup = speedupOf(candidate, baseline);
     row.verdict = stats::verdictOf(row.speedup, noise);
-    const double cost =
-        candidate.compileSeconds() - (std::isnan(baseline.compileSeconds()) ? 0 : baseline.compileSeconds());
     const bool onlyCompilesOtherwise =
         candidate.first().isScript() ||
         (workOf(&candidate) == workOf(&baseline) &&
          config::caseIdentity(candidate.first().config) != config::caseIdentity(baseline.first().config));
-    if (cost > 0 && onlyCompilesOtherwise)
-        row.payoffIterations = stats::payoffIterations(cost, baseline.medianMs().value, candidate.medianMs().value);
+    if (onlyCompilesOtherwise) row.payoffIterations = payoffOf(candidate, baseline);
     return row;
 }
 
@@ -122,7 +119,7 @@ void addGroup(Comparison& result, Group group, const std::string& title,
         Row row = baseline != nullptr && baseline != &candidate
                       ? compareWith(candidate, *baseline, result.options.noise)
                       : Row{&candidate};
-        if (baseline == &candidate) row.speedup.value = 1;
+        if (baseline == &candidate) row.speedup.typical.value = row.speedup.total.value = 1;
         row.group = title;
         row.label = labels[index];
         if (row.baseline != nullptr) row.baselineLabel = labels[found - group.begin()];
@@ -134,26 +131,63 @@ std::vector<Mean> meansOf(std::vector<Row> rows) {
     std::erase_if(rows, [](const Row& row) { return row.baseline == nullptr; });
     std::vector<Mean> means;
     for (const auto& same : splitBy(rows, [](const Row& row) { return row.label + "\n" + row.baselineLabel; })) {
-        std::vector<stats::Estimate> ratios(same.size());
-        std::ranges::transform(same, ratios.begin(), &Row::speedup);
-        if (same.size() > 1) means.push_back({same.front().label, same.size(), stats::geometricMean(ratios)});
+        const auto meanOf = [&](stats::Estimate stats::Speedups::* kind) {
+            std::vector<stats::Estimate> ratios(same.size());
+            std::ranges::transform(same, ratios.begin(), [kind](const Row& row) { return row.speedup.*kind; });
+            return stats::geometricMean(ratios);
+        };
+        if (same.size() > 1)
+            means.push_back({same.front().label, same.size(), {meanOf(&Speedup::typical), meanOf(&Speedup::total)}});
     }
     return means;
+}
+
+const Case* defaultBaselineOf(const Group& group, bool prefersEager) {
+    const auto eager =
+        std::ranges::find(group, "eager", [](const Case* each) { return each->first().config.textOr(opt::compile); });
+    return prefersEager && eager != group.end() ? *eager : group.front();
+}
+
+Group allOf(const std::vector<Case>& cases) {
+    Group all(cases.size());
+    std::ranges::transform(cases, all.begin(), [](const Case& each) { return &each; });
+    return all;
+}
+
+/// Two runs, or one case from several sweeps, can only be meant as before and after.
+std::vector<Case> casesToCompare(const Runs& runs, Options& options) {
+    std::vector<Case> cases = casesOf(runs, options.sweepsApart);
+    if (cases.size() != 1) return cases;
+    options.sweepsApart = true;
+    cases = casesOf(runs, true);
+    if (cases.size() != 1 || !options.comparesTwoRuns || runs.size() != 2) return cases;
+    return {{{runs[0]}, runs[0]->id}, {{runs[1]}, runs[1]->id}};
+}
+
+/// Without an interval to show a lone spike, each run's longest iteration is left out.
+double meanWithoutLongest(const Case& repeats) {
+    std::vector<double> means;
+    for (const Run* run : repeats.runs) {
+        const std::vector<double>& ms = run->timed.ms;
+        means.push_back(ms.size() < 2 ? run->summary.meanMs
+                                      : (stats::sum(ms) - std::ranges::max(ms)) / static_cast<double>(ms.size() - 1));
+    }
+    return stats::mean(means);
 }
 
 }  // namespace
 
 Comparison compareRuns(std::span<const Run* const> runs, Options options) {
     Comparison result;
-    for (const Run* run : runs) (run->isFullyTimed() ? result.used : result.leftOut).push_back(run);
-    // One case from several sweeps can only be meant as before and after.
-    options.sweepsApart = options.sweepsApart || casesOf(result.used).size() == 1;
-    result.cases = std::make_shared<const std::vector<Case>>(casesOf(result.used, options.sweepsApart));
+    for (const Run* run : runs) {
+        const bool isUnderWay = options.takesRunning && run->status == Status::Running && run->summary.iterations > 0;
+        (run->isFullyTimed() || isUnderWay ? result.used : result.leftOut).push_back(run);
+    }
+    result.cases = std::make_shared<const std::vector<Case>>(casesToCompare(result.used, options));
     result.options = std::move(options);
     if (result.used.empty()) return result;
 
-    Group all(result.cases->size());
-    std::ranges::transform(*result.cases, all.begin(), [](const Case& each) { return &each; });
+    const Group all = allOf(*result.cases);
     const std::string& wanted = result.options.baseline;
     const bool namesOne = std::ranges::any_of(all, [&](const Case* each) { return isNamed(*each, wanted); });
     const auto matches = [&](const Case* each) {
@@ -173,19 +207,46 @@ Comparison compareRuns(std::span<const Run* const> runs, Options options) {
     std::vector<Runs> members(groups.size());
     std::ranges::transform(groups, members.begin(), [](const Group& group) { return representatives(group); });
     const std::vector<std::string> titles = groupLabels(members);
-    const auto isEager = [](const Case* each) { return each->first().config.textOr(opt::compile) == "eager"; };
     for (std::size_t index = 0; index < groups.size(); ++index) {
-        const bool takesEager =
-            (groups.size() > 1 || result.options.prefersEager) && std::ranges::any_of(groups[index], isEager);
+        const Case* usual = defaultBaselineOf(groups[index], groups.size() > 1 || result.options.prefersEager);
         addGroup(result, groups[index], titles[index],
-                 [&](const Case* each) { return wanted.empty() ? !takesEager || isEager(each) : matches(each); });
+                 [&](const Case* each) { return wanted.empty() ? each == usual : matches(each); });
     }
     result.means = meansOf(result.rows);
     return result;
 }
 
-bool isSlowerBy(const Row& row, double share) {
-    return row.baseline != nullptr && 1 / row.speedup.value > 1 + share && !(row.speedup.high >= 1);
+std::vector<std::size_t> defaultBaselines(std::span<const Run* const> runs, bool prefersEager) {
+    std::vector<Case> cases;
+    for (const Run* run : runs) cases.push_back({{run}});
+    const std::vector<Group> groups = groupsOf(allOf(cases), {.prefersEager = prefersEager});
+    std::vector<std::size_t> baselines(runs.size());
+    for (const Group& group : groups) {
+        const Case* baseline = defaultBaselineOf(group, groups.size() > 1 || prefersEager);
+        for (const Case* member : group) baselines[member - cases.data()] = baseline - cases.data();
+    }
+    return baselines;
+}
+
+std::optional<double> Row::unequalWork() const {
+    if (baseline == nullptr) return std::nullopt;
+    const double ratio = candidate->meanOf(&Summary::meanTransitions) / baseline->meanOf(&Summary::meanTransitions);
+    return std::isfinite(std::log(ratio)) && std::abs(std::log(ratio)) > std::log(1.05) ? std::optional(ratio)
+                                                                                        : std::nullopt;
+}
+
+std::optional<Slowdown> slowdownBeyond(const Row& row, double limit) {
+    if (row.baseline == nullptr) return std::nullopt;
+    const auto& [typical, total] = static_cast<const stats::Speedups&>(row.speedup);
+    const bool totalIsSure = std::isnan(total.high)
+                                 ? meanWithoutLongest(*row.candidate) > (1 + limit) * meanWithoutLongest(*row.baseline)
+                                 : total.high < 1;
+    std::optional<Slowdown> worst;
+    for (const Slowdown& found : {Slowdown{(1 / typical.value) - 1, false, !(typical.high >= 1)},
+                                  Slowdown{(1 / total.value) - 1, true, totalIsSure}}) {
+        if (found.share > limit && (!worst || (found.isSure && !worst->isSure))) worst = found;
+    }
+    return worst;
 }
 
 }  // namespace gfnprof::compare

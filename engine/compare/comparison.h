@@ -3,7 +3,7 @@
 #include <memory>
 #include <optional>
 
-#include "compare/cases.h"
+#include "compare/speedup.h"
 
 namespace gfnprof::compare {
 
@@ -17,6 +17,12 @@ struct Options {
     bool prefersEager = false;
     std::optional<double> targetL1;
     std::optional<double> targetLoss;
+    /// Runs that are still being timed count too, with what they have made so far.
+    bool takesRunning = false;
+    /// If there are only two runs, they are compared even though they are repeats of one case.
+    bool comparesTwoRuns = false;
+
+    bool operator==(const Options&) const = default;
 };
 
 struct Row {
@@ -25,18 +31,22 @@ struct Row {
     std::string group;               ///< Empty if there is only one.
     std::string label;               ///< Within the group.
     std::string baselineLabel;
-    stats::Estimate speedup;
+    Speedup speedup;
     stats::Verdict verdict = stats::Verdict::Inconclusive;
     /// The iteration by which compiling has paid off. Infinite for never, and NaN if it costs no more than the
     /// baseline's.
     double payoffIterations = kNaN;
+
+    bool isBaseline() const { return baseline == nullptr && speedup.typical.value == 1; }
+    /// The candidate's transitions an iteration over the baseline's, if they differ by over 5%.
+    std::optional<double> unequalWork() const;
 };
 
 /// The geometric mean over the groups, for rows of one label.
 struct Mean {
     std::string label;
     std::size_t groups = 0;
-    stats::Estimate speedup;
+    stats::Speedups speedup;
 };
 
 /// Refers to the runs, which must outlive it.
@@ -52,7 +62,18 @@ struct Comparison {
 /// Throws config::UsageError if the baseline names no case.
 Comparison compareRuns(std::span<const Run* const> runs, Options options = {});
 
-/// By more than `share` of the baseline's time, with an interval that excludes no change if there is one.
-bool isSlowerBy(const Row& row, double share);
+/// For each run, the one among them whose case is its baseline by default. They need only their options.
+std::vector<std::size_t> defaultBaselines(std::span<const Run* const> runs, bool prefersEager);
+
+/// How much longer a case takes than its baseline.
+struct Slowdown {
+    double share = 0;
+    bool isOfTotal = false;
+    /// Its interval excludes no change, or it has none.
+    bool isSure = false;
+};
+
+/// Gives the slowdown of a typical iteration or of the total, if one is over `limit`. A sure one comes first.
+std::optional<Slowdown> slowdownBeyond(const Row& row, double limit);
 
 }  // namespace gfnprof::compare

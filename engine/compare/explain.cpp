@@ -6,38 +6,11 @@
 #include "base/text.h"
 #include "compare/baseline.h"
 #include "compare/fairness.h"
+#include "compare/reasons.h"
 #include "config/backends.h"
 
 namespace gfnprof::compare {
 namespace {
-
-std::size_t fewerRepeats(const Row& row) {
-    return std::min(row.candidate->runs.size(), row.baseline->runs.size());
-}
-
-trace::StepTable profileOf(const Case& each) {
-    trace::StepTable table;
-    for (const Run* run : each.runs) {
-        if (!run->profile) continue;
-        trace::addTable(table.operators, run->profile->operators);
-        table.steps += static_cast<double>(run->profile->steps);
-    }
-    return table;
-}
-
-std::string signedTime(double microseconds) {
-    return (microseconds < 0 ? "−" : "+") + text::duration(std::abs(microseconds) / 1e6);
-}
-
-std::string largestOf(const std::string& lead, const std::vector<trace::Difference>& differences) {
-    std::vector<std::string> parts;
-    for (const trace::Difference& row : differences) {
-        if (parts.size() == 4 || std::abs(row.deltaUs()) <= 0.05 * std::abs(differences.front().deltaUs())) break;
-        parts.push_back(row.name + " " + signedTime(row.deltaUs()) +
-                        (row.share > 0 && row.share <= 1 ? " (" + text::fixed(100 * row.share, 0) + "%)" : ""));
-    }
-    return parts.empty() ? "" : lead + text::join(parts, ", ") + ".";
-}
 
 std::string describeCompiling(const Row& row) {
     if (std::isnan(row.payoffIterations)) return {};
@@ -76,60 +49,37 @@ std::string spread(std::vector<std::int64_t> values) {
     return text::grouped(least) + (least == most ? "" : " to " + text::grouped(most));
 }
 
-}  // namespace
-
-bool needsRepeats(const Row& row) {
-    return row.baseline != nullptr && row.verdict == stats::Verdict::Inconclusive && fewerRepeats(row) < kEnoughRepeats;
-}
-
-std::string verdictSentence(const Row& row, const Options& options) {
-    if (row.baseline == nullptr)
-        return row.label + (row.speedup.value == 1 ? " is the baseline." : " has no baseline.");
-    const stats::Estimate& speedup = row.speedup;
-    const std::string ratio = text::significant(speedup.value) + "× as fast as " + row.baselineLabel;
-    const std::string interval =
-        " (95% interval " + text::significant(speedup.low) + " to " + text::significant(speedup.high) + ")";
-    const std::string noise = text::significant(100 * options.noise) + "%";
-    switch (row.verdict) {
-        case stats::Verdict::Faster:
-            return row.label + " is faster: " + ratio + interval + ".";
-        case stats::Verdict::Slower:
-            return row.label + " is slower: " + ratio + interval + ".";
-        case stats::Verdict::Same:
-            return row.label + " is the same within " + noise + ": " + ratio + interval + ".";
-        case stats::Verdict::Inconclusive:
-            break;
+std::string describeStatistics(const Comparison& comparison, std::int64_t mostRepeats) {
+    std::int64_t paired = 0;
+    std::int64_t unpaired = 0;
+    for (const Row& row : comparison.rows) {
+        if (row.baseline != nullptr) ++(row.speedup.pairs.empty() ? unpaired : paired);
     }
-    if (std::isnan(speedup.low))
-        return row.label + " measured " + ratio +
-               ", but one repeat is too few to say how sure that is. Run more repeats.";
-    return row.label + " measured " + ratio + interval + ", which does not settle whether they differ by more than " +
-           noise + "." +
-           (needsRepeats(row) ? " " + std::to_string(fewerRepeats(row)) + " repeats are too few; run more." : "");
+    const std::string time = mostRepeats == 1
+                                 ? ""
+                                 : std::string("A time is the ") + (mostRepeats >= 5 ? "20%-trimmed " : "") +
+                                       "geometric mean of the repeats' medians.";
+    const std::string byRepeats = mostRepeats == 1 ? "there are no intervals"
+                                                   : std::string("intervals are 95% over repeats (") +
+                                                         (mostRepeats >= 5 ? "Yuen" : "Welch") + ")";
+    if (paired == 0)
+        return text::sentences(
+            {time, (unpaired > 0 ? "The cases did not take turns, so they are unpaired, and " : "For each, ") +
+                       byRepeats + "."});
+    return text::sentences(
+        {time,
+         "The cases took turns, and a speed-up is the median ratio in a round, with its 95% interval " +
+             std::string(mostRepeats > 2 ? "over repeats." : "from the rounds."),
+         unpaired > 0 ? "In " + text::counted(unpaired, "comparison") + " they did not, and " + byRepeats + "." : ""});
 }
 
-std::vector<trace::Difference> phaseDifferences(const Row& row) {
-    if (row.baseline == nullptr || row.candidate->phases().empty() || row.baseline->phases().empty()) return {};
-    const auto tableOf = [](const Case& each) {
-        trace::StepTable table;
-        for (const PhaseTime& phase : each.phases()) table.operators.push_back({phase.name, 1, 1000 * phase.ms});
-        return table;
-    };
-    return trace::diffTables(tableOf(*row.baseline), tableOf(*row.candidate));
-}
-
-std::vector<trace::Difference> operatorDifferences(const Row& row) {
-    if (row.baseline == nullptr) return {};
-    const trace::StepTable base = profileOf(*row.baseline);
-    const trace::StepTable other = profileOf(*row.candidate);
-    return base.steps > 0 && other.steps > 0 ? trace::diffTables(base, other) : std::vector<trace::Difference>();
-}
+}  // namespace
 
 std::vector<std::string> explanation(const Row& row, const Options& options) {
     const std::vector<std::string> changes = differingOptions(row);
     std::vector<std::string> sentences{
-        largestOf("Phases, by mean time an iteration: ", phaseDifferences(row)),
-        largestOf("Operators, by self CPU time a profiled step: ", operatorDifferences(row)),
+        describeReasons(phaseReasons(row, options), "Phases", "the medians"),
+        describeReasons(operatorReasons(row, options), "Operators", "profiled steps, with the profiler's overhead"),
         describeCompiling(row),
         describeTarget(row, "L1", options.targetL1, &Case::secondsToL1),
         describeTarget(row, "loss", options.targetLoss, &Case::secondsToLoss),
@@ -175,11 +125,8 @@ std::string describeMethod(const Comparison& comparison, bool withStatistics) {
     const std::int64_t most = std::ranges::max(repeats);
     const std::string iterations = spread(timed) + " timed iterations after " + spread(warmup) + " of warm-up";
     const std::string counts = iterations + (most == 1 ? ", run once" : ", in " + spread(repeats) + " repeats");
-    if (!withStatistics) return counts + ".";
-    if (most == 1) return counts + ", so there are no intervals.";
-    return counts + ". A time is the " + (most >= 5 ? "20%-trimmed " : "") +
-           "geometric mean of the repeats' medians, and intervals are 95% over repeats (" +
-           (most >= 5 ? "Yuen" : "Welch") + ").";
+    return text::sentences(
+        {counts + ".", withStatistics ? describeStatistics(comparison, most) : "", describeDisagreements(comparison)});
 }
 
 }  // namespace gfnprof::compare

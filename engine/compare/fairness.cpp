@@ -29,8 +29,65 @@ bool hadNotSettled(const Run* run) {
     return fall(run->timed.ms) > 1.15 * std::fmax(1.0, fall(run->timed.transitions));
 }
 
+/// The fastest and the slowest of a case's sweeps, or else of its repeats.
+struct Disagreement {
+    bool isOfSweeps = false;
+    Case fastest;
+    Case slowest;
+
+    std::string range() const {
+        return text::significant(fastest.medianMs().value) + " to " + text::significant(slowest.medianMs().value) +
+               " ms";
+    }
+};
+
+std::optional<Disagreement> disagreementIn(const Case& repeats) {
+    for (const bool bySweep : {true, false}) {
+        std::vector<Case> parts;
+        for (Runs& runs : splitBy(repeats.runs,
+                                  [&](const Run* run) { return bySweep ? run->settings.textOr(opt::sweep) : run->id; }))
+            parts.push_back({std::move(runs)});
+        const auto timeOf = [](const Case& part) { return part.medianMs().value; };
+        const auto [fastest, slowest] = std::ranges::minmax_element(parts, {}, timeOf);
+        if (timeOf(*slowest) > (bySweep ? 1.25 : 1.5) * timeOf(*fastest))
+            return Disagreement{bySweep, *fastest, *slowest};
+    }
+    return std::nullopt;
+}
+
+std::string warningOf(const Disagreement& found, const std::string& label) {
+    if (found.isOfSweeps)
+        return "The sweeps of " + label + " disagree: their medians run from " + found.range() +
+               ", and are pooled here. --sweeps-apart, or Sweeps apart in the window, compares them.";
+    return "The repeats of " + label + " disagree: their medians run from " + found.range() + ". `gfnprof compare " +
+           text::shellWord(found.fastest.first().id) + " " + text::shellWord(found.slowest.first().id) +
+           "` compares the two.";
+}
+
+void warnOfPairing(std::vector<std::string>& warnings, const Row& row) {
+    const auto pairs = std::ssize(row.speedup.pairs);
+    const auto sweepsOf = [](const Case& side) {
+        std::set<std::string> sweeps;
+        for (const Run* run : side.runs) sweeps.insert(run->settings.textOr(opt::sweep, run->id));
+        return sweeps;
+    };
+    if (pairs > 0 && pairs < std::ssize(row.candidate->runs)) {
+        warnings.push_back("The speed-up is of the " + std::to_string(pairs) + " of " +
+                           text::counted(std::ssize(row.candidate->runs), "run") + " of " + row.label +
+                           " that took turns with " + row.baselineLabel + ".");
+    } else if (pairs == 0 && sweepsOf(*row.candidate) != sweepsOf(*row.baseline)) {
+        warnings.emplace_back(
+            "They were not run interleaved in one sweep, so the interval leaves out how the machine changed between "
+            "them.");
+    } else if (pairs == 0 && row.candidate->first().settings.get(opt::turns).value_or(false)) {
+        warnings.emplace_back(
+            "They are unpaired: they were in different groups, did not fit in memory together, or were resumed apart.");
+    }
+}
+
 void warnOfCase(std::vector<std::string>& warnings, const Case& each, const std::string& label) {
     const auto repeats = std::ssize(each.runs);
+    if (const auto found = disagreementIn(each)) warnings.push_back(warningOf(*found, label));
     if (const auto busy = std::ranges::count_if(each.runs, wasBusy); busy > 0)
         warnings.push_back("The machine was busy at the start of " + std::to_string(busy) + " of " +
                            text::counted(repeats, "run") + " of " + label + ".");
@@ -42,12 +99,6 @@ void warnOfCase(std::vector<std::string>& warnings, const Case& each, const std:
                            each.first().machine.textOr(kPartlyTimedOn) + ".");
     if (each.first().isScript() && each.first().machine.has("gpu") && !each.first().config.has("sync_cuda"))
         warnings.push_back(label + " used a GPU without sync_cuda, so its times may be only the CPU's.");
-}
-
-std::set<std::string> sweepsOf(const Case& each) {
-    std::set<std::string> sweeps;
-    for (const Run* run : each.runs) sweeps.insert(run->settings.textOr(opt::sweep, run->id));
-    return sweeps;
 }
 
 }  // namespace
@@ -70,18 +121,29 @@ std::vector<std::string> warningsOf(const Row& row) {
     warnOfFacts("They ran on different machines: ", std::span(machineIdentity()).first(kHardwareFacts));
     warnOfFacts("Their versions differ: ", std::span(machineIdentity()).subspan(kHardwareFacts));
 
-    const double theirs = row.baseline->meanOf(&Summary::meanTransitions);
-    const double ours = row.candidate->meanOf(&Summary::meanTransitions);
-    if (std::abs(std::log(ours / theirs)) > std::log(1.05)) {
-        warnings.push_back("The work is unequal: " + text::meanCount(ours) + " transitions an iteration against " +
-                           text::meanCount(theirs) + ". Per transition the speed-up is " +
-                           text::significant(row.speedup.value * ours / theirs) + "×.");
+    if (const std::optional<double> work = row.unequalWork()) {
+        warnings.push_back("The work is unequal: " + text::meanCount(row.candidate->meanOf(&Summary::meanTransitions)) +
+                           " transitions an iteration against " +
+                           text::meanCount(row.baseline->meanOf(&Summary::meanTransitions)) +
+                           ". Per transition the speed-up is " + text::ratio(row.speedup.typical.value * *work) + ".");
     }
-    if (sweepsOf(*row.candidate) != sweepsOf(*row.baseline))
-        warnings.emplace_back(
-            "They were not run interleaved in one sweep, so the interval leaves out how the machine changed between "
-            "them.");
+    warnOfPairing(warnings, row);
     return warnings;
+}
+
+std::string describeDisagreements(const Comparison& comparison) {
+    constexpr std::size_t kMostNamed = 3;
+    std::vector<std::string> parts;
+    for (const Case& repeats : *comparison.cases) {
+        if (const auto found = disagreementIn(repeats))
+            parts.push_back(repeats.label + " (" + (found->isOfSweeps ? "sweeps" : "repeats") + " of " +
+                            found->range() + ")");
+    }
+    if (const std::size_t count = parts.size(); count > kMostNamed) {
+        parts.resize(kMostNamed);
+        parts.push_back("and " + std::to_string(count - kMostNamed) + " more");
+    }
+    return parts.empty() ? "" : "Medians that disagree are pooled for " + text::join(parts, ", ") + ".";
 }
 
 std::vector<std::string> differingOptions(const Row& row) {

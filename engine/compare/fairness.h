@@ -10,4 +10,7 @@ std::vector<std::string> warningsOf(const Row& row);
 /// "batch_size 32 → 64", from the baseline to the row's own case.
 std::vector<std::string> differingOptions(const Row& row);
 
+/// Says in one sentence, for a caption, which cases have repeats or sweeps that disagree. It is empty if none has.
+std::string describeDisagreements(const Comparison& comparison);
+
 }  // namespace gfnprof::compare

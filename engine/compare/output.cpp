@@ -8,6 +8,8 @@
 #include "compare/baseline.h"
 #include "compare/explain.h"
 #include "compare/fairness.h"
+#include "compare/reasons.h"
+#include "compare/verdict.h"
 #include "library/bundle.h"
 #include "record/json_parts.h"
 #include "report/labels.h"
@@ -42,10 +44,12 @@ public:
         addNames();
         addFigure("Median ms", "Of an iteration, joined over the repeats",
                   [](const Row& row) { return row.candidate->medianMs().value; });
-        if (anyRow([](const Row& row) { return row.baseline != nullptr; })) addSpeedup();
+        const bool isCompared = anyRow([](const Row& row) { return row.baseline != nullptr; });
+        if (isCompared) addSpeedup();
         addSpread();
         if (kind_ != Columns::Paper) {
-            addSummary("Total s", "Of the timed iterations of one repeat", &Summary::elapsedS);
+            addFigure("Total s", "Of the timed iterations of one repeat",
+                      [](const Row& row) { return row.candidate->totalSeconds().value; });
             addSummary("Transitions/s", "", &Summary::transitionsPerS);
             addSummary("Peak MB", "Of the process", &Summary::peakRssMb);
             columns_.push_back(Column::ofCounts(
@@ -54,6 +58,8 @@ public:
         addCompiling();
         addTarget("s to L1 ", all_->options.targetL1, &Case::secondsToL1);
         addTarget("s to loss ", all_->options.targetLoss, &Case::secondsToLoss);
+        // Programs may count on the places of the columns above.
+        if (kind_ == Columns::Data && isCompared) addTotalSpeedup();
         return std::move(columns_);
     }
 
@@ -94,32 +100,54 @@ private:
             }));
     }
 
+    /// Gives a ratio of each row and then of each mean.
+    auto ratioAt(stats::Estimate stats::Speedups::* kind) const {
+        return [all = all_, kind](std::size_t index) {
+            const std::size_t rows = all->rows.size();
+            return index < rows ? all->rows[index].speedup.*kind : all->means[index - rows].speedup.*kind;
+        };
+    }
+
+    void addRatio(const char* title, const char* help, stats::Estimate stats::Speedups::* kind) {
+        const auto at = ratioAt(kind);
+        columns_.push_back({title, help, [at](std::size_t index) { return text::ratio(at(index).value); },
+                            [at](std::size_t index) { return at(index).value; }});
+    }
+
+    void addBounds(const std::string& title, stats::Estimate stats::Speedups::* kind) {
+        const auto at = ratioAt(kind);
+        columns_.push_back(Column::ofNumbers(title + " low", "", [at](std::size_t index) { return at(index).low; }));
+        columns_.push_back(Column::ofNumbers(title + " high", "", [at](std::size_t index) { return at(index).high; }));
+    }
+
     void addSpeedup() {
-        const auto at = [all = all_](std::size_t index) {
-            return index < all->rows.size() ? all->rows[index].speedup : all->means[index - all->rows.size()].speedup;
-        };
-        const auto part = [at](double stats::Estimate::* field) {
-            return [at, field](std::size_t index) { return at(index).*field; };
-        };
-        columns_.push_back({"Speed-up", "The baseline's time over this one's",
-                            [at](std::size_t index) { return text::ratio(at(index).value); },
-                            part(&stats::Estimate::value)});
+        addRatio("Speed-up", "The baseline's time over this one's, in a typical iteration", &Speedup::typical);
         if (kind_ == Columns::Data) {
-            columns_.push_back(Column::ofNumbers("Interval low", "", part(&stats::Estimate::low)));
-            columns_.push_back(Column::ofNumbers("Interval high", "", part(&stats::Estimate::high)));
-        } else if (anyRow([](const Row& row) { return !std::isnan(row.speedup.low); })) {
-            columns_.push_back(Column::ofWords("95% interval", "Over the repeats", [at](std::size_t index) {
-                return std::isnan(at(index).low)
-                           ? std::string(text::kMissing)
-                           : text::significant(at(index).low) + "–" + text::significant(at(index).high);
-            }));
+            addBounds("Interval", &Speedup::typical);
+        } else if (anyRow([](const Row& row) { return !std::isnan(row.speedup.typical.low); })) {
+            columns_.push_back(
+                Column::ofWords("95% interval", "", [at = ratioAt(&Speedup::typical)](std::size_t index) {
+                    return std::isnan(at(index).low)
+                               ? std::string(text::kMissing)
+                               : text::significant(at(index).low) + "–" + text::significant(at(index).high);
+                }));
         }
+        if (kind_ != Columns::Data && anyRow([&](const Row& row) { return totalDiffers(row, all_->options); }))
+            addTotalSpeedup();
         columns_.push_back(Column::ofWords(
-            "Verdict", "Where the interval lies against the noise threshold", [all = all_, at](std::size_t index) {
-                const bool isAlone = index < all->rows.size() && all->rows[index].baseline == nullptr;
-                if (isAlone) return std::string(at(index).value == 1 ? "baseline" : "no baseline");
-                return std::string(stats::nameOf(stats::verdictOf(at(index), all->options.noise)));
+            "Verdict", "Where the intervals lie against the noise threshold", [all = all_](std::size_t index) {
+                if (index >= all->rows.size())
+                    return std::string(stats::nameOf(
+                        stats::verdictOf(all->means[index - all->rows.size()].speedup, all->options.noise)));
+                const Row& row = all->rows[index];
+                if (row.baseline == nullptr) return std::string(row.isBaseline() ? "baseline" : "no baseline");
+                return std::string(stats::nameOf(row.verdict));
             }));
+    }
+
+    void addTotalSpeedup() {
+        addRatio("Total speed-up", "The same for all timed iterations added up", &Speedup::total);
+        if (kind_ == Columns::Data) addBounds("Total interval", &Speedup::total);
     }
 
     void addSpread() {
@@ -141,7 +169,7 @@ private:
         if (!anyRow([&](const Row& row) { return row.candidate->compileSeconds() > least; })) return;
         addFigure("Compile s", "", [](const Row& row) { return row.candidate->compileSeconds(); });
         addFigure("Pays off at", "The iteration by which the savings have repaid compiling",
-                  [](const Row& row) { return std::ceil(row.payoffIterations); });
+                  [](const Row& row) { return row.payoffIterations; });
         columns_.back().text = [value = columns_.back().value](std::size_t index) {
             return std::isinf(value(index)) ? "never" : text::meanCount(value(index));
         };
@@ -159,14 +187,52 @@ private:
     std::vector<Column> columns_;
 };
 
-json::Json writeDifferences(const std::vector<trace::Difference>& differences) {
+/// The smallest of many parts are joined, so that the list still adds up.
+json::Json writeReasons(const Reasons& reasons) {
+    constexpr std::size_t kMostListed = 20;
     json::Json rows = json::Json::array();
-    for (const trace::Difference& row : std::span(differences).first(std::min<std::size_t>(differences.size(), 20)))
-        rows.push_back({{"name", row.name},
-                        {"baseline_ms", row.baseUs / 1000},
-                        {"candidate_ms", row.otherUs / 1000},
-                        {"share", row.share}});
+    const auto add = [&](const trace::Difference& part, bool isBeyondNoise) {
+        rows.push_back({{"name", part.name},
+                        {"baseline_ms", part.baseUs / 1000},
+                        {"candidate_ms", part.otherUs / 1000},
+                        {"share", part.share},
+                        {"beyond_noise", isBeyondNoise}});
+    };
+    trace::Difference rest{"[the rest]"};
+    for (std::size_t index = 0; const trace::Difference& part : reasons.parts) {
+        if (index < kMostListed) {
+            add(part, reasons.isBeyondNoise[index++]);
+            continue;
+        }
+        rest.baseUs += part.baseUs;
+        rest.otherUs += part.otherUs;
+        rest.share += part.share;
+    }
+    if (reasons.parts.size() > kMostListed) add(rest, false);
     return rows;
+}
+
+void addSpeedups(json::Json& object, const stats::Speedups& speedups) {
+    object.update({{"speedup", speedups.typical.value},
+                   {"ci_low", speedups.typical.low},
+                   {"ci_high", speedups.typical.high},
+                   {"total_speedup", speedups.total.value},
+                   {"total_ci_low", speedups.total.low},
+                   {"total_ci_high", speedups.total.high}});
+}
+
+json::Json writeComparison(const Row& row, const Options& options) {
+    json::Json object{{"baseline", row.baseline->label}, {"candidate", row.candidate->label}};
+    addSpeedups(object, row.speedup);
+    object.update({{"paired", !row.speedup.pairs.empty()},
+                   {"verdict", stats::nameOf(row.verdict)},
+                   {"sentence", verdictSentence(row, options)},
+                   {"payoff_iterations", json::count(row.payoffIterations)},
+                   {"options", differingOptions(row)},
+                   {"warnings", warningsOf(row)},
+                   {"phases", writeReasons(phaseReasons(row, options))},
+                   {"operators", writeReasons(operatorReasons(row, options))}});
+    return object;
 }
 
 json::Json writeCase(const Row& row, const Options& options) {
@@ -184,7 +250,7 @@ json::Json writeCase(const Row& row, const Options& options) {
             {"mean_ms", each.meanOf(&Summary::meanMs)},
             {"std_ms", deviationMs(each)},
             {"p95_ms", each.meanOf(&Summary::p95Ms)},
-            {"elapsed_s", each.meanOf(&Summary::elapsedS)},
+            {"elapsed_s", each.totalSeconds().value},
             {"transitions_per_s", each.meanOf(&Summary::transitionsPerS)},
             {"peak_rss_mb", each.meanOf(&Summary::peakRssMb)},
             {"compile_s", each.compileSeconds()},
@@ -212,27 +278,11 @@ std::string encodeComparison(const Comparison& comparison) {
     for (const char* key : {"comparisons", "cases", "geometric_means", "left_out"}) result[key] = json::Json::array();
     for (const Row& row : comparison.rows) {
         result["cases"].push_back(writeCase(row, comparison.options));
-        if (row.baseline == nullptr) continue;
-        result["comparisons"].push_back({{"baseline", row.baseline->label},
-                                         {"candidate", row.candidate->label},
-                                         {"speedup", row.speedup.value},
-                                         {"ci_low", row.speedup.low},
-                                         {"ci_high", row.speedup.high},
-                                         {"verdict", stats::nameOf(row.verdict)},
-                                         {"sentence", verdictSentence(row, comparison.options)},
-                                         {"payoff_iterations", json::count(std::ceil(row.payoffIterations))},
-                                         {"options", differingOptions(row)},
-                                         {"warnings", warningsOf(row)},
-                                         {"phases", writeDifferences(phaseDifferences(row))},
-                                         {"operators", writeDifferences(operatorDifferences(row))}});
+        if (row.baseline != nullptr) result["comparisons"].push_back(writeComparison(row, comparison.options));
     }
-    for (const Mean& mean : comparison.means) {
-        result["geometric_means"].push_back({{"label", mean.label},
-                                             {"groups", mean.groups},
-                                             {"speedup", mean.speedup.value},
-                                             {"ci_low", mean.speedup.low},
-                                             {"ci_high", mean.speedup.high}});
-    }
+    for (const Mean& mean : comparison.means)
+        addSpeedups(result["geometric_means"].emplace_back(json::Json{{"label", mean.label}, {"groups", mean.groups}}),
+                    mean.speedup);
     for (const Run* run : comparison.leftOut) result["left_out"].push_back(run->id);
     return json::dump(result) + "\n";
 }

@@ -31,6 +31,8 @@ BackendEntry nativeEntry() {
                              {"estimators", "each network is one fused autograd node"},
                              {"step", "the whole iteration as kernels, without autograd"}},
             .libraries = {{"torch", "PyTorch"}},
+            .eagerProcessMb = 200,
+            .compiledProcessMb = 200,
             .whyNoCompileMode = whyNoNativeMode};
 }
 
@@ -55,6 +57,8 @@ BackendEntry torchgfnEntry() {
                              {"estimators", "torch.compile of the modules"},
                              {"step", "torch.compile of the iteration"}},
             .libraries = {{"torch", "PyTorch"}, {"torchgfn", "torchgfn"}},
+            .eagerProcessMb = 700,
+            .compiledProcessMb = 2000,
             .whyNoLoss = whyNoTorchgfnLoss,
             .whyNoOtherOption = whyOnlyNative};
 }

@@ -24,6 +24,9 @@ struct BackendEntry {
     std::map<std::string, std::string> compileModes;
     /// The machine facts that hold the versions of its libraries, each with the library's name as its label.
     std::vector<Choice> libraries;
+    /// The memory that one of its processes takes before any tensor, eager and compiled.
+    double eagerProcessMb = 0;
+    double compiledProcessMb = 0;
     Obstacle whyNoLoss = nullptr;
     Obstacle whyNoCompileMode = nullptr;
     Obstacle whyNoOtherOption = nullptr;

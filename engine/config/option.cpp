@@ -46,6 +46,7 @@ std::optional<Value> tryParse(const Option& option, const std::string& word) {
         case Type::Switch:
             return parseSwitch(word);
         case Type::Integer:
+            if (auto named = parseChoice(option, word)) return named;
             return inRange(option, text::parseInteger(word));
         case Type::Real:
             return inRange(option, text::parseReal(word));
@@ -82,7 +83,8 @@ std::string Option::allowed() const {
         case Type::Switch:
             return "on or off";
         case Type::Integer:
-            return "a whole number from " + text::fixed(min, 0) + " to " + text::fixed(max, 0);
+            return "a whole number from " + text::fixed(min, 0) + " to " + text::fixed(max, 0) +
+                   (choices.empty() ? "" : ", or " + text::join(namesOf(choices), ", "));
         case Type::Real:
             return "a number from " + text::exact(min) + " to " + text::exact(max);
         case Type::Choice:

@@ -65,9 +65,9 @@ struct Option {
     std::optional<Value> initial;  ///< Empty if the option is unset by default.
     double min = 0;
     double max = 0;
-    std::vector<Choice> choices;
-    std::string alias;  ///< A second flag.
-    bool many = false;  ///< Takes several values, one case each.
+    std::vector<Choice> choices;  ///< A number may have some too, as words that stand in its place.
+    std::string alias;            ///< A second flag.
+    bool many = false;            ///< Takes several values, one case each.
     bool doubledByLargeModels = false;
     Group group = Group::Model;
     Role role = Role::Config;
@@ -107,6 +107,7 @@ struct Option {
                 std::move(choices)};
     }
     Option several() && { return with(many, true); }
+    Option orWord(const std::string& word) && { return with(choices.emplace_back(), {word, word}); }
     Option doubled() && { return with(doubledByLargeModels, true); }
     Option alsoCalled(std::string name) && { return with(alias, std::move(name)); }
     Option as(Role part) && { return with(role, part); }

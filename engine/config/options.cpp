@@ -62,8 +62,20 @@ std::vector<Option> timingOptions() {
         Option::integer(opt::warmupIters, "Warm-up", 0, kMaxIterations, "Iterations that stay out of the summary"),
         Option::integer(opt::nIterations, "Iterations", 1, kMaxIterations, "Timed iterations"),
         Option::integer(opt::threads, "Threads", 0, 1024, "CPU threads; 0 takes PyTorch's default").several(),
-        Option::integer(opt::repeats, "Repeats", 1, 10000, "Runs of each case, interleaved, with the same seed")
+        Option::integer(opt::repeats, "Repeats", 1, kMaxRepeats,
+                        "Runs of each case, with the same seed; auto goes on until the answer is precise or time is up")
+            .orWord(std::string(kAutomatic))
             .as(Role::Shorthand),
+        Option::real(opt::precision, "Precision, %", 0.001, 1000,
+                     "With --repeats auto, how far each interval may reach on each side, in percent")
+            .as(Role::Setting)
+            .when(opt::repeats, {std::string(kAutomatic)}),
+        Option::real(opt::maxSeconds, "Seconds a group", 0.001, 1e9,
+                     "The time for one group of compared cases; unset: 120 with --repeats auto, else no limit")
+            .as(Role::Setting),
+        Option::toggle(opt::turns, "Take turns",
+                       "Cases that will be compared take turns, each in a process; off runs them one after another")
+            .as(Role::Setting),
         Option::toggle(opt::profile, "Profile", "Add a profiling pass after the timed iterations").as(Role::Setting),
     };
 }
@@ -158,6 +170,10 @@ std::vector<Option> evaluationOptions() {
 
 std::vector<Option> profilerOptions() {
     std::vector<Option> all{
+        Option::choice(opt::profileFrom, "Start from",
+                       {{"timed", "timed state", "Goes on from where the timed iterations ended"},
+                        {"seed", "seed", "Trains again from the first weights"}},
+                       "Whether the profiling pass goes on from the timed state, or starts from the seed"),
         Option::integer(opt::profileSkipFirstSteps, "Skip first", 0, 1e6, "Steps before the first cycle"),
         Option::integer(opt::profileWaitSteps, "Wait", 0, 1e6, "Steps of each cycle without the profiler"),
         Option::integer(opt::profileWarmupSteps, "Warm up", 0, 1e6,
@@ -193,7 +209,8 @@ std::vector<Option> processOptions() {
             "An interpreter or environment with torchgfn, or the trackers; unset: $GFNPROF_PYTHON, or the private one")
             .as(Role::Setting));
     all.push_back(
-        Option::toggle(opt::isolate, "Isolate", "Run each native case in a fresh child process").as(Role::Setting));
+        Option::toggle(opt::isolate, "Isolate", "Run a native case in a fresh child process even if it takes no turns")
+            .as(Role::Setting));
     all.push_back(Option::real(opt::childTimeout, "Time limit, s", 0.1, 1e9,
                                "Seconds that a child process may go without reporting an iteration")
                       .as(Role::Setting));

@@ -8,6 +8,15 @@
 
 namespace gfnprof::config {
 
+/// The word of `--repeats` that leaves their number to the sweep.
+inline constexpr std::string_view kAutomatic = "auto";
+inline constexpr std::int64_t kMaxRepeats = 10000;
+
+/// Whether a case or a run with these settings belongs to `--repeats auto`.
+inline bool repeatsAutomatically(const Values& settings) {
+    return settings.textOr(opt::repeats) == kAutomatic;
+}
+
 /// Every option of a run. An option's conditions name only options that come before it.
 const std::vector<Option>& options();
 const Option* findOption(std::string_view key);

@@ -45,7 +45,8 @@ void shortenToTest(Case& toRun) {
     toRun.config.set(opt::warmupIters, std::int64_t{0});
     toRun.config.set(opt::nIterations, std::int64_t{1});
     toRun.settings.set(opt::checkpointPeriod, std::int64_t{0});
-    toRun.settings.erase(opt::runId);
+    toRun.settings.set(opt::turns, false);
+    for (const auto key : Keys{opt::runId, opt::repeats, opt::maxSeconds}) toRun.settings.erase(key);
     for (const Option& option : options()) {
         if (option.group == Group::Trackers) toRun.settings.erase(option.key);
         if (option.group == Group::Profiler && option.key.ends_with("_steps") && toRun.settings.has(option.key))
@@ -98,6 +99,11 @@ std::string Request::logLevel(const std::string& usual) const {
     return (*this)[opt::quiet] ? "error" : usual;
 }
 
+std::optional<std::int64_t> Request::repeats() const {
+    const Value value = valuesOf(option(opt::repeats)).front();
+    return std::holds_alternative<std::int64_t>(value) ? std::optional(std::get<std::int64_t>(value)) : std::nullopt;
+}
+
 std::vector<Case> Request::multiply(std::vector<Case> cases, const Option& option) const {
     std::vector<Case> result;
     for (Case& partial : cases) {
@@ -116,6 +122,7 @@ std::vector<Case> Request::multiply(std::vector<Case> cases, const Option& optio
 
 std::vector<Case> Request::product(const std::function<bool(const Option&)>& includes) const {
     std::vector<Case> round(1);
+    if (!repeats()) round.front().settings.set(opt::repeats, std::string(kAutomatic));
     for (const bool compiling : {false, true}) {
         for (const Option& each : options()) {
             if (each.role != Role::Shorthand && concernsCompiling(each) == compiling && includes(each))
@@ -128,8 +135,8 @@ std::vector<Case> Request::product(const std::function<bool(const Option&)>& inc
 std::vector<Case> Request::cases() const {
     // Counted from the few options that bear on the number, so that too many are refused before they are made.
     const auto counts = [&](const Option& each) { return isCondition(each) || valuesOf(each).size() > 1; };
-    const auto repeats = (*this)[opt::testRun] ? 1 : std::get<std::int64_t>(valuesOf(option(opt::repeats)).front());
-    requireFewEnough(product(counts).size() * static_cast<std::size_t>(repeats));
+    const std::int64_t count = (*this)[opt::testRun] ? 1 : repeats().value_or(1);
+    requireFewEnough(product(counts).size() * static_cast<std::size_t>(count));
 
     std::vector<Case> round = product([](const Option& /*each*/) { return true; });
     const bool large = (*this)[opt::largeModels];
@@ -140,7 +147,7 @@ std::vector<Case> Request::cases() const {
     }
 
     std::vector<Case> all;
-    for (std::int64_t repeat = 0; repeat < repeats; ++repeat) {
+    for (std::int64_t repeat = 0; repeat < count; ++repeat) {
         for (const Case& each : round) all.emplace_back(each).settings.set(opt::repeat, repeat);
     }
     return all;

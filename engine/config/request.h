@@ -23,7 +23,10 @@ struct Case {
     Values settings;  ///< How it is observed, and which repeat it is.
     std::string id;   ///< Of its run, if that is named. Otherwise the sweep makes one up.
 
-    std::filesystem::path folder;  ///< The sweep sets this to where the run's files go.
+    // The sweep sets the rest.
+    std::filesystem::path folder;  ///< Where the run's files go.
+    std::string group;             ///< Is equal for the runs that take turns with each other, and empty for one alone.
+    std::size_t place = 0;         ///< Counts the runs of that group from 0.
 };
 
 class Request {
@@ -45,7 +48,8 @@ public:
     std::string logLevel(const std::string& usual) const;
 
     /// The product of all listed values. Compile modes vary fastest and repeats slowest, so that cases to be compared
-    /// run close together and repeats are interleaved. Throws UsageError.
+    /// run close together and repeats are interleaved. With `--repeats auto` these are the first repeat. Throws
+    /// UsageError.
     std::vector<Case> cases() const;
     /// Flags that were given but apply to none of `cases`.
     std::vector<std::string> unusedFlags(const std::vector<Case>& cases) const;
@@ -53,6 +57,8 @@ public:
     std::string commandLine() const;
 
 private:
+    /// Is empty if their number is left to the sweep.
+    std::optional<std::int64_t> repeats() const;
     std::vector<Case> multiply(std::vector<Case> cases, const Option& option) const;
     std::vector<Case> product(const std::function<bool(const Option&)>& includes) const;
 

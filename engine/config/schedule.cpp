@@ -7,8 +7,9 @@
 namespace gfnprof::config {
 
 Schedule Schedule::of(const Values& settings) {
-    return {settings[opt::profileSkipFirstSteps], settings[opt::profileWaitSteps], settings[opt::profileWarmupSteps],
-            settings[opt::profileActiveSteps], settings[opt::profileRepeatSteps]};
+    return {settings[opt::profileSkipFirstSteps], settings[opt::profileWaitSteps],
+            settings[opt::profileWarmupSteps],    settings[opt::profileActiveSteps],
+            settings[opt::profileRepeatSteps],    settings[opt::profileFrom] == "seed"};
 }
 
 std::string Schedule::describe() const {
@@ -17,8 +18,12 @@ std::string Schedule::describe() const {
     if (repeat > 2) spans.push_back(span(1));
     if (repeat > 3) spans.emplace_back("…");
     if (repeat > 1) spans.push_back(span(repeat - 1));
-    return (active * repeat == 1 ? "Records step " : "Records steps ") + text::join(spans, ", ") +
-           " of a separate pass, counting from 0.";
+    return (active * repeat == 1 ? "Records step " : "Records steps ") + text::join(spans, ", ") + " of " +
+           describePass(startsFromSeed) + ", counting from 0.";
+}
+
+std::string describePass(bool startsFromSeed) {
+    return startsFromSeed ? "a separate pass from the same seed" : "a pass that goes on from the timed state";
 }
 
 }  // namespace gfnprof::config

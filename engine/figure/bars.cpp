@@ -4,6 +4,8 @@
 #include <stdexcept>
 
 #include "base/text.h"
+#include "compare/phases.h"
+#include "compare/verdict.h"
 #include "figure/parts.h"
 #include "report/labels.h"
 
@@ -14,14 +16,17 @@ Bar plainBar(const Series& series, const std::string& label, const stats::Estima
     return {label, {{series, 0, value.value}}, value.low, value.high, kNaN, std::move(text)};
 }
 
-/// The quartiles of all timed iterations of all repeats, with whiskers to the 5th and 95th percentiles.
-Bar boxOf(const compare::Case& each, const Series& series) {
-    std::vector<double> ms;
-    for (const Run* run : each.runs) ms.insert(ms.end(), run->timed.ms.begin(), run->timed.ms.end());
-    if (ms.empty())
+/// Its median and its 95th percentile are those of the comparison's table.
+Bar boxOf(const compare::Case& repeats, const Series& series) {
+    if (std::ranges::any_of(repeats.runs, &Run::brief))
         throw std::runtime_error("These runs are only listed, without their iterations. Export them from the library.");
-    const auto at = [&](double probability) { return stats::quantileInPlace(ms, probability); };
-    return {series.name, {{series, at(0.25), at(0.75)}}, at(0.05), at(0.95), at(0.5), text::significant(at(0.5))};
+    const double median = repeats.medianMs().value;
+    return {series.name,
+            {{series, repeats.quantileMs(0.25), repeats.quantileMs(0.75)}},
+            repeats.quantileMs(0.05),
+            repeats.meanOf(&Summary::p95Ms),
+            median,
+            text::significant(median)};
 }
 
 Panel boxPanel(const Facet& facet, bool logarithmic) {
@@ -33,19 +38,27 @@ Panel boxPanel(const Facet& facet, bool logarithmic) {
 }
 
 constexpr const char* kBoxes =
-    "Boxes: the quartiles and the median of all iterations. Whiskers: the 5th and 95th percentiles.";
+    "Boxes: the quartiles and the median of a repeat's iterations, joined over the repeats. Whiskers: the 5th and 95th "
+    "percentiles.";
 
-Bar speedupBar(const compare::Row& row, const std::string& label, std::vector<Series>& legend) {
-    return plainBar({label, seriesIn(legend, row.label).slot}, label, row.speedup,
-                    text::significant(row.candidate->medianMs().value) + " ms, " + text::ratio(row.speedup.value));
+Bar speedupBar(const compare::Row& row, const std::string& label, std::vector<Series>& legend,
+               const compare::Options& options) {
+    const std::string total =
+        compare::totalDiffers(row, options) ? " (total " + text::ratio(row.speedup.total.value) + ")" : "";
+    return plainBar(
+        {label, seriesIn(legend, row.label).slot}, label, row.speedup.typical,
+        text::significant(row.candidate->medianMs().value) + " ms, " + text::ratio(row.speedup.typical.value) + total);
 }
+
+/// Slow iterations get a part of a bar of phases if they add this share to the median.
+constexpr double kNotableSlowShare = 0.1;
 
 }  // namespace
 
-Panel speedupPanel(std::span<const compare::Row> rows) {
+Panel speedupPanel(std::span<const compare::Row> rows, const compare::Options& options) {
     Panel panel{.xLabel = "speed-up", .reference = 1};
     std::vector<Series> legend;
-    for (const compare::Row& row : rows) panel.bars.push_back(speedupBar(row, row.label, legend));
+    for (const compare::Row& row : rows) panel.bars.push_back(speedupBar(row, row.label, legend, options));
     return panel;
 }
 
@@ -78,14 +91,14 @@ void addSpeedups(Figure& figure, const compare::Comparison& comparison) {
     for (std::size_t index = 0; const std::string& title : groupLabels(runs)) {
         Panel& panel = figure.panels.emplace_back(Panel{.title = title, .xLabel = xLabel, .reference = 1});
         for (const std::string& label : distinguishingLabels(runs[index]))
-            panel.bars.push_back(speedupBar(panels[index][panel.bars.size()], label, slots));
+            panel.bars.push_back(speedupBar(panels[index][panel.bars.size()], label, slots, comparison.options));
         ++index;
     }
     if (!comparison.means.empty())
         figure.panels.push_back({.title = "Geometric mean", .xLabel = xLabel, .reference = 1});
     for (const compare::Mean& mean : comparison.means)
-        figure.panels.back().bars.push_back(
-            plainBar(seriesIn(slots, mean.label), mean.label, mean.speedup, text::ratio(mean.speedup.value)));
+        figure.panels.back().bars.push_back(plainBar(seriesIn(slots, mean.label), mean.label, mean.speedup.typical,
+                                                     text::ratio(mean.speedup.typical.value)));
     if (!comparison.rows.front().group.empty()) figure.caption = "Each bar is against the baseline above it, at 1.00×.";
 }
 
@@ -100,13 +113,21 @@ void addPhases(Figure& figure, const compare::Comparison& comparison) {
     const std::vector<Facet> facets = facetsOf(*comparison.cases, {opt::env}, figure);
     figure.legend.clear();
     figure.legendIsOfBars = true;
+    figure.caption =
+        "The phases of a typical iteration add up to its median. What slow iterations add to the mean follows, if that "
+        "is over a tenth.";
     for (const Facet& facet : facets) {
-        Panel& panel = figure.panels.emplace_back(Panel{.title = facet.title, .xLabel = "mean ms per iteration"});
+        Panel& panel = figure.panels.emplace_back(Panel{.title = facet.title, .xLabel = "ms per iteration"});
         for (const Facet::Member& member : facet.members) {
-            const double total = member.candidate->meanOf(&Summary::meanMs);
-            Bar& bar = panel.bars.emplace_back(Bar{.label = member.series.name, .text = text::significant(total)});
-            std::vector<PhaseTime> phases = member.candidate->phases();
-            if (phases.empty()) phases.push_back({"no phases", total});
+            const double median = member.candidate->medianMs().value;
+            Bar& bar = panel.bars.emplace_back(Bar{.label = member.series.name, .text = text::significant(median)});
+            std::vector<PhaseTime> phases = compare::typicalPhases(*member.candidate);
+            if (phases.empty()) phases.push_back({"no phases", median});
+            if (const auto slow = compare::slowIterations(*member.candidate);
+                slow.extraMs > kNotableSlowShare * median) {
+                phases.push_back({"slow iterations" + (slow.phase.empty() ? "" : ": " + slow.phase), slow.extraMs});
+                bar.text += " + " + text::significant(slow.extraMs);
+            }
             for (double from = 0; const PhaseTime& phase : phases) {
                 bar.parts.push_back({seriesIn(figure.legend, phase.name), from, from + phase.ms});
                 from += phase.ms;
@@ -121,7 +142,8 @@ void addOverview(Figure& figure, const compare::Comparison& comparison) {
         Panel total{.title = facet.title, .xLabel = "total s"};
         Panel losses{.xLabel = "iteration", .yLabel = "loss", .logY = true, .showsLoss = true};
         for (const Facet::Member& member : facet.members) {
-            const stats::Estimate seconds = stats::typicalTime(member.candidate->each(&Summary::elapsedS));
+            stats::Estimate seconds = member.candidate->totalSeconds();
+            seconds.low = std::max(seconds.low, 0.0);
             total.bars.push_back(
                 plainBar(member.series, member.series.name, seconds, text::significant(seconds.value)));
             losses.runs.push_back({member.series, &member.candidate->first()});
@@ -131,7 +153,7 @@ void addOverview(Figure& figure, const compare::Comparison& comparison) {
         figure.panels.insert(figure.panels.end(), {total, boxes, losses});
     }
     figure.caption =
-        std::string("Total: the timed iterations of a typical repeat, with its 95% interval if repeated. ") + kBoxes +
+        std::string("Total: the timed iterations of a repeat, as a mean with its 95% interval if repeated. ") + kBoxes +
         " Loss: of the first repeat.";
 }
 

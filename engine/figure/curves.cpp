@@ -61,11 +61,11 @@ void addIterations(Figure& figure, const compare::Runs& runs) {
     std::vector<std::string> medians;
     for (const Facet::Member& member : facets.front().members) {
         const Run& run = member.candidate->first();
-        const bool whole = std::ranges::all_of(member.candidate->runs, &Run::isFullyTimed);
-        if (whole)
-            medians.push_back(member.series.name + " " + text::significant(member.candidate->medianMs().value) + " ms");
-        if (!whole && member.candidate->runs.size() == 1)
-            medians.push_back(member.series.name + " none, as it is " + run.stateText());
+        compare::Case finished = *member.candidate;
+        std::erase_if(finished.runs, std::not_fn(&Run::isFullyTimed));
+        medians.push_back(member.series.name + " " +
+                          (finished.runs.empty() ? "none, as it is " + run.stateText()
+                                                 : text::significant(finished.medianMs().value) + " ms"));
     }
     if (facets.size() == 1 && !medians.empty() && medians.size() <= 8 && !figure.request.perTransition)
         figure.caption = "Medians: " + text::join(medians, ", ") + ".";

@@ -27,7 +27,7 @@ void addOperators(Figure& figure, const compare::Runs& runs) {
         const std::optional<Profile>& profile = each.first().profile;
         if (!profile) continue;
         report::Table table = report::operatorTable({profile->operators, static_cast<double>(profile->steps)});
-        table.caption = report::describeProfile(*profile, !each.first().isScript());
+        table.caption = report::describeProfile(*profile, each.first());
         figure.panels.push_back(
             tablePanel(cases.size() > 1 ? each.label : "", table, cases.size() > 4 ? 5 : kTableRows));
     }

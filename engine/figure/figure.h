@@ -112,7 +112,7 @@ std::vector<std::string> seriesNames(const Figure& figure);
 std::string dataOf(const Figure& figure);
 
 /// Single panels, for the Compare page.
-Panel speedupPanel(std::span<const compare::Row> rows);
+Panel speedupPanel(std::span<const compare::Row> rows, const compare::Options& options);
 Panel distributionPanel(std::span<const compare::Row> rows, bool logarithmic);
 
 }  // namespace gfnprof::figure

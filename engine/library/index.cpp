@@ -15,7 +15,7 @@
 namespace gfnprof {
 
 /// Raise this with any change below. The bindings stop compiling when their struct gains a field.
-constexpr std::string_view kIndexVersion = "gfnprof-index 2\n";
+constexpr std::string_view kIndexVersion = "gfnprof-index 3\n";
 
 // NOLINTBEGIN(misc-use-internal-linkage): cereal finds these by their arguments' namespace
 template <typename Archive>
@@ -40,9 +40,25 @@ void serialize(Archive& archive, Prepared& prepared) {
 }
 
 template <typename Archive>
+void serialize(Archive& archive, Turns& turns) {
+    auto& [group, first, counts, times] = turns;
+    archive(group, first, counts, times);
+}
+
+namespace stats {
+
+template <typename Archive>
+void serialize(Archive& archive, TurnTime& time) {
+    auto& [median, total] = time;
+    archive(median, total);
+}
+
+}  // namespace stats
+
+template <typename Archive>
 void serialize(Archive& archive, Run& run) {
     archive(run.started, run.status, run.reason, run.output, run.config, run.settings, run.machine, run.summary,
-            run.evaluations, run.prepared);
+            run.evaluations, run.prepared, run.turns);
 }
 // NOLINTEND(misc-use-internal-linkage)
 

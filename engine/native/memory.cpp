@@ -1,16 +1,21 @@
 #include "native/memory.h"
 
 #include <algorithm>
+#include <cmath>
 #include <stdexcept>
 #include <vector>
 
 #include "base/system.h"
 #include "base/text.h"
+#include "config/backends.h"
 #include "gfn/model.h"
 #include "native/devices.h"
 
 namespace gfnprof::native {
 namespace {
+
+/// A process that uses CUDA takes about this much of the device for its context, and as much of the machine.
+constexpr double kCudaProcessBytes = 1e9;
 
 struct Need {
     double bytes = 0;
@@ -67,6 +72,14 @@ void requireMemory(const Values& config, c10::Device device) {
     for (const Need& need : needsOf(config)) (need.onDevice && device.is_cuda() ? gpu : host).push_back(need);
     requireRoom(host, availableMemory(), "this machine");
     requireRoom(gpu, totalMemory(device), device.str());
+}
+
+double memoryShare(const Values& config, c10::Device device) {
+    const config::BackendEntry& backend = *config::backendOf(config);
+    double gpu = device.is_cuda() ? kCudaProcessBytes : 0;
+    double host = gpu + (1e6 * (config[opt::compile] == "eager" ? backend.eagerProcessMb : backend.compiledProcessMb));
+    for (const Need& need : needsOf(config)) (need.onDevice && device.is_cuda() ? gpu : host) += need.bytes;
+    return std::fmax(host / sharedMemory(), gpu / totalMemory(device));
 }
 
 }  // namespace gfnprof::native

@@ -9,4 +9,7 @@ namespace gfnprof::native {
 /// Throws, naming the options to lower, if the case might not fit. It allocates no weights or activations.
 void requireMemory(const Values& config, c10::Device device);
 
+/// The share of the free memory, of the machine or of the device, that the case may need in a process of its own.
+double memoryShare(const Values& config, c10::Device device);
+
 }  // namespace gfnprof::native

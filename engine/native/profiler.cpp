@@ -7,7 +7,6 @@
 #include "base/files.h"
 #include "config/schedule.h"
 #include "gfn/scope.h"
-#include "native/training.h"
 #include "trace/reader.h"
 
 namespace gfnprof::native {
@@ -95,21 +94,21 @@ Profile saveCycle(Capture& capture, const std::filesystem::path& folder, const T
 
 }  // namespace
 
-void profileCase(const config::Case& toRun, c10::Device device, const std::atomic<bool>& stop, const EventSink& sink) {
+void profileCase(const config::Case& toRun, Training& training, std::int64_t firstIndex, const std::atomic<bool>& stop,
+                 const EventSink& sink) {
     const auto schedule = config::Schedule::of(toRun.settings);
-    Training training(toRun, device);
     std::int64_t step = 0;
     const auto runUntil = [&](std::int64_t end) {
         for (; step < end && !stop; ++step) {
             const NamedScope scope("ProfilerStep#" + std::to_string(step));
-            training.iterate(step);
+            training.iterate(firstIndex + step);
         }
         if (step < end) throw SessionEnded({Status::Stopped});
     };
     for (std::int64_t cycle = 0; cycle < schedule.repeat; ++cycle) {
         const std::int64_t first = schedule.firstRecorded(cycle);
         runUntil(first - schedule.warmup);
-        std::optional<Capture> capture(std::in_place, toRun.settings, device);
+        std::optional<Capture> capture(std::in_place, toRun.settings, training.device());
         runUntil(first);
         capture->start();
         runUntil(first + schedule.active);

@@ -1,13 +1,13 @@
 #pragma once
 
-#include <c10/core/Device.h>
-
 #include "backends/backend.h"
+#include "native/training.h"
 
 namespace gfnprof::native {
 
-/// Trains the case again from its seed under LibTorch's profiler. Each cycle saves a trace in the case's folder and
-/// reports a `Profile`. Throws SessionEnded if it is stopped.
-void profileCase(const config::Case& toRun, c10::Device device, const std::atomic<bool>& stop, const EventSink& sink);
+/// Trains on under LibTorch's profiler, with iteration `firstIndex` as step 0. Each cycle saves a trace in the case's
+/// folder and reports a `Profile`. Throws SessionEnded if it is stopped.
+void profileCase(const config::Case& toRun, Training& training, std::int64_t firstIndex, const std::atomic<bool>& stop,
+                 const EventSink& sink);
 
 }  // namespace gfnprof::native

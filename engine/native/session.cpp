@@ -12,6 +12,7 @@
 #include "backends/machine.h"
 #include "base/system.h"
 #include "base/text.h"
+#include "config/schedule.h"
 #include "fused/check.h"
 #include "fused/simd/kernels.h"
 #include "gfn/enumerate.h"
@@ -54,6 +55,7 @@ public:
     void advance(std::int64_t first, std::int64_t count, bool isWarmup) override {
         peakMemory_->resume();
         perform([&] {
+            if (!case_.group.empty() && !isWarmup) training_->prime(first);
             for (std::int64_t index = first; index < first + count; ++index) {
                 sink_(training_->iterate(index));
                 if (!isWarmup) training_->addWorkerActivity(workers_);
@@ -77,14 +79,21 @@ public:
         perform([&] { training_->restore(readCheckpoint()); });
     }
 
-    void profile() override {
+    void profile(std::int64_t done) override {
         peakMemory_->pause();
-        training_.reset();  // The profiling pass has a model of its own.
-        perform([this] { profileCase(case_, device_, *stop_, sink_); });
+        perform([&] {
+            const bool startsFromSeed = config::Schedule::of(case_.settings).startsFromSeed;
+            if (startsFromSeed) {
+                training_.reset();  // Two models may not fit.
+                training_ = std::make_unique<Training>(case_, device_);
+            }
+            profileCase(case_, *training_, startsFromSeed ? 0 : done, *stop_, sink_);
+        });
     }
 
     double peakMemoryMb() const override { return peakMemory_->megabytes(); }
     bool evaluatesSlowly() const override { return evaluatesSlowly_; }
+    bool primesTurns() const override { return training_->canPrime(); }
 
 private:
     /// Runs `work` with LibTorch set up for this case, since another session may have set it up for its own.
@@ -153,6 +162,14 @@ public:
                 facts.set("gpu", device.model);
         }
         return facts;
+    }
+
+    double memoryShare(const Values& config) const override {
+        try {
+            return native::memoryShare(config, requireDevice(resolveDevice(config[opt::device])));
+        } catch (const std::exception&) {
+            return 0;  // The case will fail with that cause as soon as it is opened.
+        }
     }
 
     std::unique_ptr<Session> open(const config::Case& toRun, const std::atomic<bool>& stop, EventSink sink) override {

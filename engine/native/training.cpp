@@ -13,6 +13,11 @@
 namespace gfnprof::native {
 namespace {
 
+/// A turn is primed for this long.
+constexpr double kPrimingMs = 3;
+/// Cold caches cost some tenths of a millisecond, which an iteration of this length does not notice.
+constexpr double kLongIterationMs = 40;
+
 /// Reads the clock only once the device has finished.
 class Stopwatch {
 public:
@@ -89,7 +94,20 @@ Iteration Training::iterate(std::int64_t index) {
                         static_cast<double>(result.rows)};
     for (std::size_t number = 0; phased && number < names.size(); ++number)
         iteration.phases.push_back({names.at(number), ms.at(number)});
+    lastMs_ = iteration.ms;
     return iteration;
+}
+
+void Training::prime(std::int64_t next) {
+    if (!canPrime() || next == 0 || lastMs_ > kLongIterationMs) return;
+    Stopwatch watch(device_);
+    // The draws are those of earlier iterations, since the timed ones must be new to the branch predictor.
+    for (double spentMs = 0; spentMs < kPrimingMs; spentMs += watch.lapMs()) {
+        next = std::max<std::int64_t>(0, next - 1);
+        trainer_->sample(next);
+        trainer_->computeLoss();
+        trainer_->backward();
+    }
 }
 
 void Training::addWorkerActivity(WorkerTotals& totals) const {

@@ -26,7 +26,13 @@ public:
 
     /// It lacks the error against eager, which the session adds.
     const Prepared& prepared() const { return prepared_; }
+    c10::Device device() const { return device_; }
     Iteration iterate(std::int64_t index);
+    /// An iteration that is one piece cannot be made without its update.
+    bool canPrime() const { return trainer_->hasPhases(); }
+    /// Refills the caches and branch predictors that another case has used, and leaves the state as it is. Iteration
+    /// `next` follows.
+    void prime(std::int64_t next);
     /// Brings the weights of the model up to date first.
     gfn::Model& currentModel();
     /// Adds what the workers did in the last iteration, if there are any.
@@ -43,6 +49,7 @@ private:
     std::unique_ptr<gfn::Model> model_;
     std::shared_ptr<workers::RolloutWorkers> workers_;
     std::unique_ptr<gfn::Trainer> trainer_;
+    double lastMs_ = 0;
 };
 
 }  // namespace gfnprof::native

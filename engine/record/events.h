@@ -120,6 +120,13 @@ struct Iteration {
     std::vector<PhaseTime> phases;
 };
 
+/// The timed iterations just before this were one turn. The other runs of the group made them in the same round.
+struct Turn {
+    std::string group;
+    std::int64_t first = 0;  ///< Counts from 0, warm-up included.
+    std::int64_t count = 0;
+};
+
 /// torch.compile worked during an iteration, whose time includes that.
 struct Compilation {
     std::int64_t iteration = 0;  ///< From 1, warm-up included.
@@ -190,7 +197,7 @@ struct Finished {
     std::string output;  ///< The end of a failed child's stderr and stdout.
 };
 
-using Event = std::variant<Started, Described, Resumed, Rehearsal, Prepared, Iteration, Compilation, WorkerTotals,
+using Event = std::variant<Started, Described, Resumed, Rehearsal, Prepared, Iteration, Turn, Compilation, WorkerTotals,
                            Evaluation, Samples, Profile, Message, Finished>;
 using EventSink = std::function<void(Event)>;
 

@@ -1,6 +1,7 @@
 #include "record/json_parts.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "base/text.h"
@@ -66,6 +67,16 @@ Status readStatus(const Reader& reader) {
     return static_cast<Status>(found - kStatusNames.begin());
 }
 
+std::vector<std::int64_t> readCounts(const Reader& reader, const char* key) {
+    std::vector<std::int64_t> counts;
+    for (const double number : reader.numbers(key)) {
+        if (number != std::floor(number) || number < 1 || number > 1e15)
+            reader.fail(key, "should hold whole numbers from 1 on");
+        counts.push_back(static_cast<std::int64_t>(number));
+    }
+    return counts;
+}
+
 std::vector<trace::Operator> readOperators(const Reader& reader) {
     std::vector<trace::Operator> rows;
     for (const Reader& entry : reader.objects("operators")) {
@@ -77,6 +88,15 @@ std::vector<trace::Operator> readOperators(const Reader& reader) {
 
 void validate(const Reader& reader, Resumed& resumed) {
     if (resumed.iteration < 0) reader.fail("iteration", "should be 0 or more");
+}
+
+void validate(const Reader& reader, Turn& turn) {
+    if (turn.first < 0) reader.fail("first", "should be 0 or more");
+    if (turn.count < 1) reader.fail("count", "should be 1 or more");
+}
+
+void validate(const Reader& reader, Turns& turns) {
+    if (turns.first < 0) reader.fail("first", "should be 0 or more");
 }
 
 void validate(const Reader& reader, Distribution& distribution) {

@@ -44,6 +44,8 @@ struct Fields {
     static void of(Prepared& x, auto list) {
         list("parameters", OrNull{&x.parameters}, "setup_s", x.setupSeconds, "compiled", x.compiled);
     }
+    static void of(Turn& x, auto list) { list("group", x.group, "first", x.first, "count", x.count); }
+    static void of(Turns& x, auto list) { list("group", x.group, "first", x.first, "counts", x.counts); }
     static void of(Compilation& x, auto list) {
         list("iteration", x.iteration, "seconds", x.seconds, "graphs", x.graphs, "reason", x.reason);
     }
@@ -93,11 +95,14 @@ Json write(const std::vector<trace::Operator>& operators);
 /// Reads the scalar members of an object. Known options get their declared type.
 Values readValues(const Reader& reader);
 Status readStatus(const Reader& reader);
+std::vector<std::int64_t> readCounts(const Reader& reader, const char* key);
 std::vector<trace::Operator> readOperators(const Reader& reader);
 
 // These complete a part that has been read, and throw FormatError if it makes no sense.
 void validate(const Reader& /*reader*/, auto& /*part*/) {}
 void validate(const Reader& reader, Resumed& resumed);
+void validate(const Reader& reader, Turn& turn);
+void validate(const Reader& reader, Turns& turns);
 void validate(const Reader& reader, Distribution& distribution);
 void validate(const Reader& reader, Samples& samples);
 void validate(const Reader& reader, TraceFile& file);
@@ -156,6 +161,7 @@ struct FieldReader {
     void decode(const char* key, double& number) const { number = reader->number(key); }
     void decode(const char* key, std::string& text) const { text = reader->text(key); }
     void decode(const char* key, std::vector<double>& numbers) const { numbers = reader->numbers(key); }
+    void decode(const char* key, std::vector<std::int64_t>& counts) const { counts = readCounts(*reader, key); }
     void decode(const char* key, std::vector<std::string>& texts) const { texts = reader->texts(key); }
     void decode(const char* key, Values& values) const { values = readValues(reader->object(key)); }
     void decode(const char* /*key*/, Status& status) const { status = readStatus(*reader); }

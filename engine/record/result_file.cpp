@@ -74,7 +74,9 @@ std::vector<Evaluation> readQuality(const Reader& quality) {
 Json writeVersusEager(const VersusEager& versus) {
     if (versus.baseline == nullptr) return nullptr;
     return {{"baseline", versus.baseline->id},
-            {"speedup", versus.speedup},
+            {"speedup", versus.speedup.value},
+            {"ci_low", versus.speedup.low},
+            {"ci_high", versus.speedup.high},
             {"payoff_iterations", json::count(versus.payoffIterations)}};
 }
 
@@ -98,7 +100,7 @@ Json writeRun(const Run& run, const VersusEager& versusEager, Detail detail) {
     if (!full) return object;
 
     json::FieldWriter{&object}("profile", run.profile, "compilations", run.compilations, "resumes", run.resumes,
-                               "workers", run.workers, "samples", run.samples);
+                               "workers", run.workers, "samples", run.samples, "turns", run.turns);
     object["warmup"] = writeSeries(run.warmup);
     object["timed"] = writeSeries(run.timed);
     return object;
@@ -185,8 +187,8 @@ Run readRun(const Reader& reader) {
     if (reader.has("parameters") || reader.object("compiled").has("seconds"))
         run.prepared = json::read<Prepared>(reader);
     json::FieldReader{&reader}("stderr", run.output, "damaged", run.damaged, "profile", run.profile, "compilations",
-                               run.compilations, "resumes", run.resumes, "workers", run.workers, "samples",
-                               run.samples);
+                               run.compilations, "resumes", run.resumes, "workers", run.workers, "samples", run.samples,
+                               "turns", run.turns);
     run.brief = !reader.has("timed");
     run.warmup = readSeries(reader.object("warmup"), isOwn);
     run.timed = readSeries(reader.object("timed"), isOwn);

@@ -15,9 +15,10 @@ inline constexpr int kResultVersion = 1;
 
 enum class Detail : std::uint8_t { Full, Brief };
 
+/// How a run's case compares with the eager one.
 struct VersusEager {
-    const Run* baseline = nullptr;   ///< Null if the run has none.
-    double speedup = kNaN;           ///< Of the medians.
+    const Run* baseline = nullptr;  ///< One of the eager runs, or null if there is none.
+    stats::Estimate speedup;
     double payoffIterations = kNaN;  ///< Infinite if compiling never pays off.
 };
 

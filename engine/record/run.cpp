@@ -35,6 +35,33 @@ void addMachineFacts(Run& run, const Values& facts) {
     for (const auto& [key, value] : facts) run.machine.set(key, value);
 }
 
+void keepTurnsBefore(std::vector<Turns>& all, std::int64_t iteration) {
+    for (Turns& turns : all) {
+        std::size_t kept = 0;
+        for (std::int64_t end = turns.first; kept < turns.counts.size() && turns.counts[kept] <= iteration - end;
+             ++kept)
+            end += turns.counts[kept];
+        turns.counts.resize(kept);
+        turns.times.resize(std::min(kept, turns.times.size()));
+    }
+    std::erase_if(all, [](const Turns& turns) { return turns.counts.empty(); });
+}
+
+/// A turn whose iterations the run lacks, as in a file that was cut down by hand, is dropped.
+void timeTurns(Run& run) {
+    const std::int64_t warmup = run.config.get(opt::warmupIters).value_or(0);
+    std::erase_if(run.turns, [&](const Turns& turns) { return turns.first < warmup; });
+    keepTurnsBefore(run.turns, warmup + std::ssize(run.timed.ms));
+    for (Turns& turns : run.turns) {
+        auto start = run.timed.ms.cbegin() + (turns.first - warmup);
+        for (std::size_t index = 0; index < turns.counts.size(); start += turns.counts[index++]) {
+            if (index < turns.times.size()) continue;
+            const std::span<const double> ms(start, start + turns.counts[index]);
+            turns.times.push_back({stats::quantile(ms, 0.5), stats::sum(ms)});
+        }
+    }
+}
+
 /// An evaluation that is due at that very iteration will be made again.
 void goBackTo(Run& run, std::int64_t iteration) {
     run.warmup.keepFirst(static_cast<std::size_t>(iteration));
@@ -43,6 +70,7 @@ void goBackTo(Run& run, std::int64_t iteration) {
     std::erase_if(run.samples, [&](const Samples& each) { return each.iteration >= iteration; });
     std::erase_if(run.compilations, [&](const Compilation& each) { return each.iteration > iteration; });
     std::erase_if(run.resumes, [&](const Resume& each) { return each.iteration > iteration; });
+    keepTurnsBefore(run.turns, iteration);
     run.profile.reset();
     run.status = Status::Running;
     run.reason.clear();
@@ -84,6 +112,11 @@ struct Applier {
         reserve(run->timed, run->config.get(opt::nIterations).value_or(0));
     }
     void operator()(const Iteration& event) const { (event.warmup ? run->warmup : run->timed).append(event); }
+    void operator()(const Turn& event) const {
+        if (run->turns.empty() || run->turns.back().group != event.group)
+            run->turns.push_back({event.group, event.first});
+        run->turns.back().counts.push_back(event.count);
+    }
     void operator()(const Evaluation& event) const { run->evaluations.push_back(event); }
     void operator()(Samples event) const {
         if (!run->samples.empty()) run->samples.back().distribution.reset();
@@ -139,12 +172,6 @@ void Notes::retag(const std::vector<std::string>& removed, const std::vector<std
     }
 }
 
-double PhaseSeries::meanMs() const {
-    double total = 0;
-    for (const double each : ms) total += std::isnan(each) ? 0 : each;
-    return total / static_cast<double>(ms.size());
-}
-
 void Series::append(const Iteration& iteration) {
     for (PhaseSeries& phase : phases) phase.ms.push_back(kNaN);
     ms.push_back(iteration.ms);
@@ -192,6 +219,10 @@ void Run::replay(const EventSink& sink) const {
         }
     }
     resumeUpTo(made);
+    for (const Turns& taken : turns) {
+        for (std::int64_t first = taken.first; const std::int64_t count : taken.counts)
+            sink(Turn{taken.group, std::exchange(first, first + count), count});
+    }
     if (workers) sink(*workers);
     for (const Compilation& each : compilations) sink(each);
     for (const Evaluation& each : evaluations) sink(each);
@@ -232,6 +263,7 @@ void Run::summarize() {
     summary.meanTransitions = stats::mean(timed.transitions);
     summary.meanRows = stats::mean(timed.rows);
     summary.transitionsPerS = 1000 * summary.meanTransitions / summary.meanMs;
+    timeTurns(*this);
 }
 
 bool Run::isFullyTimed() const {

@@ -7,15 +7,13 @@
 #include <vector>
 
 #include "record/events.h"
+#include "stats/paired.h"
 
 namespace gfnprof {
 
 struct PhaseSeries {
     std::string name;
     std::vector<double> ms;  ///< NaN in an iteration without this phase.
-
-    /// The mean is over all iterations, also those without this phase.
-    double meanMs() const;
 };
 
 /// Each vector has an entry per iteration.
@@ -35,6 +33,14 @@ struct Resume {
     std::int64_t iteration = 0;
     std::string time;
     std::vector<double> warmupMs;
+};
+
+/// The successive turns that a run took in one group. A resumed run has been in several.
+struct Turns {
+    std::string group;
+    std::int64_t first = 0;  ///< Counts from 0, warm-up included.
+    std::vector<std::int64_t> counts;
+    std::vector<stats::TurnTime> times;  ///< `Run::summarize` gives each turn its entry.
 };
 
 /// A summary covers only the timed iterations.
@@ -83,6 +89,7 @@ struct Run {
     Series warmup;
     Series timed;
     Summary summary;
+    std::vector<Turns> turns;
     std::vector<Compilation> compilations;
     std::vector<Resume> resumes;
     std::optional<WorkerTotals> workers;

@@ -92,10 +92,12 @@ config::Request requestFor(const Run& run) {
         throw config::UsageError("The run " + run.id + " is not of gfnprof's own, so gfnprof cannot run it again.");
     config::Request request;
     for (const auto& [key, value] : run.config) request.set(key, {toText(value)});
+    // The preset would set again what the run had left unset. The others belong to its sweep or its machine.
+    const Keys leftOut{opt::preset, opt::python, opt::repeats, opt::precision, opt::maxSeconds};
     for (const auto& [key, value] : run.settings) {
         const config::Option* option = config::findOption(key);
-        // The preset would set again what the run had left unset. Its name and its trackers are that run's alone.
-        if (option == nullptr || key == opt::python || key == opt::preset || option->group == config::Group::Trackers)
+        // Its name and its trackers are that run's alone.
+        if (option == nullptr || std::ranges::count(leftOut, key) > 0 || option->group == config::Group::Trackers)
             continue;
         if (option->group != config::Group::Experiment || key == opt::checkpointPeriod)
             request.set(key, {toText(value)});

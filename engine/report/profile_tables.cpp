@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "config/schedule.h"
 #include "report/table_formats.h"
 
 namespace gfnprof::report {
@@ -177,13 +178,15 @@ std::string describeDiff(const std::vector<trace::Difference>& differences, bool
     return sentence + (baseSteps > 0 ? " The other" : " The base") + " marks no steps, so all of it counts as one.";
 }
 
-std::string describeProfile(const Profile& profile, bool isSeparatePass) {
+std::string describeProfile(const Profile& profile, const Run& run) {
     if (profile.steps <= 0) return {};
     const std::string steps =
         profile.traces.size() > 1
             ? text::counted(profile.steps, "step") + " in " + text::counted(std::ssize(profile.traces), "cycle")
             : (profile.steps == 1 ? "step " : "steps ") + text::span(profile.firstStep, profile.steps);
-    return "Sums over " + steps + (isSeparatePass ? " of a separate pass from the same seed" : "") +
+    // A run that lacks the setting was made when every pass started from the seed.
+    const bool startsFromSeed = run.settings.textOr(opt::profileFrom, "seed") == "seed";
+    return "Sums over " + steps + (run.isScript() ? "" : " of " + config::describePass(startsFromSeed)) +
            ", with the profiler's overhead.";
 }
 

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "record/events.h"
+#include "record/run.h"
 #include "report/table.h"
 #include "trace/diff.h"
 
@@ -35,7 +35,7 @@ std::string describeDiff(const std::vector<trace::Difference>& differences, bool
                          double otherSteps);
 
 /// Which steps a run's profile covers, as a sentence.
-std::string describeProfile(const Profile& profile, bool isSeparatePass);
+std::string describeProfile(const Profile& profile, const Run& run);
 std::string describeSteps(double steps);
 /// "3 keys without a quote, read anyway", one for each kind.
 std::vector<std::string> describeRepairs(const trace::Repairs& repairs);

@@ -35,7 +35,7 @@ void Runner::sweep(const std::vector<config::Case>& cases) {
         resumed_.wait(lock, [this] { return !paused_ || stopAll_; });
         if (isNewCase) stopCase_ = stopAll_;
     };
-    const auto onRunEnded = [&](Run run) {
+    const auto onRunEnded = [&](Run run, std::size_t /*position*/) {
         onOwnThread([this, kept = std::make_shared<Run>(std::move(run)), text = progress().caseText()] {
             Q_EMIT runEnded(kept, text);
         });

@@ -26,9 +26,9 @@ public:
     /// Does nothing while a sweep is running.
     void start(std::vector<config::Case> cases);
     void stop();
-    /// Stops the current case, and goes on with the next.
+    /// Stops the cases that are under way, and goes on with the next. Their automatic repeats end too.
     void skip();
-    /// A case pauses between iterations.
+    /// The sweep pauses between rounds.
     void setPaused(bool paused);
 
     const Backend& backend() const { return *backend_; }

@@ -1,1 +1,1 @@
-gfnprof_library(sweep PUBLIC gfnprof::report gfnprof::backends gfnprof::trackers PRIVATE nlohmann_json::nlohmann_json)
+gfnprof_library(sweep PUBLIC gfnprof::compare gfnprof::backends gfnprof::trackers PRIVATE nlohmann_json::nlohmann_json)

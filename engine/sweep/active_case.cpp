@@ -29,7 +29,8 @@ ActiveCase::ActiveCase(config::Case toRun, std::optional<Run> earlier, Backend& 
     : case_(std::move(toRun)),
       stop_(&stop),
       recorder_(library, std::move(listener)),
-      planned_(case_.config[opt::warmupIters] + case_.config[opt::nIterations]) {
+      warmup_(case_.config[opt::warmupIters]),
+      planned_(warmup_ + case_.config[opt::nIterations]) {
     case_.folder = library.folder() / case_.id;
     case_.config = backend.resolve(case_.config);
     resolvePinning(case_);
@@ -59,7 +60,7 @@ void ActiveCase::open(std::optional<Run> earlier, Backend& backend, Trackers* tr
     // Going back to the checkpoint waits for this, so that a backend that cannot start costs no iteration.
     onFirstEvent_ = [this, resumes, trackers, machine = resumes ? backend.machine(case_.config) : Values()] {
         if (resumes) recorder_.resume(done_, case_.settings, machine);
-        if (trackers != nullptr) trackers->send(case_.folder, case_.settings);
+        if (trackers != nullptr) trackers->send(case_.folder, case_.settings, case_.place);
     };
     session_ = backend.open(case_, *stop_, [this](Event event) { receive(std::move(event)); });
     if (done_ > 0) rehearse();
@@ -71,7 +72,7 @@ void ActiveCase::receive(Event event) {
     if (rehearsal_ && iteration != nullptr) rehearsal_->ms.push_back(iteration->ms);
     if (rehearsal_ && (iteration != nullptr || std::holds_alternative<Compilation>(event))) return;
     if (iteration != nullptr) {
-        iteration->warmup = done_ < case_.config[opt::warmupIters];
+        iteration->warmup = done_ < warmup_;
         trainingSeconds_ += iteration->ms / 1000;
         ++done_;
     }
@@ -88,7 +89,7 @@ void ActiveCase::rehearse() {
     const auto readCheckpoint = [this] { return Checkpoints(case_.folder).read(done_); };
     session_->restore(readCheckpoint);
     rehearsal_.emplace();
-    const std::int64_t count = done_ < planned_ ? std::min(done_, case_.config[opt::warmupIters]) : 0;
+    const std::int64_t count = done_ < planned_ ? std::min(done_, warmup_) : 0;
     for (std::int64_t made = 0; made < count && !*stop_; ++made) session_->advance(done_ + made, 1, true);
     session_->restore(readCheckpoint);
     receive(std::exchange(rehearsal_, std::nullopt).value_or(Rehearsal()));
@@ -96,8 +97,31 @@ void ActiveCase::rehearse() {
 }
 
 void ActiveCase::advance(std::int64_t count) {
+    const std::int64_t first = done_;
     const std::int64_t target = done_ + std::min(count, planned_ - done_);
     while (canAdvance() && done_ < target) attempt([&] { advanceTowards(target); });
+    if (!case_.group.empty() && first >= warmup_ && done_ > first)
+        attempt([&] { recorder_.record(Turn{case_.group, first, done_ - first}); });
+}
+
+void ActiveCase::keepToCore(int core) {
+    // The record has what a child has made of `auto`.
+    const Values& config = recorder_.run().config;
+    if (session_ && config[opt::device] == "cpu" && config[opt::threads] == 1 && config[opt::rolloutWorkers] == 0)
+        session_->keepToCore(core);
+}
+
+void ActiveCase::endForLackOfTime() {
+    if (!canAdvance()) return;
+    const std::string cause = "the time that --max-seconds gives was up after ";
+    if (done_ <= warmup_) {
+        whyShort_ = cause + text::grouped(done_) + " of " + text::counted(warmup_, "warm-up iteration");
+        return;
+    }
+    whyShort_ = cause + text::grouped(done_ - warmup_) + " of " + text::counted(planned_ - warmup_, "timed iteration");
+    planned_ = done_;
+    // Later iterations take longer, so this must not pass for a repeat of the whole case.
+    attempt([&] { recorder_.record(Described{{{std::string(opt::nIterations), done_ - warmup_}}}); });
 }
 
 /// Does what is due now, and trains until something else is.
@@ -116,8 +140,7 @@ void ActiveCase::advanceTowards(std::int64_t target) {
         session_->evaluate(done_, trainingSeconds_, samples);
         lastEvaluationWasSlow_ = std::chrono::steady_clock::now() - start >= std::chrono::seconds(1);
     }
-    const std::int64_t warmup = case_.config[opt::warmupIters];
-    session_->advance(done_, (done_ < warmup ? std::min(target, warmup) : target) - done_, done_ < warmup);
+    session_->advance(done_, (done_ < warmup_ ? std::min(target, warmup_) : target) - done_, done_ < warmup_);
 }
 
 void ActiveCase::saveCheckpoint() {
@@ -128,6 +151,7 @@ void ActiveCase::saveCheckpoint() {
 }
 
 Run ActiveCase::close() {
+    isClosed_ = true;
     const bool isComplete = done_ == planned_;
     const bool keepsCheckpoints = case_.settings.has(opt::runId);
     const double peakMb = session_ ? session_->peakMemoryMb() : kNaN;
@@ -137,13 +161,15 @@ Run ActiveCase::close() {
         if (case_.settings[opt::checkpointPeriod] > 0 && (!isComplete || keepsCheckpoints)) saveCheckpoint();
         if (isComplete || !lastEvaluationWasSlow_) session_->evaluate(done_, trainingSeconds_, true);
         isProfiling = isComplete && case_.settings[opt::profile];
-        if (isProfiling) session_->profile();
+        if (isProfiling) session_->profile(done_);
     });
     session_.reset();
 
     Finished end = end_.value_or(Finished{isComplete ? Status::Completed : Status::Stopped});
     if (end.status != Status::Failed) end.peakRssMb = peakMb;
-    if (end.status == Status::Stopped && isComplete) {
+    if (!end_ && !whyShort_.empty()) {
+        end.reason = whyShort_;
+    } else if (end.status == Status::Stopped && isComplete) {
         end.reason =
             std::string("stopped ") + (isProfiling ? "in the profiling pass, " : "") + "after all timed iterations";
     } else if (end.status == Status::Stopped) {

@@ -17,9 +17,20 @@ public:
     ActiveCase(const ActiveCase&) = delete;
     ActiveCase& operator=(const ActiveCase&) = delete;
 
+    const config::Case& toRun() const { return case_; }
+    std::int64_t done() const { return done_; }
+    bool hasEnded() const { return end_.has_value(); }
+    bool isClosed() const { return isClosed_; }
+    bool primesTurns() const { return session_ && session_->primesTurns(); }
+    /// Has no effect on a case that has use for more than one core.
+    void keepToCore(int core);
+
     bool canAdvance() const { return !end_ && done_ < planned_ && !*stop_; }
-    /// Makes up to `count` iterations, with the checkpoints and evaluations that are due before each.
+    /// Makes up to `count` iterations, with the checkpoints and evaluations that are due before each. In a group, timed
+    /// ones are recorded as a turn.
     void advance(std::int64_t count);
+    /// Makes the iterations so far all that are asked for, or stops the case if none of them is timed.
+    void endForLackOfTime();
     /// Saves, evaluates and profiles as the case asks, and ends the run. With iterations left, the run is stopped.
     Run close();
 
@@ -39,11 +50,14 @@ private:
     std::optional<Rehearsal> rehearsal_;  ///< Collects the iterations while there is one.
     std::optional<Finished> end_;
     std::unique_ptr<Session> session_;
+    std::int64_t warmup_;
     std::int64_t planned_;
+    std::string whyShort_;  ///< Is the reason of a run that has ended for lack of time.
     std::int64_t done_ = 0;
     std::int64_t checkpointedAt_ = 0;
     double trainingSeconds_ = 0;
     bool lastEvaluationWasSlow_ = false;
+    bool isClosed_ = false;
 };
 
 }  // namespace gfnprof

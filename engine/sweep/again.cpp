@@ -33,7 +33,10 @@ std::vector<config::Case> casesToResume(std::span<const Run* const> runs, const 
         library.require(run->id);
         config::Case& toRun = cases.emplace_back(caseFor(*run, python));
         toRun.id = run->id;
-        if (run->settings.has(opt::runId)) toRun.settings.set(opt::runId, run->settings.textOr(opt::runId));
+        // Runs of one sweep and repeat take turns again.
+        for (const auto key : Keys{opt::runId, opt::sweep, opt::repeat}) {
+            if (const Value* value = run->settings.find(key)) toRun.settings.set(key, *value);
+        }
     }
     if (cases.empty())
         throw std::runtime_error("Only a run that was stopped or interrupted, or has failed, can be resumed.");

@@ -75,7 +75,30 @@ void requireSameRun(const std::string& runId, const config::Case& toRun, const L
     if (const auto other = config::firstDifference(start.config, toRun.config)) refuseRunId(runId, *other);
 }
 
+/// Gives the library's runs that an earlier sweep of this run id added to its cases.
+std::vector<std::string> addedRunsOf(const std::string& runId, const Library& library) {
+    std::vector<std::string> ids = library.names();
+    std::erase_if(ids, [&](const std::string& id) {
+        const std::string last = id.substr(id.rfind('-') + 1);
+        if (!id.starts_with(runId + "-") || !(last.starts_with('r') || last.starts_with('b'))) return true;
+        try {
+            return readStart(library.journalOf(id)).settings.textOr(opt::runId) != runId;
+        } catch (const FileError&) {
+            return true;  // Whose it is cannot be known.
+        }
+    });
+    return ids;
+}
+
 }  // namespace
+
+std::string idOfAutomaticRepeat(const std::string& id, std::int64_t repeat) {
+    return id.empty() ? id : id + "-r" + std::to_string(repeat + 1);
+}
+
+std::string idOfBaselineCopy(const std::string& id, int copy) {
+    return id.empty() ? id : id + "-b" + std::to_string(copy);
+}
 
 std::filesystem::path sweepFolder(const Library& library, const std::string& runId) {
     return library.folder() / ".sweeps" / runId;
@@ -116,10 +139,13 @@ void claimRunId(const config::Request& request, const std::vector<config::Case>&
     for (const auto once : Keys{opt::doNotLoadCheckpoint, opt::logLevel, opt::quiet}) words.erase(std::string(once));
     makeFolder(sweepFolder(library, runId));
     writeSweepFile(optionsFile(library, runId), config::Request(words));
-    for (const config::Case& toRun : cases) {
-        if (!request[opt::doNotLoadCheckpoint] || !library.contains(toRun.id)) continue;
-        deleteRun(library, toRun.id);
-        log::info("Deleted the earlier " + toRun.id + ", which the library's bin keeps for 30 days");
+    if (!request[opt::doNotLoadCheckpoint]) return;
+    std::vector<std::string> ids = addedRunsOf(runId, library);
+    for (const config::Case& toRun : cases) ids.push_back(toRun.id);
+    for (const std::string& id : ids) {
+        if (!library.contains(id)) continue;
+        deleteRun(library, id);
+        log::info("Deleted the earlier " + id + ", which the library's bin keeps for 30 days");
     }
 }
 

@@ -15,6 +15,10 @@ inline bool isDone(Status status) {
     return status == Status::Completed || status == Status::Skipped;
 }
 
+/// Give the id of a run that the sweep adds to the one called `id`. They are empty if that is. `repeat` counts from 0.
+std::string idOfAutomaticRepeat(const std::string& id, std::int64_t repeat);
+std::string idOfBaselineCopy(const std::string& id, int copy);
+
 /// Where the library keeps what belongs to a whole sweep.
 std::filesystem::path sweepFolder(const Library& library, const std::string& runId);
 

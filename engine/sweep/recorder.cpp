@@ -13,6 +13,7 @@ void Recorder::begin(const Started& started) {
     publish(started);
     log::info("Started " + name());
     journal_ = library_.begin(started);
+    // Followers may know an earlier run of a chosen id, and take it to be over.
     if (started.settings.has(opt::runId)) library_.giveNotice(started.id);
 }
 
@@ -80,7 +81,7 @@ void Recorder::publish(const Event& event) {
     if (const auto* message = std::get_if<Message>(&event)) log::info(message->text);
     if (const auto* cycle = std::get_if<Profile>(&event)) {
         const auto rows = static_cast<std::size_t>(run_.settings[opt::profileTableSize]);
-        log::info("Profiled " + name() + ". " + report::describeProfile(*cycle, true) +
+        log::info("Profiled " + name() + ". " + report::describeProfile(*cycle, run_) +
                   report::topTables(*cycle, rows));
     }
     if (listener_) listener_(run_.id, event);

@@ -171,13 +171,17 @@ std::size_t taskIndex(const Tasks& tasks) {
 
 std::int64_t progressOf(const std::vector<config::Case>& cases, const Library& library) {
     std::int64_t progress = 0;
-    for (const config::Case& toRun : cases) {
+    const auto add = [&](const std::string& id) {
         try {
-            const std::vector<std::int64_t> checkpoints = Checkpoints(library.folder() / toRun.id).all();
-            progress +=
-                (checkpoints.empty() ? 0 : checkpoints.front()) + (isDone(library.load(toRun.id).status) ? 1 : 0);
+            const std::vector<std::int64_t> checkpoints = Checkpoints(library.folder() / id).all();
+            progress += (checkpoints.empty() ? 0 : checkpoints.front()) + (isDone(library.load(id).status) ? 1 : 0);
         } catch (const FileError&) {  // NOLINT(bugprone-empty-catch): it has not begun, or cannot go on
         }
+    };
+    for (const config::Case& toRun : cases) {
+        add(toRun.id);
+        for (std::int64_t repeat = 1; library.contains(idOfAutomaticRepeat(toRun.id, repeat)); ++repeat)
+            add(idOfAutomaticRepeat(toRun.id, repeat));
     }
     return progress;
 }

@@ -2,57 +2,161 @@
 
 #include <algorithm>
 #include <chrono>
+#include <deque>
+#include <utility>
 
 #include "base/log.h"
 #include "base/text.h"
 #include "config/same_case.h"
 #include "sweep/naming.h"
+#include "sweep/repeats.h"
+#include "sweep/rounds.h"
 
 namespace gfnprof {
 namespace {
 
-/// A case trains for about this long at a time, and can be paused or stopped in between.
-constexpr std::chrono::duration<double> kStretch(0.05);
+class Sweep {
+public:
+    Sweep(Backend& backend, const Library& library, const std::atomic<bool>& stop, const SweepHooks& hooks)
+        : backend_(&backend), library_(&library), stop_(&stop), hooks_(&hooks) {}
 
-void train(ActiveCase& active, const SweepHooks& hooks) {
-    for (double count = 1; active.canAdvance();) {
-        const auto start = std::chrono::steady_clock::now();
-        active.advance(static_cast<std::int64_t>(count));
-        count = std::clamp(count * (kStretch / (std::chrono::steady_clock::now() - start)), 1.0, 8 * count);
-        if (hooks.waitWhilePaused) hooks.waitWhilePaused(false);
+    bool run(const std::vector<config::Case>& cases) {
+        std::vector<Repeats> groups;
+        for (CaseGroup& group : groupCases(cases)) groups.emplace_back(std::move(group), cases.size());
+        // Repeats vary slowest, so that those of one group are spread over the whole sweep.
+        for (bool hasMore = true; std::exchange(hasMore, false);) {
+            for (Repeats& group : groups) {
+                const std::optional<PlannedCases> repeat = group.next();
+                if (repeat && !runRepeat(*repeat, group, groups.size() > 1)) return false;
+                hasMore = hasMore || repeat;
+            }
+        }
+        return !wasStopped_;
     }
-}
+
+    std::int64_t alreadyDone() const { return alreadyDone_; }
+
+private:
+    using Clock = std::chrono::steady_clock;
+
+    /// A case that is to be opened, with the run that it goes on with.
+    struct Waiting {
+        PlannedCase planned;
+        std::optional<Run> earlier;
+    };
+
+    /// Leaves out the pauses.
+    double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+
+    void waitWhilePaused(bool isNewCase) {
+        const auto before = Clock::now();
+        if (hooks_->waitWhilePaused) hooks_->waitWhilePaused(isNewCase);
+        start_ += Clock::now() - before;
+    }
+
+    /// Says whether the sweep goes on.
+    bool runRepeat(const PlannedCases& repeat, Repeats& group, bool isInMatrix) {
+        const double start = seconds();
+        const bool prefersEager = isInMatrix || repeat.front().toRun.settings.textOr(opt::interface) == "window";
+        const std::vector<PlannedCases> parts = partsThatFit(repeat, *backend_, prefersEager);
+        for (auto left = static_cast<double>(parts.size()); const PlannedCases& part : parts) {
+            waitWhilePaused(true);
+            if (*stop_) return false;
+            const double share = (start + group.secondsAllowed() - seconds()) / left--;
+            runPart(part, group, seconds() + share);
+        }
+        group.noteEnd(seconds() - start);
+        return true;
+    }
+
+    void runPart(const PlannedCases& part, Repeats& group, double deadline) {
+        const ScratchFolder scratch;
+        const Values& settings = part.front().toRun.settings;
+        const Library home = settings[opt::testRun] ? Library(scratch.path()) : *library_;
+        std::vector<Waiting> waiting = withoutDone(part, home, group);
+        const auto canRun = [](const Waiting& entry) { return entry.planned.canRun(); };
+        const std::string groupName = std::ranges::count_if(waiting, canRun) > 1 ? newRunId() : "";
+
+        std::deque<ActiveCase> opened;
+        std::vector<ActiveCase*> players;
+        const auto closeEach = [&](bool onlyEnded) {
+            for (std::size_t place = 0; place < opened.size(); ++place) {
+                ActiveCase& active = opened[place];
+                if (!active.isClosed() && (!onlyEnded || active.hasEnded()))
+                    passOn(waiting[place].planned, active.close(), group);
+            }
+        };
+        for (auto& [planned, earlier] : waiting) {
+            if (*stop_) break;
+            planned.toRun.group = groupName;
+            planned.toRun.place = opened.size();
+            ActiveCase& active = opened.emplace_back(planned.toRun, std::move(earlier), *backend_, home, *stop_,
+                                                     hooks_->listener, hooks_->trackers);
+            if (!active.hasEnded()) players.push_back(&active);
+            closeEach(true);
+        }
+        const auto seed = part.front().toRun.config[opt::seed] + (1'000'003 * settings.get(opt::repeat).value_or(0));
+        playRounds(players, static_cast<std::uint32_t>(seed), [&] {
+            if (!*stop_) closeEach(true);
+            waitWhilePaused(false);
+            if (seconds() < deadline) return true;
+            for (ActiveCase* player : players) player->endForLackOfTime();
+            return false;
+        });
+        closeEach(false);
+        wasStopped_ |= *stop_ && opened.size() < waiting.size();
+    }
+
+    /// Passes on the runs that are done already. Gives the other cases their ids, and the runs that they go on with.
+    std::vector<Waiting> withoutDone(const PlannedCases& part, const Library& home, Repeats& group) {
+        std::vector<Waiting> waiting;
+        for (PlannedCase planned : part) {
+            config::Case& toRun = planned.toRun;
+            if (toRun.id.empty()) toRun.id = newRunId();
+            if (!toRun.settings.has(opt::sweep)) toRun.settings.set(opt::sweep, id_);
+            std::optional<Run> run = home.find(toRun.id);
+            // One that was cut short for lack of time began with the options that are asked for.
+            if (run && isDone(run->status) &&
+                !config::firstDifference(readStart(home.journalOf(run->id)).config, toRun.config)) {
+                log::info(toRun.id + " is already " + toText(run->status));
+                if (hooks_->listener) run->replay(std::bind_front(hooks_->listener, run->id));
+                ++alreadyDone_;
+                passOn(planned, std::move(*run), group);
+            } else {
+                waiting.push_back({std::move(planned), std::move(run)});
+            }
+        }
+        return waiting;
+    }
+
+    void passOn(const PlannedCase& planned, Run run, Repeats& group) {
+        wasStopped_ |= *stop_ && run.status == Status::Stopped;
+        group.noteRun(planned, run);
+        if (hooks_->onRunEnded) hooks_->onRunEnded(std::move(run), planned.position);
+    }
+
+    Backend* backend_;
+    const Library* library_;
+    const std::atomic<bool>* stop_;
+    const SweepHooks* hooks_;
+    std::string id_ = newRunId();
+    Clock::time_point start_ = Clock::now();
+    std::int64_t alreadyDone_ = 0;
+    bool wasStopped_ = false;
+};
 
 }  // namespace
 
-void runSweep(const std::vector<config::Case>& cases, Backend& backend, const Library& library,
+bool runSweep(const std::vector<config::Case>& cases, Backend& backend, const Library& library,
               const std::atomic<bool>& stop, const SweepHooks& hooks) {
-    const std::string sweepId = newRunId();
-    std::int64_t alreadyDone = 0;
-    for (config::Case toRun : cases) {
-        if (hooks.waitWhilePaused) hooks.waitWhilePaused(true);
-        if (stop) break;
-        if (toRun.id.empty()) toRun.id = newRunId();
-        if (!toRun.settings.has(opt::sweep)) toRun.settings.set(opt::sweep, sweepId);
-        const ScratchFolder scratch;
-        const Library home = toRun.settings[opt::testRun] ? Library(scratch.path()) : library;
-
-        std::optional<Run> run = home.find(toRun.id);
-        if (run && isDone(run->status) && !config::firstDifference(run->config, toRun.config)) {
-            log::info(toRun.id + " is already " + toText(run->status));
-            if (hooks.listener) run->replay(std::bind_front(hooks.listener, run->id));
-            ++alreadyDone;
-        } else {
-            ActiveCase active(std::move(toRun), std::move(run), backend, home, stop, hooks.listener, hooks.trackers);
-            train(active, hooks);
-            run = active.close();
-        }
-        if (hooks.onRunEnded) hooks.onRunEnded(std::move(*run));
+    Sweep sweep(backend, library, stop, hooks);
+    const bool cameToEnd = sweep.run(cases);
+    if (sweep.alreadyDone() > 0) {
+        log::warning(text::counted(sweep.alreadyDone(), "run") +
+                     " of this id had already finished: those figures are the earlier ones, and nothing was profiled "
+                     "or sent anew. --do-not-load-checkpoint starts afresh.");
     }
-    if (alreadyDone == 0) return;
-    log::warning(text::counted(alreadyDone, "run") +
-                 " of this id had already finished: those figures are the earlier ones, and nothing was profiled or "
-                 "sent anew. --do-not-load-checkpoint starts afresh.");
+    return cameToEnd;
 }
 
 }  // namespace gfnprof

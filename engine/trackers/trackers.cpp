@@ -5,6 +5,7 @@
 #include <condition_variable>
 #include <deque>
 #include <mutex>
+#include <span>
 #include <thread>
 
 #include "backends/python.h"
@@ -23,6 +24,9 @@ using namespace std::chrono_literals;
 constexpr std::array kBackOff{1s, 2s, 4s};
 /// One child sends up to this many runs, since it takes seconds to start.
 constexpr std::size_t kRunsPerChild = 100;
+
+/// A child follows one run at a time, so up to this many runs of a group get a child each.
+constexpr std::size_t kLanes = 5;
 
 bool asksFor(const Values& settings, const std::string& tracker) {
     return tracker == "wandb" ? settings.textOr(tracker) == "on" : settings.has(tracker);
@@ -154,8 +158,10 @@ private:
 };
 
 Trackers::Trackers() {
-    senders_.push_back(std::make_unique<Sender>("wandb", "Weights & Biases"));
-    senders_.push_back(std::make_unique<Sender>("tensorboard", "TensorBoard"));
+    for (std::size_t lane = 0; lane < kLanes; ++lane) {
+        senders_.push_back(std::make_unique<Sender>("wandb", "Weights & Biases"));
+        senders_.push_back(std::make_unique<Sender>("tensorboard", "TensorBoard"));
+    }
 }
 
 Trackers::~Trackers() = default;
@@ -164,8 +170,10 @@ bool Trackers::areAskedFor(const Values& settings) {
     return asksFor(settings, "wandb") || asksFor(settings, "tensorboard");
 }
 
-void Trackers::send(const std::filesystem::path& folder, const Values& settings) {
-    for (const auto& sender : senders_) sender->add(folder, settings);
+void Trackers::send(const std::filesystem::path& folder, const Values& settings, std::size_t place) {
+    const std::size_t perLane = senders_.size() / kLanes;
+    for (const auto& sender : std::span(senders_).subspan(perLane * (place % kLanes), perLane))
+        sender->add(folder, settings);
 }
 
 void Trackers::send(const Run& run, const Values& settings) {

@@ -23,7 +23,8 @@ public:
     static bool areAskedFor(const Values& settings);
 
     /// To the trackers that `settings` ask for, as the run in the folder grows. Returns at once, on any thread.
-    void send(const std::filesystem::path& folder, const Values& settings);
+    /// Runs that grow at the same time have different places.
+    void send(const std::filesystem::path& folder, const Values& settings, std::size_t place = 0);
     /// As it is now. Throws FileError.
     void send(const Run& run, const Values& settings);
 

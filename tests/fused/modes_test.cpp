@@ -29,7 +29,7 @@ class ModesTest : public QObject {
         const QTemporaryDir folder;
         const Library library(folder.path().toStdString());
         const std::atomic<bool> stop = false;
-        runSweep(requestOf(options).cases(), *makeNativeBackend(), library, stop);
+        runSweep(requestOf(options + " turns=off").cases(), *makeNativeBackend(), library, stop);
         return library.list().runs;
     }
 

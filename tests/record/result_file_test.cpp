@@ -111,7 +111,7 @@ private Q_SLOTS:
         QVERIFY(!EagerRuns(pointersTo(runs)).versus(runs[0]));
         runs.push_back(runOf("eager", "", {12, 12}));
         const VersusEager versus = EagerRuns(pointersTo(runs)).versus(runs[0]).value_or(VersusEager{});
-        QCOMPARE(versus.speedup, 6.0);
+        QCOMPARE(versus.speedup.value, 6.0);
         QCOMPARE(versus.payoffIterations, 10.0);
     }
 
@@ -125,7 +125,7 @@ private Q_SLOTS:
         QCOMPARE(compare::differingOptions(comparison.rows.at(1)), std::vector<std::string>{"grad_clip 1 → 2"});
         QCOMPARE(compare::differingOptions(comparison.rows.at(2)), std::vector<std::string>{"compile eager → step"});
         QCOMPARE(labelsOf({runs[0], runs[3]}), "eager | step");
-        QCOMPARE(versusEager(std::array<const Run*, 2>{runs.data(), &runs[3]})[1].speedup, 6.0);
+        QCOMPARE(versusEager(std::array<const Run*, 2>{runs.data(), &runs[3]})[1].speedup.value, 6.0);
 
         // A script's options are its own, whatever they are called.
         for (Run& run : runs) run.config.set(opt::backend, "script");

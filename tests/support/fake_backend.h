@@ -14,6 +14,7 @@ public:
     std::vector<DeviceInfo> devices() const override { return {{"cpu", "Test CPU"}, {"cuda", "", "no driver"}}; }
     Values resolve(Values config) const override { return config; }
     Values machine(const Values& /*config*/) const override { return {{"cpu", "Test CPU"}}; }
+    double memoryShare(const Values& /*config*/) const override { return shareOfMemory; }
     std::unique_ptr<Session> open(const config::Case& toRun, const std::atomic<bool>& /*stop*/,
                                   EventSink sink) override {
         sink(Prepared{});
@@ -22,6 +23,7 @@ public:
 
     /// What its sessions were told, such as "warm 0+2", "train 2+8" or "evaluate 10 sampling".
     std::vector<std::string> calls;
+    double shareOfMemory = 0;
 
 private:
     class FakeSession : public Session {
@@ -41,9 +43,10 @@ private:
             return {};
         }
         void restore(const std::function<TensorFile()>& read) override { note("restore " + read().text("iteration")); }
-        void profile() override { note("profile"); }
+        void profile(std::int64_t /*done*/) override { note("profile"); }
         double peakMemoryMb() const override { return kNaN; }
         bool evaluatesSlowly() const override { return false; }
+        bool primesTurns() const override { return true; }
 
     private:
         void note(std::string call) const { backend_->calls.push_back(std::move(call)); }

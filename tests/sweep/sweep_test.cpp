@@ -47,7 +47,7 @@ private Q_SLOTS:
             stop_ = true;
             return Iteration{false, 1, 0};
         };
-        QCOMPARE(outcomes("loss=tb,db warmup_iters=0", script), QStringList{"stopped 1 stopped aft"});
+        QCOMPARE(outcomes("loss=tb,db warmup_iters=0 turns=off", script), QStringList{"stopped 1 stopped aft"});
     }
 
     void theSweepSaysWhenToEvaluateSaveAndProfile() {
@@ -81,16 +81,17 @@ private Q_SLOTS:
         const QTemporaryDir folder;
         const Library library(folder.path().toStdString());
         const auto backend = makeBackend();
-        config::Request request =
-            requestOf("backend=native,torchgfn env=line isolate=off warmup_iters=3 n_iterations=9");
+        config::Request request = requestOf("backend=native,torchgfn env=line turns=off warmup_iters=3 n_iterations=9");
         request.set(opt::python, {GFNPROF_TEST_PYTHON});
         std::vector<config::Case> cases = request.cases();
         // Two more native cases join them: another in this process, and one in a child.
         for (const char* options : {"env=line compile=step threads=2", "env=bitseq_mlp isolate=on"})
-            cases.push_back(requestOf(options + std::string(" warmup_iters=3 n_iterations=9")).cases().front());
+            cases.push_back(
+                requestOf(options + std::string(" turns=off warmup_iters=3 n_iterations=9")).cases().front());
         stop_ = false;
         std::vector<Run> alone;
-        runSweep(cases, *backend, library, stop_, {.onRunEnded = [&](Run run) { alone.push_back(std::move(run)); }});
+        runSweep(cases, *backend, library, stop_,
+                 {.onRunEnded = [&](Run run, std::size_t /*position*/) { alone.push_back(std::move(run)); }});
 
         std::string order;
         const auto noteIteration = [&](const std::string& id, const Event& event) {

@@ -8,14 +8,14 @@ namespace gfnprof::ui {
 namespace {
 
 /// For bars too thin to hold their phases' names.
-QString sharedOrder(const ShownRuns& runs) {
-    const auto orderOf = [](const ShownRun& shown) {
+QString sharedOrder(const std::vector<PhaseChart::Bar>& bars) {
+    const auto orderOf = [](const PhaseChart::Bar& bar) {
         QStringList names;
-        for (const PhaseSeries& phase : shown.run->timed.phases) names << qt(phase.name);
+        for (const PhaseTime& phase : bar.phases) names << qt(phase.name);
         return names.join(", ");
     };
-    const QString order = orderOf(runs.front());
-    return std::ranges::count(runs, order, orderOf) == std::ssize(runs) ? ": " + order : "; hover for the phases";
+    const QString order = orderOf(bars.front());
+    return std::ranges::count(bars, order, orderOf) == std::ssize(bars) ? ": " + order : "; hover for the phases";
 }
 
 }  // namespace
@@ -27,21 +27,22 @@ PhaseChart::PhaseChart(QWidget* parent) : Plot(parent) {
     yAxis->grid()->setVisible(false);
 }
 
-void PhaseChart::addBar(const ShownRun& shown, double row, double rowPixels, double barPixels) {
+void PhaseChart::addBar(const Bar& bar, double row, double rowPixels, double barPixels) {
     const Theme colors = theme();
     const QFontMetrics metrics(colors.font);
-    const double totalMs = stats::mean(shown.run->timed.ms);
+    double totalMs = 0;
+    for (const PhaseTime& phase : bar.phases) totalMs += phase.ms;
     double from = 0;
     std::size_t shade = 0;
-    for (const PhaseSeries& phase : shown.run->timed.phases) {
-        const double ms = phase.meanMs();
+    for (const PhaseTime& phase : bar.phases) {
+        const double ms = phase.ms;
         const double share = 100 * ms / totalMs;
         if (!std::isfinite(share)) continue;
         auto* box = new QCPItemRect(this);
         box->topLeft->setCoords(from, row - 0.38);
         box->bottomRight->setCoords(from + share, row + 0.38);
         box->setPen(QPen(colors.background));
-        box->setBrush(withAlpha(colors.seriesColor(shown.slot), std::array{130, 60, 105, 35}.at(shade++ % 4)));
+        box->setBrush(withAlpha(colors.seriesColor(bar.slot), std::array{130, 60, 105, 35}.at(shade++ % 4)));
 
         for (const QString& caption :
              {qt(phase.name) + " " + number(ms), qt(phase.name), qt(phase.name).left(3) + "."}) {
@@ -55,18 +56,16 @@ void PhaseChart::addBar(const ShownRun& shown, double row, double rowPixels, dou
             break;
         }
         segments_.push_back({row, from, from + share,
-                             QString("%1\n%2: %3 ms on average, %4% of the time")
-                                 .arg(shown.label, qt(phase.name), number(ms), number(share))});
+                             QString("%1\n%2: %3 ms, %4% of a typical iteration")
+                                 .arg(bar.label, qt(phase.name), number(ms), number(share))});
         from += share;
     }
 }
 
 void PhaseChart::build() {
     segments_.clear();
-    ShownRuns phased;
-    std::ranges::copy_if(runs_, std::back_inserter(phased),
-                         [](const ShownRun& shown) { return !shown.run->timed.phases.empty(); });
-    phased = newestRepeats(phased);
+    std::vector<Bar> phased = bars_;
+    std::erase_if(phased, [](const Bar& bar) { return bar.phases.empty(); });
     if (phased.empty()) {
         showNote("Phases appear with the first timed iteration.\nA CUDA graph or a compiled Python step has none.");
         return;
@@ -89,7 +88,7 @@ void PhaseChart::build() {
         addBar(phased[row], static_cast<double>(row), rowPixels, width() - labelPixels - 36);
     const bool hasLabels = 0.8 * rowPixels >= metrics.ascent();
     const QString which = fitting < cases ? QString("last %1 of %2 cases, ").arg(fitting).arg(cases) : "";
-    xAxis->setLabel(which + "% of the time" + (hasLabels ? "; labels in mean ms" : sharedOrder(phased)));
+    xAxis->setLabel(which + "% of a typical iteration" + (hasLabels ? "; labels in ms" : sharedOrder(phased)));
     yAxis->setTicker(names);
     xAxis->setRange(0, 100);
     yAxis->setRange(-0.5, rows - 0.5);

@@ -5,11 +5,17 @@
 
 namespace gfnprof::ui {
 
-/// A bar per run: each phase's share of the timed iterations, labelled with its mean in ms.
+/// A bar per case: each phase's share of a typical iteration, labelled with its ms.
 class PhaseChart : public Plot {
 public:
+    struct Bar {
+        QString label;
+        int slot = 0;
+        std::vector<PhaseTime> phases;
+    };
+
     explicit PhaseChart(QWidget* parent = nullptr);
-    void setRuns(ShownRuns runs) { runs_ = std::move(runs); }
+    void setBars(std::vector<Bar> bars) { bars_ = std::move(bars); }
 
 protected:
     void build() override;
@@ -23,9 +29,9 @@ private:
         QString description;
     };
 
-    void addBar(const ShownRun& shown, double row, double rowPixels, double barPixels);
+    void addBar(const Bar& bar, double row, double rowPixels, double barPixels);
 
-    ShownRuns runs_;
+    std::vector<Bar> bars_;
     std::vector<Segment> segments_;
 };
 

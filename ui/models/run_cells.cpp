@@ -18,8 +18,8 @@ constexpr std::array<std::pair<const char*, const char*>, RunListModel::ColumnCo
     {"Device", "Where it trained"},
     {"Options", "Its tags, and the options that are not at their defaults"},
     {"Status", "How it ended, and why"},
-    {"Median ms", "Of the timed iterations"},
-    {"vs eager", "The median of an eager run with the same options on the same machine, over this run's"},
+    {"Median ms", "Of this run's timed iterations"},
+    {"vs eager", "The speed-up of this run's case over the eager one, from all repeats of its sweep"},
     {"Transitions", "Mean per timed iteration"},
     {"Started", "In local time"},
 }};

@@ -92,7 +92,11 @@ void RunListModel::tickAlso(const std::vector<std::string>& ids) {
 void RunListModel::tickArrival(const std::string& id, int mostTicked) {
     const Entry* entry = rowOf_.contains(id) ? &entries_[rowOf_.at(id)] : nullptr;
     if (entry == nullptr || entry->ticked || entry->run->status == Status::Skipped) return;
-    if (std::ranges::count(entries_, true, &Entry::ticked) >= mostTicked) untickAll();
+    const bool isRepeat = entry->run->settings.get(opt::repeat).value_or(0) > 0;
+    const auto counts = [](const Entry& other) {
+        return other.ticked && other.run->settings.get(opt::repeat).value_or(0) == 0;
+    };
+    if (!isRepeat && std::ranges::count_if(entries_, counts) >= mostTicked) untickAll();
     tickAlso({id});
 }
 
@@ -201,7 +205,7 @@ int RunListModel::columnCount(const QModelIndex& parent) const {
 
 QVariant RunListModel::sortKey(const Entry& entry, int column) const {
     if (column != Speedup) return runCellKey(*entry.run, column);
-    if (!entry.speedup) entry.speedup = versusEagerOf(*entry.run).value_or(VersusEager{}).speedup;
+    if (!entry.speedup) entry.speedup = versusEagerOf(*entry.run).value_or(VersusEager{}).speedup.value;
     return *entry.speedup;
 }
 

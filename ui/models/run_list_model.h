@@ -29,7 +29,8 @@ public:
     void untickAll() { tickOnly({}); }
     void tickOnly(const std::vector<std::string>& ids);
     void tickAlso(const std::vector<std::string>& ids);
-    /// Ticks a run that has just begun, unless it was skipped. If `mostTicked` are ticked already, it replaces them.
+    /// Ticks a run that has just begun, unless it was skipped. If `mostTicked` cases are ticked already, a new case
+    /// replaces them.
     void tickArrival(const std::string& id, int mostTicked);
     /// Ticks every run of the sweep that the given row belongs to, and no other.
     void tickSweepOf(int row);
@@ -41,7 +42,6 @@ public:
     RunSnapshot snapshot(bool withRunning = true) const;
     const Run& runAt(int row) const { return *entries_.at(row).run; }
     std::vector<const Run*> find(const std::vector<std::string>& ids) const;
-    std::optional<VersusEager> versusEagerOf(const Run& run) const;
 
     int rowCount(const QModelIndex& parent = {}) const override;
     int columnCount(const QModelIndex& parent = {}) const override;
@@ -72,6 +72,7 @@ private:
 
     void tickingChanged();
     void allChanged();
+    std::optional<VersusEager> versusEagerOf(const Run& run) const;
     QVariant sortKey(const Entry& entry, int column) const;
 
     std::vector<Entry> entries_;

@@ -9,6 +9,8 @@
 #include "compare/explain.h"
 #include "compare/fairness.h"
 #include "compare/output.h"
+#include "compare/reasons.h"
+#include "compare/verdict.h"
 #include "pages/widgets.h"
 #include "report/profile_tables.h"
 
@@ -23,6 +25,16 @@ QLineEdit* targetField(const QString& name) {
     field->setToolTip("Adds the seconds of training that each case takes to reach this " + name);
     field->setFixedWidth(56);
     return field;
+}
+
+report::Table reasonsTable(compare::Reasons reasons, const char* what) {
+    for (std::size_t index = 0; index < reasons.parts.size(); ++index) {
+        if (!reasons.isBeyondNoise[index]) reasons.parts[index].name += " (within the noise)";
+    }
+    report::Table table = report::diffTable(std::move(reasons.parts), false)
+                              .only({"Operator", "Share %", "Difference ms", "Base ms", "Other ms"});
+    table.columns.front().title = what;
+    return table;
 }
 
 }  // namespace
@@ -127,7 +139,7 @@ QString ComparePage::setRuns(const ShownRuns& /*runs*/) {
     const RunSnapshot earlier = std::exchange(runs_, model().snapshot(false));
     stale_ = stale_ || earlier.runs != runs_.runs;
     if (std::ranges::any_of(runs_.pointers(), &Run::isFullyTimed)) return {};
-    return "Tick finished runs to compare, or run some. Five repeats give good intervals.";
+    return "Tick finished runs to compare, or run some.";
 }
 
 void ComparePage::redraw() {
@@ -155,7 +167,7 @@ void ComparePage::compare() {
     table_->setTable(compare::comparisonTable(comparison_, compare::Columns::All));
     // The fastest of the first group, which is what most people came to find.
     const auto merit = [&](const compare::Row& row) {
-        return row.baseline != nullptr && row.group == comparison_.rows.front().group ? row.speedup.value : 0;
+        return row.baseline != nullptr && row.group == comparison_.rows.front().group ? row.speedup.typical.value : 0;
     };
     const auto first = std::ranges::max_element(comparison_.rows, {}, merit) - comparison_.rows.begin();
     table_->setCurrentIndex(
@@ -166,8 +178,7 @@ void ComparePage::showRow() {
     const int index = table_->proxy()->mapToSource(table_->currentIndex()).row();
     if (index < 0 || index >= std::ssize(comparison_.rows)) return;
     const compare::Row& row = comparison_.rows[index];
-    verdict_->setText(
-        qt((row.group.empty() ? "" : row.group + ": ") + compare::verdictSentence(row, comparison_.options)));
+    verdict_->setText(qt(compare::verdictInGroup(row, comparison_.options)));
     std::vector<std::string> lines;
     for (const std::string& warning : compare::warningsOf(row)) lines.push_back("⚠ " + warning);
     std::ranges::move(compare::explanation(row, comparison_.options), std::back_inserter(lines));
@@ -177,21 +188,15 @@ void ComparePage::showRow() {
     std::vector<compare::Row> group;
     std::ranges::copy_if(comparison_.rows, std::back_inserter(group),
                          [&](const compare::Row& other) { return other.group == row.group; });
-    for (auto [chart, panel] :
-         {std::pair{speedups_, figure::speedupPanel(group)}, {boxes_, figure::distributionPanel(group, false)}}) {
+    for (auto [chart, panel] : {std::pair{speedups_, figure::speedupPanel(group, comparison_.options)},
+                                {boxes_, figure::distributionPanel(group, false)}}) {
         chart->setMinimumHeight(PanelChart::heightOfBars(panel, font(), 150));
         chart->setPanel(std::move(panel));
     }
-    const auto differences = [](std::vector<trace::Difference> rows, const char* what) {
-        report::Table table = report::diffTable(std::move(rows), false)
-                                  .only({"Operator", "Share %", "Difference ms", "Base ms", "Other ms"});
-        table.columns.front().title = what;
-        return table;
-    };
-    phases_->setTable(differences(compare::phaseDifferences(row), "Phase"));
-    const std::vector<trace::Difference> operators = compare::operatorDifferences(row);
+    phases_->setTable(reasonsTable(compare::phaseReasons(row, comparison_.options), "Phase"));
+    const compare::Reasons operators = compare::operatorReasons(row, comparison_.options);
     operators_->setTable(
-        differences(operators, operators.empty() ? "Profile both to see their operators" : "Operator"));
+        reasonsTable(operators, operators.parts.empty() ? "Profile both to see their operators" : "Operator"));
 }
 
 void ComparePage::askForRepeats() {

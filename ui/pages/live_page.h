@@ -6,6 +6,7 @@
 #include "charts/phase_chart.h"
 #include "charts/series_chart.h"
 #include "figure/figure.h"
+#include "models/live_figures.h"
 #include "pages/page.h"
 
 namespace gfnprof::ui {
@@ -13,7 +14,8 @@ namespace gfnprof::ui {
 /// How fast is it now?
 class LivePage : public Page {
 public:
-    explicit LivePage(const RunListModel& model, QWidget* parent = nullptr);
+    /// `options` gives those of the Compare page, so that both pages show the same figures.
+    LivePage(const RunListModel& model, std::function<compare::Options()> options, QWidget* parent = nullptr);
     figure::Request figureRequest() const {
         return {.logarithmic = logAxis_->isChecked(), .perTransition = perTransition_->isChecked()};
     }
@@ -29,10 +31,15 @@ private:
     };
 
     static Tile addTile(QBoxLayout& row, const QString& name);
-    void showHeadline(const Run& run) const;
+    void showHeadline() const;
+    void showSpeedup() const;
 
+    std::function<compare::Options()> options_;
     ShownRuns runs_;
+    bool drawsAllRuns_ = true;
+    LiveFigures figures_;
     QLabel* title_;
+    QLabel* verdict_;
     QLabel* remarks_;
     Tile median_{};
     Tile p95_{};

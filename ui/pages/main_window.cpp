@@ -37,7 +37,7 @@ MainWindow::MainWindow(std::unique_ptr<Backend> backend, const Library& library)
       menus_(*this, qt(library.folder().string())),
       sweep_(new SweepBar(runner_, menus_)),
       options_(new OptionsPanel(runner_.backend())),
-      live_(new LivePage(runs_)),
+      live_(new LivePage(runs_, [this] { return compare_->options(); })),
       profile_(new ProfilePage(runs_, library)),
       compare_(new ComparePage(runs_)),
       banner_(new Banner),

@@ -83,7 +83,8 @@ OptionsPanel::OptionsPanel(const Backend& backend, QWidget* parent)
 }
 
 config::Request OptionsPanel::firstRequest() {
-    return config::Request({{"compile", {"eager", "step"}}, {"device", {"cpu"}}, {"profile", {"on"}}});
+    return config::Request(
+        {{"compile", {"eager", "step"}}, {"device", {"cpu"}}, {"repeats", {"auto"}}, {"profile", {"on"}}});
 }
 
 void OptionsPanel::addRow(QFormLayout& form, const config::Option& option) {
@@ -264,7 +265,8 @@ void OptionsPanel::validate() {
             cases, [](const config::Case& each) { return config::whySkipped(each.config).has_value(); });
         summary_->setText(
             qt(text::counted(std::ssize(cases), "case") +
-               (skipped > 0 ? ", of which " + text::grouped(skipped) + " cannot run and will be skipped" : "")));
+               (skipped > 0 ? ", of which " + text::grouped(skipped) + " cannot run and will be skipped" : "") +
+               (config::repeatsAutomatically(cases.front().settings) ? ", repeated until the answer is precise" : "")));
         summary_->setPalette({});
         const Values& settings = cases.front().settings;
         scheduleNote_->setText(settings[opt::profile] ? qt(config::Schedule::of(settings).describe())

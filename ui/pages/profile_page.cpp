@@ -104,12 +104,11 @@ QString ProfilePage::setRuns(const ShownRuns& runs) {
     for (const ShownRun& shown : runs) {
         const Run& run = *shown.run;
         if (!run.profile) continue;
-        sources_.push_back({qt(run.id + " " + std::to_string(run.profile->steps)), shown.label, shown.slot,
-                            fullLabel(run),
-                            text::sentences({report::describeProfile(*run.profile, !run.isScript()),
-                                             compare::describeMachines(std::array{&run})}),
-                            library_.tracesOf(run),
-                            trace::StepTable{run.profile->operators, static_cast<double>(run.profile->steps)}});
+        sources_.push_back(
+            {qt(run.id + " " + std::to_string(run.profile->steps)), shown.label, shown.slot, fullLabel(run),
+             text::sentences({report::describeProfile(*run.profile, run), compare::describeMachines(std::array{&run})}),
+             library_.tracesOf(run),
+             trace::StepTable{run.profile->operators, static_cast<double>(run.profile->steps)}});
     }
     QStringList labels;
     for (const ProfileSource& source : sources_) labels << source.label;

@@ -52,7 +52,8 @@ WindowMenus::WindowMenus(QMainWindow& window, const QString& libraryFolder) {
     stop = addNamed(*running, "stop", "&Stop", {Qt::Key_Escape});
     pause = addNamed(*running, "pause", "P&ause", {Qt::CTRL | Qt::Key_P});
     pause->setCheckable(true);
-    skip = addNamed(*running, "skip", "S&kip This Case");
+    skip = addNamed(*running, "skip", "S&kip");
+    skip->setToolTip("Ends the cases that are under way, and goes on with the next");
     rerunFailed = addNamed(*running, "rerun failed", "Rerun &Failed Cases");
     running->addSeparator();
     loadSweep = addNamed(*running, "load sweep", "&Load Sweep…");

@@ -112,7 +112,7 @@ def name_calls(owner: Any, method: str, name: str) -> None:
 
 
 def profile(trainer: Trainer, settings: Config, folder: Path, journal: Journal) -> None:
-    """Trains again from the seed, under the profiler."""
+    """Trains under the profiler, on from the timed state or again from the seed."""
     skip, wait, warmup, active, repeat = (
         settings[f"profile_{name}_steps"] for name in ("skip_first", "wait", "warmup", "active", "repeat")
     )
@@ -129,7 +129,8 @@ def profile(trainer: Trainer, settings: Config, folder: Path, journal: Journal) 
             if (estimator := getattr(trainer.model, name, None)) is not None:
                 name_calls(estimator.module, "forward", "forward")
 
-    trainer.restart()
+    if settings.get("profile_from") == "seed":
+        trainer.restart()
     schedule = torch.profiler.schedule(skip_first=skip, wait=wait, warmup=warmup, active=active, repeat=repeat)
     capture = Capture(schedule, options, folder, journal)
     for _ in range(skip + repeat * (wait + warmup + active)):

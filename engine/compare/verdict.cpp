@@ -1,0 +1,100 @@
+#include "compare/verdict.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/text.h"
+#include "compare/phases.h"
+
+namespace gfnprof::compare {
+namespace {
+
+using stats::Verdict;
+
+std::size_t repeatsBehind(const Row& row) {
+    return row.speedup.pairs.empty() ? std::min(row.candidate->runs.size(), row.baseline->runs.size())
+                                     : row.speedup.pairs.size();
+}
+
+/// How many times as far apart the two ratios are, from 1 on.
+double spreadOfRatios(const Row& row) {
+    return std::exp(std::abs(std::log(row.speedup.total.value / row.speedup.typical.value)));
+}
+
+std::string inBrackets(const stats::Estimate& estimate, const std::string& lead) {
+    return std::isnan(estimate.low) ? "" : " (" + lead + intervalText(estimate) + ")";
+}
+
+std::string ratiosOf(const Row& row, bool withTotal) {
+    const stats::Estimate& first = withTotal ? row.speedup.total : row.speedup.typical;
+    std::string words = text::ratio(first.value) + " as fast as " + row.baselineLabel + (withTotal ? " in total" : "") +
+                        inBrackets(first, "95% interval ");
+    if (withTotal)
+        words += ", and " + text::ratio(row.speedup.typical.value) + " in a typical iteration" +
+                 inBrackets(row.speedup.typical, "");
+    if (const std::optional<double> work = row.unequalWork())
+        words += "; it makes " + text::ratio(*work) + " the transitions, so per transition it is " +
+                 text::ratio(first.value * *work) + " as fast";
+    return words;
+}
+
+/// Says where the time is that parts the total from the typical iteration.
+std::string describeRest(const Row& row) {
+    const bool isCandidates = row.speedup.total.value < row.speedup.typical.value;
+    const Case& side = isCandidates ? *row.candidate : *row.baseline;
+    const std::string& label = isCandidates ? row.label : row.baselineLabel;
+    const SlowIterations slow = slowIterations(side);
+    const double medianMs = side.medianMs().value;
+    if (!(slow.extraMs > 0.5 * (spreadOfRatios(row) - 1) * medianMs))
+        return "The mean iteration of " + label + " takes " + text::significant(side.meanOf(&Summary::meanMs)) +
+               " ms, and its median " + text::significant(medianMs) + " ms.";
+    return "The rest of the time is in " + text::grouped(slow.count) + " of the " + text::grouped(slow.outOf) +
+           " iterations of " + label + (slow.period > 0 ? ", one in every " + text::grouped(slow.period) : "") +
+           (slow.count == 1 ? ", which takes " : ", which take ") + text::duration(slow.meanMs / 1000) +
+           (slow.count == 1 ? "" : " each") + (slow.phase.empty() ? "" : ", mostly in " + slow.phase) + ".";
+}
+
+std::string firstSentence(const Row& row, const Options& options) {
+    const std::string ratios = ratiosOf(row, totalDiffers(row, options));
+    const std::string noise = text::significant(100 * options.noise) + "%";
+    const std::string anIteration = row.unequalWork() ? " an iteration" : "";
+    if (row.verdict == Verdict::Same)
+        return row.label + " is the same" + anIteration + " within " + noise + ": " + ratios + ".";
+    if (row.verdict != Verdict::Inconclusive)
+        return row.label + " is " + std::string(stats::nameOf(row.verdict)) + anIteration + ": " + ratios + ".";
+    if (std::isnan(row.speedup.typical.low))
+        return row.label + " measured " + ratios +
+               ", but one repeat is too few to say how sure that is. Run more repeats.";
+    std::string sentence =
+        row.label + " measured " + ratios + ", which does not settle whether they differ by more than " + noise + ".";
+    if (!needsRepeats(row)) return sentence;
+    const auto repeats = static_cast<std::int64_t>(repeatsBehind(row));
+    return sentence + " " + text::counted(repeats, "repeat") + (repeats == 1 ? " is" : " are") + " too few; run more.";
+}
+
+}  // namespace
+
+bool needsRepeats(const Row& row) {
+    return row.baseline != nullptr && row.verdict == Verdict::Inconclusive && repeatsBehind(row) < kEnoughRepeats;
+}
+
+std::string intervalText(const stats::Estimate& estimate) {
+    return std::isnan(estimate.low) ? "" : text::significant(estimate.low) + " to " + text::significant(estimate.high);
+}
+
+bool totalDiffers(const Row& row, const Options& options) {
+    return row.baseline != nullptr &&
+           (spreadOfRatios(row) > 1.1 || stats::verdictOf(row.speedup.typical, options.noise) != row.verdict);
+}
+
+std::string verdictSentence(const Row& row, const Options& options) {
+    if (row.baseline == nullptr) return row.label + (row.isBaseline() ? " is the baseline." : " has no baseline.");
+    const bool hasRest = totalDiffers(row, options) && spreadOfRatios(row) > 1 + options.noise;
+    return text::sentences({firstSentence(row, options), hasRest ? describeRest(row) : ""});
+}
+
+std::string verdictInGroup(const Row& row, const Options& options) {
+    return (row.group.empty() ? "" : row.group + ": ") + verdictSentence(row, options);
+}
+
+}  // namespace gfnprof::compare

@@ -1,0 +1,93 @@
+#include "sweep/rounds.h"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <random>
+#include <utility>
+
+namespace gfnprof {
+namespace {
+
+/// The slowest case trains for about this long at a time. A sweep can be paused in between.
+constexpr double kTurnSeconds = 0.05;
+/// A case that cannot prime its caches trains for at least this long, so that its cold start counts for little.
+constexpr double kUnprimedTurnSeconds = 0.1;
+/// A short run gets shorter turns, so that it has this many rounds.
+constexpr std::int64_t kLeastRounds = 20;
+constexpr std::int64_t kLeastUnprimedRounds = 8;
+
+/// Chooses the number of iterations in a round from the times of the round before.
+class Pace {
+public:
+    explicit Pace(const std::vector<ActiveCase*>& cases) : takesTurns_(cases.size() > 1) {
+        const auto isUnprimed = [](const ActiveCase* active) { return active->canAdvance() && !active->primesTurns(); };
+        const std::int64_t rounds = std::ranges::any_of(cases, isUnprimed) ? kLeastUnprimedRounds : kLeastRounds;
+        const std::int64_t timed = cases.front()->toRun().config[opt::nIterations];
+        most_ = takesTurns_ ? static_cast<double>(std::max<std::int64_t>(1, timed / rounds)) : HUGE_VAL;
+    }
+
+    std::int64_t count() const { return std::llround(count_); }
+
+    void noteTurn(const ActiveCase& active, double secondsEach) {
+        slowestSeconds_ = std::max(slowestSeconds_, secondsEach);
+        if (takesTurns_ && !active.primesTurns())
+            fastestUnprimedSeconds_ = std::min(fastestUnprimedSeconds_, secondsEach);
+    }
+
+    void endRound() {
+        // Once there are rounds enough, longer ones keep the record small.
+        const double lengthening = takesTurns_ ? std::clamp(++rounds_ / 200, 1.0, 5.0) : 1;
+        const double wanted = std::max(lengthening * kTurnSeconds / std::exchange(slowestSeconds_, 0),
+                                       kUnprimedTurnSeconds / std::exchange(fastestUnprimedSeconds_, HUGE_VAL));
+        count_ = std::clamp(wanted, 1.0, std::min(8 * count_, most_));
+    }
+
+private:
+    bool takesTurns_;
+    double most_;
+    double count_ = 1;
+    double rounds_ = 0;
+    double slowestSeconds_ = 0;
+    double fastestUnprimedSeconds_ = HUGE_VAL;
+};
+
+}  // namespace
+
+void playRounds(const std::vector<ActiveCase*>& cases, std::uint32_t seed, const std::function<bool()>& mayGoOn) {
+    if (cases.empty()) return;
+    const Values& config = cases.front()->toRun().config;
+    const std::int64_t warmup = config[opt::warmupIters];
+    const std::int64_t planned = warmup + config[opt::nIterations];
+    std::mt19937 random(seed);
+    Pace pace(cases);
+    for (bool sharesCore = false;;) {
+        std::vector<ActiveCase*> players = cases;
+        std::erase_if(players, std::not_fn(&ActiveCase::canAdvance));
+        if (players.empty()) return;
+        const std::int64_t first = std::ranges::min(players, {}, &ActiveCase::done)->done();
+        std::int64_t end = std::min(first + pace.count(), first < warmup ? warmup : planned);
+        for (const ActiveCase* player : players) end = player->done() > first ? std::min(end, player->done()) : end;
+
+        // The first iterations may compile, which can use every core. The core that the system has given this thread is
+        // one that others leave free.
+        if (cases.size() > 1 && first >= std::max<std::int64_t>(warmup, 1) && !std::exchange(sharesCore, true)) {
+            const int core = ::sched_getcpu();
+            for (ActiveCase* player : players) player->keepToCore(core);
+        }
+        std::erase_if(players, [&](const ActiveCase* player) { return player->done() > first; });
+        std::ranges::shuffle(players, random);
+        for (ActiveCase* player : players) {
+            const auto start = std::chrono::steady_clock::now();
+            player->advance(end - first);
+            const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+            pace.noteTurn(*player, taken.count() / static_cast<double>(end - first));
+        }
+        pace.endRound();
+        if (!mayGoOn()) return;
+    }
+}
+
+}  // namespace gfnprof
