@@ -54,4 +54,15 @@ void Adam::step() {
     for (const Slice& slice : slices_) ++slice.weight->version;
 }
 
+void Adam::skipStep() {
+    gradientNorm();
+    forEach({0, std::ssize(slices_)}, 0.7 * entriesPerSlice_, [&](Index index) {
+        Slice& slice = slices_[static_cast<std::size_t>(index)];
+        slice.sumOfSquares = kernels().sumOfSquares(slice.mean) + kernels().sumOfSquares(slice.meanSquare);
+        slice.weight->gradient[slice.rows].zero();
+    });
+    // What layers derive from the weights is part of the work of every iteration.
+    for (const Slice& slice : slices_) ++slice.weight->version;
+}
+
 }  // namespace gfnprof::fused

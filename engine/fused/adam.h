@@ -12,6 +12,8 @@ class Adam {
 public:
     Adam(Weights& weights, const gfn::Objective& objective);
     void step();
+    /// Zeroes the gradients and changes nothing else, but leaves the caches as a step does.
+    void skipStep();
 
     /// Shaped like the weight's value.
     struct Moments {

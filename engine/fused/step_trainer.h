@@ -27,6 +27,9 @@ public:
     void update() override {
         withTeamIf(shared_, [&] { step_.update(); });
     }
+    void skipUpdate() override {
+        withTeamIf(shared_, [&] { step_.adam().skipStep(); });
+    }
     gfn::IterationResult result() override;
     void publishWeights() override;
     at::Tensor actions() const override;

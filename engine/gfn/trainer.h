@@ -35,6 +35,8 @@ public:
     virtual void backward() = 0;
     /// Clips the gradients and takes an Adam step.
     virtual void update() = 0;
+    /// Takes the place of `update` after a batch that must leave no trace. The next iteration costs what it would have.
+    virtual void skipUpdate() {}
     /// Reads the loss back to the host. Valid from `computeLoss` on.
     virtual IterationResult result() = 0;
 

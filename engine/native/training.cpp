@@ -14,7 +14,7 @@ namespace gfnprof::native {
 namespace {
 
 /// A turn is primed for this long.
-constexpr double kPrimingMs = 3;
+constexpr double kPrimingMs = 2;
 /// Cold caches cost some tenths of a millisecond, which an iteration of this length does not notice.
 constexpr double kLongIterationMs = 40;
 
@@ -107,6 +107,7 @@ void Training::prime(std::int64_t next) {
         trainer_->sample(next);
         trainer_->computeLoss();
         trainer_->backward();
+        trainer_->skipUpdate();
     }
 }
 

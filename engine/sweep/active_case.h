@@ -25,7 +25,7 @@ public:
     /// Has no effect on a case that has use for more than one core.
     void keepToCore(int core);
 
-    bool canAdvance() const { return !end_ && done_ < planned_ && !*stop_; }
+    bool canAdvance() const { return !end_ && !isClosed_ && done_ < planned_ && !*stop_; }
     /// Makes up to `count` iterations, with the checkpoints and evaluations that are due before each. In a group, timed
     /// ones are recorded as a turn.
     void advance(std::int64_t count);

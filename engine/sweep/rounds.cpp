@@ -15,43 +15,47 @@ namespace {
 constexpr double kTurnSeconds = 0.05;
 /// A case that cannot prime its caches trains for at least this long, so that its cold start counts for little.
 constexpr double kUnprimedTurnSeconds = 0.1;
-/// A short run gets shorter turns, so that it has this many rounds.
-constexpr std::int64_t kLeastRounds = 20;
-constexpr std::int64_t kLeastUnprimedRounds = 8;
+/// Even a primed turn's first iteration is a few percent slower, so a turn has at least this many.
+constexpr double kLeastIterations = 4;
+/// Of an iteration that takes this long, a cold start is too small a part to matter.
+constexpr double kLongIterationSeconds = 0.04;
+/// The machine's speed changes within tens of milliseconds, so a run is cut into this many rounds if the above allow.
+constexpr double kWantedRounds = 50;
+/// A short run has this many even if they do not.
+constexpr double kLeastRounds = 8;
 
 /// Chooses the number of iterations in a round from the times of the round before.
 class Pace {
 public:
-    explicit Pace(const std::vector<ActiveCase*>& cases) : takesTurns_(cases.size() > 1) {
-        const auto isUnprimed = [](const ActiveCase* active) { return active->canAdvance() && !active->primesTurns(); };
-        const std::int64_t rounds = std::ranges::any_of(cases, isUnprimed) ? kLeastUnprimedRounds : kLeastRounds;
-        const std::int64_t timed = cases.front()->toRun().config[opt::nIterations];
-        most_ = takesTurns_ ? static_cast<double>(std::max<std::int64_t>(1, timed / rounds)) : HUGE_VAL;
-    }
+    explicit Pace(const std::vector<ActiveCase*>& cases)
+        : takesTurns_(cases.size() > 1), timed_(static_cast<double>(cases.front()->toRun().config[opt::nIterations])) {}
 
     std::int64_t count() const { return std::llround(count_); }
 
     void noteTurn(const ActiveCase& active, double secondsEach) {
         slowestSeconds_ = std::max(slowestSeconds_, secondsEach);
-        if (takesTurns_ && !active.primesTurns())
-            fastestUnprimedSeconds_ = std::min(fastestUnprimedSeconds_, secondsEach);
+        if (secondsEach < kLongIterationSeconds) least_ = std::max(least_, kLeastIterations);
+        if (!active.primesTurns()) least_ = std::max(least_, kUnprimedTurnSeconds / secondsEach);
     }
 
     void endRound() {
         // Once there are rounds enough, longer ones keep the record small.
         const double lengthening = takesTurns_ ? std::clamp(++rounds_ / 200, 1.0, 5.0) : 1;
-        const double wanted = std::max(lengthening * kTurnSeconds / std::exchange(slowestSeconds_, 0),
-                                       kUnprimedTurnSeconds / std::exchange(fastestUnprimedSeconds_, HUGE_VAL));
-        count_ = std::clamp(wanted, 1.0, std::min(8 * count_, most_));
+        double wanted = lengthening * kTurnSeconds / std::exchange(slowestSeconds_, 0);
+        if (takesTurns_) {
+            wanted = std::max(std::min(wanted, timed_ / kWantedRounds), std::exchange(least_, 1));
+            wanted = std::min(wanted, std::floor(timed_ / kLeastRounds));
+        }
+        count_ = std::clamp(wanted, 1.0, 8 * count_);
     }
 
 private:
     bool takesTurns_;
-    double most_;
+    double timed_;
     double count_ = 1;
+    double least_ = 1;
     double rounds_ = 0;
     double slowestSeconds_ = 0;
-    double fastestUnprimedSeconds_ = HUGE_VAL;
 };
 
 }  // namespace

@@ -37,7 +37,7 @@ def main() -> None:
     try:
         from gfnprof_bridge.session import serve
 
-        serve(case["config"], case["settings"], Path(sys.argv[1]), journal)
+        serve(case["config"], case["settings"], bool(case["group"]), Path(sys.argv[1]), journal)
     except Exception as error:
         traceback.print_exc()
         sys.stderr.flush()

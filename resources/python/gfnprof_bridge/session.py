@@ -21,6 +21,8 @@ from gfnprof.recorder import Recorder
 from gfnprof_bridge.trainer import Trainer
 from gfnprof_bridge.workloads import Config
 
+# A cold start costs about a millisecond, which counts for little in a turn of this length.
+LONG_TURN_SECONDS = 0.08
 PROFILER_SWITCHES = ("record_shapes", "profile_memory", "with_stack", "with_flops", "with_modules")
 
 
@@ -48,7 +50,7 @@ def apply_options(config: Config) -> Config:
 
 
 class Session(Recorder):
-    def __init__(self, config: Config, journal: Journal) -> None:
+    def __init__(self, config: Config, journal: Journal, takes_turns: bool) -> None:
         backend = {"cuda": torch.cuda, "mps": torch.mps}.get(config["device"].partition(":")[0])
         super().__init__(journal, config["warmup_iters"], backend.synchronize if backend else None)
         start = time.perf_counter()
@@ -59,15 +61,22 @@ class Session(Recorder):
         }
         journal.write("prepared", **self._prepared, compiled={"seconds": 0})
         self.trainer.compile()
+        # Priming a compiled case could compile what a timed iteration should have paid for.
+        self.primes_turns = takes_turns and config["compile"] == "eager"
+        self._seconds_each = math.inf
 
     def advance(self, first: int, count: int, warmup: bool) -> None:
         self._done, self._warmup = first, first + count if warmup else 0
+        if self.primes_turns and not warmup and count * self._seconds_each < LONG_TURN_SECONDS:
+            self.trainer.prime(first)
+        start = time.perf_counter()
         for _ in range(count):
             with self.iteration():
                 loss, batch = self.trainer.iterate(self.phase)
                 self.log(loss=loss, transitions=Transitions(batch))
             if self.trainer.config["compile"] != "eager" and not any(self._compiled_parts().values()):
                 raise RuntimeError("torch.compile captured no graph, so this case would have been eager")
+        self._seconds_each = (time.perf_counter() - start) / count
 
     def report_quality(self, iteration: int, seconds: float) -> None:
         if (log_z := self.trainer.log_z()) is not None:
@@ -143,18 +152,18 @@ def profile(trainer: Trainer, settings: Config, folder: Path, journal: Journal) 
         raise RuntimeError("torch's profiler recorded nothing")
 
 
-def serve(asked: Config, settings: Config, folder: Path, journal: Journal) -> None:
+def serve(asked: Config, settings: Config, takes_turns: bool, folder: Path, journal: Journal) -> None:
     """Opens the case, and then obeys the commands on stdin until it ends."""
     resolved = apply_options(asked)
     machine = describe_machine() | {"torchgfn": metadata.version("torchgfn")}
     machine.pop("load_1min", None)  # The parent's is from before this process added to it.
     journal.write("described", config=resolved, machine=machine)
-    session = Session(asked | resolved, journal)
+    session = Session(asked | resolved, journal, takes_turns)
 
     # A signal, such as a cluster sends, stops the training. gfnprof then asks for a last checkpoint.
     signals: list[int] = []
     signal.signal(signal.SIGTERM, lambda number, _frame: signals.append(number))
-    journal.write("done", peak_rss_mb=peak_rss_mb())
+    journal.write("done", peak_rss_mb=peak_rss_mb(), primes_turns=session.primes_turns)
     for order in map(json.loads, sys.stdin):
         command, arrays = order["command"], None
         match command:

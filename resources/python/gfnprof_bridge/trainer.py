@@ -120,6 +120,17 @@ class Trainer:
             with scope("logging"):
                 return loss.item(), batch
 
+    def prime(self, seed: int) -> None:
+        """Refills the caches with an iteration of other draws, which makes no update and leaves the draws as they were."""
+        states = [(source, source.get_rng_state()) for source in self._generators().values()]
+        for source, _ in states:
+            source.manual_seed(seed)
+        self.optimizer.zero_grad()
+        self._compute_loss(self._sample()[1]).backward()
+        torch.nn.utils.clip_grad_norm_(self.parameters, self.config["grad_clip"])
+        for source, state in states:
+            source.set_rng_state(state)
+
     def log_z(self) -> float | None:
         """The learned estimate, without touching a compiled function."""
         if self.config["loss"] == "tb":
