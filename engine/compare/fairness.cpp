@@ -29,6 +29,9 @@ bool hadNotSettled(const Run* run) {
     return fall(run->timed.ms) > 1.15 * std::fmax(1.0, fall(run->timed.transitions));
 }
 
+/// A reader who divides the medians should be told why that is further than this from a paired speed-up.
+constexpr double kMostBetweenRatios = 1.1;
+
 /// The fastest and the slowest of a case's sweeps, or else of its repeats.
 struct Disagreement {
     bool isOfSweeps = false;
@@ -71,6 +74,11 @@ void warnOfPairing(std::vector<std::string>& warnings, const Row& row) {
         for (const Run* run : side.runs) sweeps.insert(run->settings.textOr(opt::sweep, run->id));
         return sweeps;
     };
+    const double ofMedians = row.baseline->medianMs().value / row.candidate->medianMs().value;
+    if (pairs > 0 && std::abs(std::log(ofMedians / row.speedup.typical.value)) > std::log(kMostBetweenRatios)) {
+        warnings.push_back("The two medians alone would give " + text::ratio(ofMedians) +
+                           ", since the times change much during a run. The speed-up compares the same iterations.");
+    }
     if (pairs > 0 && pairs < std::ssize(row.candidate->runs)) {
         warnings.push_back("The speed-up is of the " + std::to_string(pairs) + " of " +
                            text::counted(std::ssize(row.candidate->runs), "run") + " of " + row.label +

@@ -125,7 +125,8 @@ void addPhases(Figure& figure, const compare::Comparison& comparison) {
             if (phases.empty()) phases.push_back({"no phases", median});
             if (const auto slow = compare::slowIterations(*member.candidate);
                 slow.extraMs > kNotableSlowShare * median) {
-                phases.push_back({"slow iterations" + (slow.phase.empty() ? "" : ": " + slow.phase), slow.extraMs});
+                const bool hasCause = slow.period > 0 && !slow.phase.empty();
+                phases.push_back({"slow iterations" + (hasCause ? ": " + slow.phase : ""), slow.extraMs});
                 bar.text += " + " + text::significant(slow.extraMs);
             }
             for (double from = 0; const PhaseTime& phase : phases) {

@@ -87,8 +87,8 @@ void PhaseChart::build() {
     for (std::size_t row = 0; row < phased.size(); ++row)
         addBar(phased[row], static_cast<double>(row), rowPixels, width() - labelPixels - 36);
     const bool hasLabels = 0.8 * rowPixels >= metrics.ascent();
-    const QString which = fitting < cases ? QString("last %1 of %2 cases, ").arg(fitting).arg(cases) : "";
-    xAxis->setLabel(which + "% of a typical iteration" + (hasLabels ? "; labels in ms" : sharedOrder(phased)));
+    const QString which = fitting < cases ? QString("last %1 of %2, ").arg(fitting).arg(cases) : "";
+    xAxis->setLabel(which + "% of median" + (hasLabels ? "; labels in ms" : sharedOrder(phased)));
     yAxis->setTicker(names);
     xAxis->setRange(0, 100);
     yAxis->setRange(-0.5, rows - 0.5);

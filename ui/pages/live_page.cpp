@@ -164,19 +164,23 @@ void LivePage::showSpeedup() const {
     const std::vector<const compare::Row*> rows = figures_.comparedWithHeadline();
     std::vector<std::string> sentences;
     if (!figures.isUnderWay) sentences.push_back(compare::verdictSentence(*row, options_()));
-    if (figures.isUnderWay || rows.size() > 1) sentences.push_back(listOfSpeedups(rows));
-    if (!std::isnan(row->payoffIterations)) {
+
+    if (!figures.isUnderWay && !std::isnan(row->payoffIterations)) {
         sentences.push_back("Compiled in " + text::duration(row->candidate->compileSeconds()) +
                             "; pays off: " + payoffText(row->payoffIterations) + ".");
     }
+    if (figures.isUnderWay || rows.size() > 1) sentences.push_back(listOfSpeedups(rows));
     verdict_->setText(qt(text::sentences(sentences)));
 }
 
 void LivePage::redraw() {
     if (runs_.empty()) return;
+    const std::vector<CaseFigures>& cases = figures_.update(runs_, model().snapshot(false), options_());
+    compare::Runs newest(cases.size());
+    std::ranges::transform(cases, newest.begin(), [](const CaseFigures& figures) { return figures.newest.run; });
     std::vector<PhaseChart::Bar> bars;
-    for (const CaseFigures& figures : figures_.update(runs_, model().snapshot(false), options_()))
-        bars.push_back({figures.newest.label, figures.newest.slot, figures.phases});
+    for (const std::string& label : distinguishingLabels(newest))
+        bars.push_back({qt(label), cases[bars.size()].newest.slot, cases[bars.size()].phases});
     phases_->setBars(std::move(bars));
     showHeadline();
     showSpeedup();

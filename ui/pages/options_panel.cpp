@@ -266,7 +266,7 @@ void OptionsPanel::validate() {
         summary_->setText(
             qt(text::counted(std::ssize(cases), "case") +
                (skipped > 0 ? ", of which " + text::grouped(skipped) + " cannot run and will be skipped" : "") +
-               (config::repeatsAutomatically(cases.front().settings) ? ", repeated until the answer is precise" : "")));
+               (config::repeatsAutomatically(cases.front().settings) ? ", repeated until precise" : "")));
         summary_->setPalette({});
         const Values& settings = cases.front().settings;
         scheduleNote_->setText(settings[opt::profile] ? qt(config::Schedule::of(settings).describe())
