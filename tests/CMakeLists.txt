@@ -7,6 +7,8 @@ add_executable(flop_bench EXCLUDE_FROM_ALL tools/flop_bench.cpp)
 foreach(tool probe flop_bench)
   target_link_libraries(${tool} PRIVATE gfnprof::fused gfnprof::record)
 endforeach()
+add_executable(coverage_bench EXCLUDE_FROM_ALL tools/coverage_bench.cpp)
+target_link_libraries(coverage_bench PRIVATE gfnprof::stats)
 
 function(add_pytest name)
   add_test(NAME ${name} COMMAND "${GFNPROF_PYTHON}" -m pytest --quiet ${ARGN} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
@@ -20,6 +22,7 @@ add_pytest(torchgfn_backend tests/app/test_torchgfn_backend.py)
 add_pytest(python_client tests/app/test_client.py)
 add_pytest(traces tests/app/test_traces.py)
 add_pytest(compare tests/app/test_compare.py)
+add_pytest(turns tests/app/test_turns.py)
 add_pytest(library tests/app/test_library.py)
 add_pytest(learning tests/app/test_learning.py)
 add_pytest(workers tests/app/test_workers.py)
@@ -59,11 +62,12 @@ target_link_libraries(test_main PUBLIC Qt6::Test Qt6::Widgets)
 
 add_executable(core_tests
   config/options_test.cpp library/library_test.cpp record/result_file_test.cpp report/report_test.cpp
-  stats/interval_test.cpp stats/summary_test.cpp sweep/sweep_test.cpp trace/operator_table_test.cpp trace/reader_test.cpp)
+  stats/interval_test.cpp stats/paired_test.cpp stats/summary_test.cpp sweep/sweep_test.cpp sweep/turns_test.cpp
+  trace/operator_table_test.cpp trace/reader_test.cpp)
 target_link_libraries(core_tests PRIVATE test_main gfnprof::compare gfnprof::sweep)
 target_compile_definitions(core_tests PRIVATE GFNPROF_TEST_PYTHON="${GFNPROF_PYTHON}")
 add_dependencies(core_tests gfnprof-headless)
-add_suites(core_tests Options Library ResultFile Interval Summary Sweep OperatorTable TraceReader Report)
+add_suites(core_tests Options Library ResultFile Interval Paired Summary Sweep Turns OperatorTable TraceReader Report)
 
 add_library(engine_suites OBJECT
   fused/capture_test.cpp fused/kernels_test.cpp fused/modes_test.cpp gfn/debug_test.cpp gfn/workloads_test.cpp

@@ -87,8 +87,9 @@ def test_a_path_passes_through_no_shell(gfnprof):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_no_descendant_outlives_gfnprof(gfnprof, number):
-    with gfnprof.start(run_with(gfnprof, STUBBORN)) as process:
+@pytest.mark.parametrize("turns", ["on", "off"])
+def test_no_descendant_outlives_gfnprof(gfnprof, number, turns):
+    with gfnprof.start(run_with(gfnprof, STUBBORN) + " --turns " + turns) as process:
         try:
             wait_until((gfnprof.home / "pids").exists, 30)
             wait_until(lambda: gfnprof.runs("list")[0]["summary"]["iterations"] == 3, 30)
@@ -98,9 +99,10 @@ def test_no_descendant_outlives_gfnprof(gfnprof, number):
             process.communicate(timeout=30)
         finally:
             process.kill()
-    (run,) = gfnprof.runs("list")
-    assert run["status"] == ("interrupted" if number == signal.SIGKILL else "stopped")
-    assert run["summary"]["iterations"] == 3
+    runs = gfnprof.runs("list")
+    status = "interrupted" if number == signal.SIGKILL else "stopped"
+    assert [run["status"] for run in runs] == [status] * (2 if turns == "on" else 1)
+    assert runs[0]["summary"]["iterations"] == 3
 
 
 def test_what_a_finished_child_leaves_running_is_ended(gfnprof):
@@ -175,15 +177,20 @@ def children_of(pid):
     return found
 
 
-def test_an_isolated_case_that_is_killed_fails_alone(gfnprof):
-    flags = "run --device cpu --env line --isolate --warmup-iters 0 --n-iterations 1000000 --seed 0 1 --json -"
+@pytest.mark.parametrize("how", ["--isolate --turns off", "--turns on"])
+def test_a_case_in_a_child_that_is_killed_fails_alone(gfnprof, how):
+    def made():
+        return [*(run["summary"]["iterations"] for run in gfnprof.runs("list")), 0, 0]
+
+    flags = f"run --device cpu --env line {how} --warmup-iters 0 --n-iterations 1000000 --seed 0 1 --json -"
     with gfnprof.start(flags) as process:
         try:
-            wait_until(lambda: [run for run in gfnprof.runs("list") if run["summary"]["iterations"] > 2], 60)
-            (guard,) = children_of(process.pid)
-            (child,) = children_of(guard)
+            wait_until(lambda: made()[0] > 2, 60)
+            (child,) = children_of(min(children_of(process.pid)))
             os.kill(child, signal.SIGKILL)
-            wait_until(lambda: [run for run in gfnprof.runs("list")[1:] if run["summary"]["iterations"] > 2], 60)
+            wait_until(lambda: gfnprof.runs("list")[0]["status"] == "failed", 60)
+            before = made()[1]
+            wait_until(lambda: made()[1] > before + 2, 60)
             process.send_signal(signal.SIGINT)
             out, _ = process.communicate(timeout=30)
         finally:

@@ -44,7 +44,10 @@ def test_a_record_explains_itself(gfnprof):
     assert {key: step["summary"][key] for key in figures} == pytest.approx(figures)
     assert step["summary"]["elapsed_s"] == pytest.approx(ms.sum() / 1000)
     assert step["summary"]["peak_rss_mb"] > 10
-    assert step["versus_eager"]["speedup"] == pytest.approx(np.median(eager["timed"]["ms"]) / np.median(ms))
+    assert step["turns"][0]["counts"] == [1] * len(ms)
+    assert step["versus_eager"]["speedup"] == pytest.approx(
+        np.exp(np.median(np.log(np.divide(eager["timed"]["ms"], ms))))
+    )
 
 
 def test_each_mode_says_what_it_compiled(gfnprof):

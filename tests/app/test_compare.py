@@ -71,7 +71,7 @@ def test_a_difference_has_its_interval_verdict_and_reasons(gfnprof):
     assert "step is faster: 2.50× as fast as eager (95% interval" in out
     assert "Compiling takes 1.00 s and never pays off." in out
 
-    assert compare(gfnprof, f"{file} --noise 0.01")["comparisons"][1]["verdict"] == "inconclusive"
+    assert compare(gfnprof, f"{file} --noise 0.5")["comparisons"][1]["verdict"] == "inconclusive"
     for baseline in ("step", "compile=STEP", result["cases"][1]["runs"][2]):
         against = compare(gfnprof, f"{file} --baseline {baseline}")["comparisons"][0]
         assert (against["candidate"], against["speedup"], against["verdict"]) == ("eager", pytest.approx(0.4), "slower")
@@ -275,3 +275,100 @@ def test_benchmark_output_is_the_overview(gfnprof):
     assert not (gfnprof.home / "none.png").exists()
     gfnprof.call(f"{run} f.bmp", status=2)
     assert len(gfnprof.runs("list")) == 4
+
+
+def with_iterations(runs, ms, group=None):
+    """Gives the runs these times, all of which beyond 1 ms lie in `backward`. In a group, a turn has five of them."""
+    for index, run in enumerate(runs):
+        times = [each * JITTER[index] for each in ms]
+        phases = {"sample": [1] * len(ms), "backward": [each - 1 for each in times]}
+        run["config"]["n_iterations"] = len(ms)
+        run["timed"] = {"ms": times, "transitions": [100] * len(ms), "phases": phases}
+        run["turns"] = [{"group": f"{group}{index}", "first": 0, "counts": [5] * (len(ms) // 5)}] if group else []
+    return runs
+
+
+@pytest.mark.parametrize(("group", "count"), [(None, 1), (None, 5), ("g", 1), ("g", 5)])
+def test_periodic_work_is_not_hidden_by_the_median(gfnprof, group, count):
+    steady = with_iterations(repeats(20, count), [20] * 100, group)
+    sleeping = with_iterations(repeats(20, count, compile="step"), ([20] * 9 + [620]) * 10, group)
+    (row,) = compare(gfnprof, save(gfnprof, steady, sleeping) + " --fail-if-slower 5", status=1)["comparisons"]
+    assert (row["paired"], row["speedup"], row["total_speedup"]) == (bool(group), pytest.approx(1), pytest.approx(0.25))
+    assert row["verdict"] == ("slower" if group or count > 1 else "inconclusive")
+    assert "0.250× as fast as eager in total" in row["sentence"]
+    assert "one in every 10, which take 620 ms each, mostly in backward" in row["sentence"]
+
+
+@pytest.mark.parametrize(("group", "count"), [(None, 1), (None, 5), ("g", 1), ("g", 5)])
+def test_a_lone_spike_fails_no_check(gfnprof, group, count):
+    steady = with_iterations(repeats(20, count), [20] * 100, group)
+    spiked = with_iterations(repeats(20, count, compile="step"), [20] * 100, group)
+    spiked[0]["timed"]["ms"][40] = 6000
+    (row,) = compare(gfnprof, save(gfnprof, steady, spiked) + " --fail-if-slower 5")["comparisons"]
+    assert row["verdict"] == "inconclusive"
+
+
+def test_the_reasons_add_up_to_the_gap_between_the_medians(gfnprof):
+    """The means of the phases would add up to a gap of 33 ms."""
+    slow = with_iterations(repeats(40), ([40] * 9 + [70]) * 10)
+    fast = with_iterations(repeats(10, compile="step"), [10] * 100)
+    (row,) = compare(gfnprof, save(gfnprof, slow, fast))["comparisons"]
+    assert sum(part["candidate_ms"] - part["baseline_ms"] for part in row["phases"]) == pytest.approx(-30, rel=1e-4)
+    assert [(part["name"], part["beyond_noise"]) for part in row["phases"]] == [("backward", True), ("sample", False)]
+    assert "−30.0 ms between the medians: backward −30.0 ms (100%)" in gfnprof.call("compare runs.json")[0]
+
+
+def test_medians_that_disagree_are_never_pooled_in_silence(gfnprof):
+    save(gfnprof, repeats(56.5), repeats(2, compile="step"), name="old.json")
+    save(gfnprof, repeats(16.9, sweep="new"), repeats(2, sweep="new", compile="step"), name="new.json")
+    out, _ = gfnprof.call("compare old.json new.json")
+    assert "The sweeps of eager disagree: their medians run from 16.9 to 56.5 ms" in out
+    assert "--sweeps-apart" in out
+    gfnprof.call("export old.json new.json --out t.md")
+    assert "Medians that disagree are pooled for eager" in (gfnprof.home / "t.md").read_text()
+
+    low, high = repeats(16.9, 1), repeats(56.5, 1)
+    gfnprof.call("import " + save(gfnprof, low, high, repeats(2, compile="step")))
+    offer = re.search(r"`gfnprof (compare .*?)` compares the two", gfnprof.call("compare runs.json")[0])[1]
+    (row,) = compare(gfnprof, offer.removeprefix("compare "))["comparisons"]
+    assert row["speedup"] == pytest.approx(16.9 / 56.5)
+
+
+def test_the_first_sentence_has_both_ratios_where_the_work_differs(gfnprof):
+    file = save(gfnprof, repeats(10, batch_size=16), repeats(20, batch_size=64, transitions=400))
+    sentence = compare(gfnprof, file)["comparisons"][0]["sentence"]
+    assert "is slower an iteration: 0.500×" in sentence
+    assert sentence.endswith("it makes 4.00× the transitions, so per transition it is 2.00× as fast.")
+
+
+@needs_qt
+def test_a_case_has_one_median_and_one_speed_up_everywhere(gfnprof):
+    eager, step = repeats(10), repeats(2, compile="step")
+    with_iterations(eager[:2], [12] * 20)
+    later = repeats(50, sweep="t", extra={"started": "2030-01-01T00:00:00.000000Z"})
+    gfnprof.call("import " + save(gfnprof, eager, step, later, name="all.json"))
+    file = save(gfnprof, eager, step)
+    result = compare(gfnprof, file)
+    medians = pytest.approx([case["median_ms"] for case in result["cases"]], rel=1e-5)
+    listed = [run["versus_eager"]["speedup"] for run in gfnprof.runs("list") if run["config"]["compile"] == "step"]
+    assert listed == pytest.approx([result["comparisons"][0]["speedup"]] * 5)
+
+    def data_of(kind):
+        gfnprof.call(f"export {file} --figure {kind} --out f.svg --data d.csv")
+        return list(csv.DictReader((gfnprof.home / "d.csv").read_text().splitlines()))
+
+    assert [float(row["value"]) for row in data_of("distribution") if row["part"] == "median and quartiles"] == medians
+    phases = data_of("phases")
+    assert [
+        sum(float(row["value"]) for row in phases if row["series"] == mode) for mode in ("eager", "step")
+    ] == medians
+
+
+def test_a_paired_speed_up_far_from_the_ratio_of_the_medians_is_explained(gfnprof):
+    """One disturbed round of the baseline moves its median across a step in the work."""
+    base = with_iterations(repeats(20, 1), [10] * 50 + [40] * 45, "g")
+    other = with_iterations(repeats(20, 1, compile="step"), [10] * 50 + [40] * 45, "g")
+    base[0]["timed"]["ms"][:5] = [40 * JITTER[0]] * 5
+    (row,) = compare(gfnprof, save(gfnprof, base, other))["comparisons"]
+    assert row["speedup"] == pytest.approx(1)
+    assert any("medians alone would give 4.00×" in warning for warning in row["warnings"])

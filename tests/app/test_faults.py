@@ -39,7 +39,7 @@ def test_a_killed_run_is_interrupted_and_keeps_its_iterations(gfnprof):
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_stops_the_run_and_keeps_it(gfnprof, number):
-    with gfnprof.start(ENDLESS + " --json -") as process:
+    with gfnprof.start(ENDLESS + " --turns off --json -") as process:
         try:
             wait_for_iterations(gfnprof, 5)
             process.send_signal(number)

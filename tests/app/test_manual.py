@@ -29,7 +29,10 @@ def shortened(command):
     """With few iterations, and with nothing sent to a cluster."""
     if not command.startswith("run "):
         return command
-    command = re.sub(r" --(warmup-iters|n-iterations) \d+", "", command).replace("--slurm ", "--slurm --dry-run ", 1)
+    command = re.sub(r" --(warmup-iters|n-iterations|precision) \S+", "", command)
+    command = command.replace("--slurm ", "--slurm --dry-run ", 1).replace(
+        "--repeats auto", "--repeats auto --precision 1000"
+    )
     return (
         command
         if re.fullmatch(r"run --run-id \S+", command)

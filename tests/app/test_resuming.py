@@ -67,14 +67,14 @@ def test_a_sweep_that_is_killed_again_and_again_ends_as_if_it_never_was(gfnprof)
     command += " --run-id sweep --checkpoint-period 100"
     draws = random.Random(0)
 
-    def size():
-        return sum(path.stat().st_size for path in gfnprof.library.glob("sweep-*/events.jsonl"))
+    def iterations():
+        return sum(path.read_bytes().count(b'"event":"iteration"') for path in gfnprof.library.glob("sweep-*/*.jsonl"))
 
     kills = 0
     while True:
-        before = size()
+        before = iterations()
         with gfnprof.start(command) as process:
-            wait_until(lambda: size() != before or process.poll() is not None)  # noqa: B023
+            wait_until(lambda: iterations() != before or process.poll() is not None)  # noqa: B023
             time.sleep(draws.uniform(0, 0.25))
             process.kill()
         if process.returncode == 0:

@@ -96,23 +96,25 @@ def test_an_array_fills_the_library(on_cluster, cluster):
     assert "invalid partition" in on_cluster.call(f"{SWEEP} --slurm -- -p nowhere", status=1)[1]
 
 
-def test_a_task_resumes_after_a_requeue_and_before_its_time_limit(on_cluster, cluster):
+def test_a_group_resumes_after_a_requeue_and_before_its_time_limit(on_cluster, cluster):
     case = "run --device cpu --env line --compile step --deterministic --warmup-iters 5 --n-iterations 1500"
     (whole,) = on_cluster.runs(case)
-    task = on_cluster.call(f"{case} --env-cost-us 50 --run-id a --slurm")[0].strip() + "_0"
+    task = on_cluster.call(f"{case} --env-cost-us 25 30 --run-id a --slurm")[0].strip() + "_0"
     for restarts, ending in enumerate((["scontrol", "requeue"], ["scancel", "--batch", "--signal=USR1"])):
 
         def is_training(restarts=restarts):
-            kinds = [event["event"] for event in on_cluster.events("a")]
+            kinds = [event["event"] for event in on_cluster.events("a-1") if event["event"] != "turn"]
             return kinds.count("resumed") == restarts and kinds[-20:] == ["iteration"] * 20
 
         wait_until(is_training, 300)
         cluster.call(*ending, task)
     wait_for_queue(cluster)
-    (run,) = on_cluster.runs("export a")
-    assert (run["status"], run["machine"]["slurm_restart_count"]) == ("completed", 2)
-    assert 0 < run["resumes"][0]["iteration"] < run["resumes"][1]["iteration"]
-    assert run["timed"]["loss"] == whole["timed"]["loss"]
+    for name in ("a-1", "a-2"):
+        (run,) = on_cluster.runs(f"export {name}")
+        assert (run["status"], run["machine"]["slurm_restart_count"]) == ("completed", 2)
+        assert 0 < run["resumes"][0]["iteration"] < run["resumes"][1]["iteration"]
+        assert run["timed"]["loss"] == whole["timed"]["loss"]
+    assert json.loads(on_cluster.call("compare a-1 a-2 --json -")[0])["comparisons"][0]["paired"]
 
 
 def test_a_library_with_a_backslash_gets_one_log(on_cluster, cluster):

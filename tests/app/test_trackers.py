@@ -85,6 +85,7 @@ def test_a_sweep_reaches_both_trackers_silently(gfnprof):
     runs = [run for run in gfnprof.runs("export runs.json") if run["status"] == "completed"]
     sent = from_wandb(gfnprof)
     assert sent.keys() == {run["id"] for run in runs}
+    assert runs[0]["turns"] == runs[1]["turns"] != []
     for run in runs:
         start, series = sent[run["id"]]
         assert (start.project, start.run_group) == ("study", run["settings"]["sweep"])

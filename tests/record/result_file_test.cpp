@@ -110,6 +110,7 @@ private Q_SLOTS:
         runs[3].summary.iterations = 1;
         QVERIFY(!EagerRuns(pointersTo(runs)).versus(runs[0]));
         runs.push_back(runOf("eager", "", {12, 12}));
+        runs.back().prepared.reset();
         const VersusEager versus = EagerRuns(pointersTo(runs)).versus(runs[0]).value_or(VersusEager{});
         QCOMPARE(versus.speedup.value, 6.0);
         QCOMPARE(versus.payoffIterations, 10.0);

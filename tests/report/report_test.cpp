@@ -68,9 +68,9 @@ private Q_SLOTS:
 
     void theScheduleNamesItsSteps() {
         QCOMPARE((config::Schedule{10, 10, 10, 10, 1}.describe()),
-                 "Records steps 30–39 of a separate pass, counting from 0.");
-        QCOMPARE((config::Schedule{1, 0, 1, 2, 5}.describe()),
-                 "Records steps 2–3, 5–6, …, 14–15 of a separate pass, counting from 0.");
+                 "Records steps 30–39 of a pass that goes on from the timed state, counting from 0.");
+        QCOMPARE((config::Schedule{1, 0, 1, 2, 5, true}.describe()),
+                 "Records steps 2–3, 5–6, …, 14–15 of a separate pass from the same seed, counting from 0.");
     }
 };
 

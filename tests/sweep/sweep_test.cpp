@@ -121,7 +121,7 @@ private Q_SLOTS:
         progress.apply("a", Started{.config = configOf("warmup_iters=0 n_iterations=4")});
         progress.apply("b", Started{.config = configOf("warmup_iters=0 n_iterations=8")});
         for (const char* id : {"b", "b", "a"}) progress.apply(id, Iteration{false, 1000});
-        QCOMPARE(progress.caseText() + ": " + progress.stageText(), "case 1 of 2: 1/4, 3 s left");
+        QCOMPARE(progress.caseText() + ": " + progress.stageText(), "cases 1–2 of 2: 1/4, 9 s left");
     }
 
     void progressCountsWarmUpAndEstimatesTheRest() {

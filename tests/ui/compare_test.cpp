@@ -47,10 +47,12 @@ private Q_SLOTS:
             std::make_unique<FakeBackend>(std::bind_front(&CompareTest::train, this)), library());
         driver_->type("warmup_iters", "0");
         driver_->type("n_iterations", "20");
+        driver_->type("repeats", "1");
     }
     void cleanup() { driver_.reset(); }
 
     void tooFewRepeatsAreSaidAndMoreCanBeRun() {
+        driver_->find<QCheckBox>("turns").click();
         driver_->find<QTabWidget>("pages").setCurrentIndex(2);
         sweep();
         QTRY_VERIFY(label("verdict").contains("4.00× as fast as eager, but one repeat is too few"));
@@ -91,6 +93,7 @@ private Q_SLOTS:
     }
 
     void aSweepCanBePausedAndACaseSkipped() {
+        driver_->find<QCheckBox>("turns").click();
         driver_->type("n_iterations", "1000000");
         driver_->click("run");
         QTRY_VERIFY(driver_->lastCharted() > 0);
@@ -212,7 +215,7 @@ private Q_SLOTS:
         QTRY_COMPARE(label("status"), "Wrote the figure to " + path);
         QCOMPARE(readFile(path.toStdString()), ui::encodeFigure(expected, ".svg"));
         GFNPROF_VERIFY_CONTAINS(QString::fromStdString(readFile(path.toStdString() + ".csv")),
-                                ",ours,,speed-up over eager,,4,,");
+                                ",ours,,speed-up over eager,,4,3.");
     }
 };
 

@@ -30,6 +30,7 @@ class EnduranceTest : public QObject {
     static void chooseOneCase(const WindowDriver& driver, const QString& iterations) {
         for (const char* box : {"env line", "env hypergrid", "compile eager", "profile"}) driver.click(box);
         driver.type("warmup_iters", "0");
+        driver.type("repeats", "1");
         driver.type("n_iterations", iterations);
     }
     static bool runAndStop(const WindowDriver& driver) {

@@ -2,6 +2,7 @@
 #include <QSettings>
 #include <QTemporaryDir>
 
+#include "compare/verdict.h"
 #include "pages/options_panel.h"
 #include "record/result_file.h"
 #include "support/cases.h"
@@ -33,6 +34,7 @@ class WindowTest : public QObject {
     void chooseShortRuns() const {
         driver_->type("warmup_iters", "2");
         driver_->type("n_iterations", "10");
+        driver_->type("repeats", "1");
     }
 
 private Q_SLOTS:
@@ -44,8 +46,8 @@ private Q_SLOTS:
     void cleanup() { driver_.reset(); }
 
     void theFirstLaunchComparesEagerWithStep() {
-        QCOMPARE(text("case count"), "2 cases");
-        QCOMPARE(command(), "gfnprof run --compile eager step --device cpu --profile on");
+        QCOMPARE(text("case count"), "2 cases, repeated until precise");
+        QCOMPARE(command(), "gfnprof run --compile eager step --device cpu --repeats auto --profile on");
     }
 
     void chooseRunSortExportAndReopen() {
@@ -60,7 +62,7 @@ private Q_SLOTS:
         QCOMPARE(step.config[opt::loss], "subtb");
         QCOMPARE(driver_->find<QCustomPlot>("time chart").graph(1)->dataMainValue(11), step.timed.ms.back());
         QTRY_COMPARE(text("median").toStdString(), text::significant(step.summary.medianMs) + " ms");
-        GFNPROF_VERIFY_CONTAINS(text("speed-up"), "× eager");
+        QTRY_VERIFY(text("live verdict").contains("as fast as eager"));
 
         driver_->find<QTabWidget>("pages").setCurrentIndex(1);
         const auto& table = driver_->find<QTableView>("operators");
@@ -108,7 +110,7 @@ private Q_SLOTS:
         QTRY_VERIFY_WITH_TIMEOUT(driver_->lastCharted() > seen, 30'000);
         QTest::keyClick(&driver_->window, Qt::Key_Escape);
         QVERIFY(driver_->waitUntilIdle(10'000));
-        QCOMPARE(text("status"), "1 stopped, 1 not started");
+        QCOMPARE(text("status"), "2 stopped");
         const Run run = library().load(library().list().runs.at(0).id);
         QCOMPARE(run.status, Status::Stopped);
         QTRY_COMPARE(driver_->lastCharted(), static_cast<int>(run.warmup.size() + run.timed.size()));
@@ -126,7 +128,7 @@ private Q_SLOTS:
         openWindow();
         GFNPROF_VERIFY_CONTAINS(command(), "--n-iterations 100000");
         const QAbstractItemModel& runs = *driver_->find<QTableView>("runs").model();
-        QTRY_COMPARE(runs.rowCount(), 1);
+        QTRY_COMPARE(runs.rowCount(), 2);
         driver_->click("tick sweep");
         QTRY_VERIFY(driver_->lastCharted() > 0);
     }
@@ -189,7 +191,46 @@ private Q_SLOTS:
         QCOMPARE(text("status"), "1 stopped");
     }
 
+    void aGroupAdvancesTogetherAndIsPausedAndSkippedAsOne() {
+        driver_->find<ui::OptionsPanel>().setRequest(
+            requestOf("env=line,bitseq_mlp compile=eager,step n_iterations=1000000"));
+        driver_->click("run");
+        QTRY_VERIFY_WITH_TIMEOUT(text("speed-up caption").contains("so far, 95% interval"), 30'000);
+        const auto made = [&](std::size_t index) { return library().list().runs.at(index).summary.iterations; };
+        driver_->find<QAction>("pause").trigger();
+        QTest::qWait(1000);
+        const std::int64_t before = made(0);
+        QTest::qWait(1000);
+        QCOMPARE(made(0), before);
+        QCOMPARE(made(1), before);
+        QTRY_COMPARE(driver_->lastCharted(0), driver_->lastCharted(1));
+
+        driver_->find<QAction>("skip").trigger();
+        QTRY_VERIFY_WITH_TIMEOUT(library().list().runs.size() == 4 && made(3) > 0, 30'000);
+        driver_->click("stop");
+        QVERIFY(driver_->waitUntilIdle());
+        QCOMPARE(text("status"), "4 stopped");
+    }
+
+    void liveGivesTheFiguresOfTheComparisonOverAllRepeats() {
+        chooseShortRuns();
+        driver_->click("profile");
+        driver_->type("repeats", "3");
+        driver_->click("run");
+        QVERIFY(driver_->waitUntilIdle());
+        std::vector<Run> runs;
+        for (const Run& listed : library().list().runs) runs.push_back(library().load(listed.id));
+        const compare::Comparison comparison = compare::compareRuns(pointersTo(runs));
+        const compare::Row& step = comparison.rows.at(1);
+        QCOMPARE(step.speedup.pairs.size(), 3U);
+        QTRY_COMPARE(text("speed-up").toStdString(), text::ratio(step.speedup.typical.value));
+        QTRY_COMPARE(text("median caption"), "median of 3 × 10");
+        QCOMPARE(text("median").toStdString(), text::significant(step.candidate->medianMs().value) + " ms");
+        QVERIFY(text("live verdict").toStdString().starts_with(compare::verdictSentence(step, {})));
+    }
+
     void whatCannotRunIsDisabledWithItsReason() {
+        driver_->type("repeats", "1");
         driver_->click("env line");
         QVERIFY(driver_->find<QCheckBox>("loss modified_db").isEnabled());
         driver_->click("loss modified_db");
@@ -202,6 +243,7 @@ private Q_SLOTS:
     }
 
     void aBadValueIsExplainedInPlace() {
+        driver_->type("repeats", "1");
         driver_->type("batch_size", "8 x");
         GFNPROF_VERIFY_CONTAINS(text("case count"), "--batch-size: 'x' is not allowed");
         QVERIFY(!driver_->find<QPushButton>("run").isEnabled());
