@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import engine, library, peers, python, responses, traces, window, workers
+from bench import engine, library, peers, python, responses, traces, verdicts, window, workers
 from bench.harness import Bench
 
 PARTS = {
@@ -23,7 +23,13 @@ PARTS = {
     "torch-compile": python.torch_compile,
     "traces": traces.traces,
     "library": library.library,
-    "verdicts": library.verdicts,
+    "equal": verdicts.equal,
+    "planted": verdicts.planted,
+    "planted-small": verdicts.planted_small,
+    "planted-torchgfn": verdicts.planted_torchgfn,
+    "coverage": verdicts.coverage,
+    "cold-start": verdicts.cold_start,
+    "first-launch": verdicts.first_launch,
     "startup": responses.startup,
     "limits": responses.limits,
 }

@@ -1,6 +1,6 @@
 """How the fused step uses the machine: threads, arithmetic, batch size and memory."""
 
-from bench.harness import Bench, Timed, heading, mean_transitions, median_ms, number, one_core, quiet_ms, row
+from bench.harness import Bench, heading, mean_transitions, number, one_core, row
 from bench.peers import STUDY, WORKLOADS
 
 
@@ -8,15 +8,9 @@ def modes(bench: Bench) -> None:
     compiled = ["loss", "estimators", "both", "step"]
     heading("Compile modes: speed-up over native eager", ["Workload, subtb", "eager ms", *compiled])
     for env in WORKLOADS:
-        times: dict[str, list[Timed]] = {mode: [] for mode in ["eager", *compiled]}
-        with one_core():
-            for _ in range(bench.repeats):
-                for run in bench.gfnprof(
-                    "run", *f"{STUDY} --device cpu --env {env} --loss subtb --compile all".split()
-                ):
-                    times[run["config"]["compile"]].append(run["timed"])
-        eager = median_ms(times["eager"])
-        row(env, eager, *(number(eager / median_ms(times[mode])) + "×" for mode in compiled))
+        made = bench.compare(f"{STUDY} --env {env} --loss subtb --compile all --repeats {bench.repeats}")
+        speedups = (number(made.speedup(compile=mode)) + "×" for mode in compiled)
+        row(env, made.case(compile="eager")["median_ms"], *speedups)
 
 
 def threads(bench: Bench) -> None:
@@ -24,12 +18,9 @@ def threads(bench: Bench) -> None:
     for env in WORKLOADS:
         cells = []
         for batch, least in ((32, 0.91), (1024, 1.5)):
-            case = f"{STUDY} --env {env} --compile step --batch-size {batch} --threads"
-            # A run at batch 32 is over in less time than a disturbance of the machine lasts.
-            repeats = bench.repeats * (4 if batch == 32 else 1)
-            pairs = [[bench.run(f"{case} {count}")["timed"] for count in (1, 2)] for _ in range(repeats)]
-            one, two = zip(*pairs, strict=True)
-            cells.append(bench.against(f"{env} threads at {batch}", quiet_ms(one) / quiet_ms(two), "×", least=least))
+            case = f"{STUDY} --env {env} --compile step --batch-size {batch} --repeats {bench.repeats}"
+            speedup = bench.compare(f"{case} --threads 1 2").speedup(threads=2)
+            cells.append(bench.against(f"{env} threads at {batch}", speedup, "×", least=least))
         row(env, *cells)
 
 
@@ -48,14 +39,11 @@ def scaling(bench: Bench) -> None:
     columns = ["transitions", "ms", "peak MB", "time growth ÷ transitions'", "memory growth ÷ transitions'"]
     heading("Batch size: step, and its growth from the size before", ["Workload, batch", *columns])
     for env in ("hypergrid", "diffusion", "graph_ring"):
+        made = bench.compare(f"{STUDY} --env {env} --compile step --batch-size 32 320 3200 --repeats {bench.repeats}")
         before = None
         for batch in (32, 320, 3200):
-            with one_core():
-                runs = [
-                    bench.run(f"{STUDY} --env {env} --compile step --batch-size {batch}") for _ in range(bench.repeats)
-                ]
-            timed = [run["timed"] for run in runs]
-            now = (mean_transitions(timed), quiet_ms(timed), runs[0]["summary"]["peak_rss_mb"])
+            case = made.case(batch_size=batch)
+            now = (mean_transitions(made.timed(batch_size=batch)), case["median_ms"], case["peak_rss_mb"])
             growth = ["", ""]
             if before:
                 work, *costs = (new / old for new, old in zip(now, before, strict=True))

@@ -2,9 +2,11 @@
 
 import json
 import os
+import shlex
 import statistics
 import subprocess
 import sys
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -13,6 +15,27 @@ from typing import Any
 
 Run = dict[str, Any]
 Timed = dict[str, list[float]]
+
+
+@dataclass
+class Compared:
+    """A sweep's runs, the entries of its comparison, and the seconds that both took."""
+
+    runs: list[Run]
+    cases: list[Run]
+    rows: list[Run]
+    seconds: float
+
+    def case(self, **options: object) -> Run:
+        (found,) = (case for case in self.cases if options.items() <= case["config"].items())
+        return found
+
+    def speedup(self, **options: object) -> float:
+        (found,) = (row for row in self.rows if row["candidate"] == self.case(**options)["label"])
+        return float(found["speedup"])
+
+    def timed(self, **options: object) -> list[Timed]:
+        return [run["timed"] for run in self.runs if options.items() <= run["config"].items()]
 
 
 @dataclass
@@ -40,10 +63,30 @@ class Bench:
         (run,) = self.gfnprof("run", "--device", "cpu", *flags.split())
         return run
 
+    def compare(self, flags: str, compare_flags: str = "") -> Compared:
+        """Cases that take turns, against the first of them."""
+        program, file = self.build / "gfnprof", self.scratch / "compared.json"
+        start = time.perf_counter()
+        self.call(program, "run", "--device", "cpu", *flags.split(), "--json", file)
+        result = json.loads(self.call(program, "compare", file, *compare_flags.split(), "--json", "-"))
+        seconds = time.perf_counter() - start
+        return Compared(json.loads(file.read_text())["runs"], result["cases"], result["comparisons"], seconds)
+
+    def changed_python(self, change: str) -> Path:
+        """A Python for the torchgfn backend that gives the case with seed 1 a change of `peer.changed_bridge`."""
+        path = self.scratch / f"python-{change}"
+        variable = "PYTHONPATH=" + os.environ["PYTHONPATH"]
+        words = shlex.join(["env", variable, sys.executable, "-m", "peer.changed_bridge", change])
+        path.write_text(f'#!/bin/sh\nexec {words} "$@"\n')
+        path.chmod(0o755)
+        return path
+
     def against(
         self, what: str, value: float, unit: str, *, least: float | None = None, most: float | None = None
     ) -> str:
-        """The figure with its bar, which is noted if it is missed."""
+        """The figure with its bar, if it has one, which is noted if it is missed."""
+        if least is None and most is None:
+            return number(value) + unit
         met = (least is None or value >= least) and (most is None or value <= most)
         if not met:
             self.missed.append(what)
@@ -71,10 +114,9 @@ def median_ms(repeats: Sequence[Timed]) -> float:
     return statistics.median(statistics.median(timed["ms"]) for timed in repeats)
 
 
-def quiet_ms(repeats: Sequence[Timed]) -> float:
-    """For repeats of the very same work: the median over iterations of each one's least time, since noise only adds."""
-    least: list[float] = [min(times) for times in zip(*(timed["ms"] for timed in repeats), strict=True)]
-    return statistics.median(least)
+def percent_slower(pairs: Sequence[Sequence[Timed]]) -> float:
+    """For what cannot take turns: the median over pairs of successive runs of how much longer the second took."""
+    return 100 * (statistics.median(median_ms([second]) / median_ms([first]) for first, second in pairs) - 1)
 
 
 def mean_transitions(repeats: Sequence[Timed]) -> float:

@@ -1,4 +1,4 @@
-"""gfnprof against torchgfn and gfnx, interleaved on one pinned core."""
+"""gfnprof against torchgfn and gfnx, on one core."""
 
 import json
 import statistics
@@ -16,42 +16,41 @@ def time_and_work(repeats: list[Timed]) -> str:
     return f"{number(median_ms(repeats))} ({number(mean_transitions(repeats))})"
 
 
-def per_transition_speedup(theirs: list[Timed], ours: list[Timed]) -> str:
+def per_transition(speedup: float, theirs: list[Timed], ours: list[Timed]) -> str:
     """Each side draws its own trajectories, so their lengths differ. This takes that out."""
-
-    def cost(repeats: list[Timed]) -> float:
-        return sum(sum(timed["ms"]) for timed in repeats) / sum(sum(timed["transitions"]) for timed in repeats)
-
-    return number(cost(theirs) / cost(ours)) + "×"
+    return number(speedup * mean_transitions(ours) / mean_transitions(theirs)) + "×"
 
 
 def against_torchgfn(bench: Bench) -> None:
-
+    """A group of all three would compile torchgfn too, so step's speed-up is the product of two that took turns."""
     columns = ["torchgfn", "eager", "step", "eager speed-up", "step speed-up", "step, per transition"]
     heading("Against torchgfn eager: median ms (transitions)", ["Workload", *columns])
     speedups = []
     for env, loss in [(env, "tb") for env in WORKLOADS] + [
         ("hypergrid", loss) for loss in ("db", "modified_db", "subtb")
     ]:
-        theirs, eager, step = [], [], []
-        with one_core():
-            for seed in range(bench.repeats):
-                case = f"{STUDY} --env {env} --loss {loss} --seed {seed}"
-                eager.append(bench.run(case)["timed"])
-                theirs.append(bench.run(f"{case} {TORCHGFN}")["timed"])
-                step.append(bench.run(f"{case} --compile step")["timed"])
+        theirs, eager, step, of_eager, of_step = [], [], [], [], []
+        for seed in range(bench.repeats):
+            case = f"{STUDY} --env {env} --loss {loss} --seed {seed}"
+            backends = bench.compare(f"{case} {TORCHGFN} native", "--baseline torchgfn")
+            modes = bench.compare(f"{case} --compile eager step")
+            theirs += backends.timed(backend="torchgfn")
+            eager += backends.timed(backend="native")
+            step += modes.timed(compile="step")
+            of_eager.append(backends.speedup(backend="native"))
+            of_step.append(of_eager[-1] * modes.speedup(compile="step"))
         name = f"{env} {loss}"
-        speedup = median_ms(theirs) / median_ms(step)
+        speedup = statistics.median(of_step)
         if loss == "tb":
             speedups.append(speedup)
         row(
             name,
             *map(time_and_work, (theirs, eager, step)),
             bench.against(
-                f"{name} eager", median_ms(theirs) / median_ms(eager), "×", least=2.5 if name == "hypergrid tb" else 1
+                f"{name} eager", statistics.median(of_eager), "×", least=2.5 if name == "hypergrid tb" else 1
             ),
             bench.against(f"{name} step", speedup, "×", least=30 if env == "hypergrid" else 15),
-            per_transition_speedup(theirs, step),
+            per_transition(speedup, theirs, step),
         )
     mean = bench.against("geometric mean", statistics.geometric_mean(speedups), "×", least=40)
     row("geometric mean, tb", "", "", "", "", mean, "")
@@ -69,5 +68,6 @@ def against_gfnx(bench: Bench) -> None:
                 step.append(run["timed"])
                 theirs.append(json.loads(bench.call(bench.gfnx_python, script, stdin=json.dumps(run["config"]))))
         name = f"{dims}×{height}"
-        speedup = bench.against(f"gfnx {name}", median_ms(theirs) / median_ms(step), "×", least=6)
-        row(name, time_and_work(theirs), time_and_work(step), speedup, per_transition_speedup(theirs, step))
+        speedup = median_ms(theirs) / median_ms(step)
+        cell = bench.against(f"gfnx {name}", speedup, "×", least=6)
+        row(name, time_and_work(theirs), time_and_work(step), cell, per_transition(speedup, theirs, step))

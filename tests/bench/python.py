@@ -1,12 +1,10 @@
 """What gfnprof adds to a Python loop, and what torch.compile does for torchgfn."""
 
-import json
 import statistics
-import sys
 import time
 
 import gfnprof
-from bench.harness import Bench, heading, number, one_core, quiet_ms, row
+from bench.harness import Bench, heading, number, one_core, row
 from bench.peers import STUDY, TORCHGFN
 
 PHASES = ("sample", "loss", "backward", "optimizer")
@@ -31,17 +29,12 @@ def overhead(bench: Bench) -> None:
         "The torchgfn backend against the same loop alone", ["Workload, tb", "alone ms", "backend ms", "difference"]
     )
     for env in ("hypergrid", "line"):
-        alone, through = [], []
-        with one_core():
-            for _ in range(2 * bench.repeats - 1):
-                run = bench.run(f"{STUDY} {TORCHGFN} --env {env}")
-                through.append(run["timed"])
-                output = bench.call(sys.executable, "-m", "peer.torchgfn_alone", stdin=json.dumps(run["config"]))
-                alone.append(json.loads(output))
-                if alone[-1]["loss"] != through[-1]["loss"]:
-                    raise RuntimeError("the two loops did not do the same work")
-        difference = 100 * abs(quiet_ms(through) / quiet_ms(alone) - 1)
-        row(env, quiet_ms(alone), quiet_ms(through), bench.against(f"{env} backend", difference, "%", most=5))
+        case = f"{STUDY} {TORCHGFN} --python {bench.changed_python('bare')} --env {env} --repeats {bench.repeats}"
+        made = bench.compare(f"{case} --seed 1 0")
+        if len({tuple(run["timed"]["loss"]) for run in made.runs}) != 1:
+            raise RuntimeError("the two loops did not do the same work")
+        difference = bench.against(f"{env} backend", 100 * abs(1 / made.speedup(seed=0) - 1), "%", most=5)
+        row(env, made.case(seed=1)["median_ms"], made.case(seed=0)["median_ms"], difference)
 
     heading("The Python client", ["Figure", "Value"])
     with one_core():
@@ -53,9 +46,9 @@ def torch_compile(bench: Bench) -> None:
     columns = ["median ms", "speed-up", "compile s", "graphs", "graph breaks", "recompilations", "fallbacks"]
     heading("torchgfn under torch.compile, from a cold cache", ["HyperGrid, tb", *columns])
     with one_core():
-        runs = bench.gfnprof("run", *f"--device cpu {STUDY} {TORCHGFN} --compile all".split())
-    for run in runs:
-        median, compiled = run["summary"]["median_ms"], run["compiled"]
+        made = bench.compare(f"{STUDY} {TORCHGFN} --compile all")
+    for run in made.runs:
+        mode, compiled = run["config"]["compile"], run["compiled"]
         counts = (str(compiled[key] or 0) for key in ("graphs", "graph_breaks", "recompilations", "fallbacks"))
-        speedup = number(runs[0]["summary"]["median_ms"] / median) + "×"
-        row(run["config"]["compile"], median, speedup, f"{compiled['seconds']:.0f}", *counts)
+        speedup = number(1 if mode == "eager" else made.speedup(compile=mode)) + "×"
+        row(mode, run["summary"]["median_ms"], speedup, f"{compiled['seconds']:.0f}", *counts)

@@ -1,6 +1,6 @@
 """What the window costs a run, and how long it ever holds up its own thread."""
 
-from bench.harness import Bench, heading, quiet_ms, row
+from bench.harness import Bench, heading, median_ms, percent_slower, row
 
 XVFB = ("xvfb-run", "--auto-servernum", "--server-args", "-screen 0 1280x720x24")
 
@@ -17,8 +17,11 @@ def window(bench: Bench) -> None:
     pauses = map(float, bench.call(*XVFB, program, bench.scratch / "points").split())
 
     heading("The window", ["Figure", "Value"])
-    row("hypergrid tb step, median ms headless", quiet_ms(headless))
-    row("the same under the window", quiet_ms(windowed))
-    row("difference", bench.against("window", 100 * abs(quiet_ms(windowed) / quiet_ms(headless) - 1), "%", most=5))
+    row("hypergrid tb step, median ms headless", median_ms(headless))
+    row("the same under the window", median_ms(windowed))
+    row(
+        "difference",
+        bench.against("window", abs(percent_slower(list(zip(headless, windowed, strict=True)))), "%", most=5),
+    )
     for activity, pause in zip(("as they arrive", "zooming, dragging, resizing", "loading them"), pauses, strict=True):
         row(f"longest pause with 1,000,000 points, {activity}", bench.against(activity, pause, " ms", most=50))

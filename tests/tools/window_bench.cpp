@@ -1,7 +1,9 @@
 // window_bench LIBRARY 'KEY=VALUE ...'  runs those cases in the real window, into the library.
+// window_bench LIBRARY --first on|off   presses Run on the first form, with turns on or off, and prints the seconds
+//                                       until Live gives a verdict with an interval.
+// window_bench LIBRARY --overlay        prints the seconds until the library is listed, and the ms of a redraw.
 // window_bench LIBRARY                  charts 1,000,000 points, and prints the UI thread's longest pause in ms while
-// they
-//                                       arrive, while the chart is worked with, and while they are loaded again.
+//                                       they arrive, while the chart is worked with, and while they are loaded again.
 
 #include <QSettings>
 #include <QTemporaryDir>
@@ -37,6 +39,17 @@ void runInWindow(const WindowDriver& driver, const std::string& options) {
     driver.click("run");
     const auto& stop = driver.find<QPushButton>("stop");
     loopUntil([&] { return !stop.isEnabled(); });
+}
+
+void measureFirstVerdict(const WindowDriver& driver, bool takesTurns) {
+    if (!takesTurns) driver.find<QCheckBox>("turns").click();
+    QElapsedTimer clock;
+    clock.start();
+    driver.click("run");
+    const QRegularExpression verdict("is (faster|slower|the same).*95% interval");
+    const auto isGiven = [&] { return driver.find<QLabel>("live verdict").text().contains(verdict); };
+    loopUntil([&] { return isGiven() || !driver.find<QPushButton>("stop").isEnabled(); });
+    std::cout << (isGiven() ? static_cast<double>(clock.elapsed()) / 1000 : HUGE_VAL) << '\n';
 }
 
 /// The longest gap between the ticks of a 1 ms timer while `action` runs.
@@ -143,13 +156,16 @@ void measureOverlay(const Library& library) {
 
 int main(int argc, char** argv) try {
     using namespace gfnprof;
-    if (argc < 2) throw std::invalid_argument("usage: window_bench LIBRARY ['KEY=VALUE ...' | --overlay]");
+    if (argc < 2)
+        throw std::invalid_argument("usage: window_bench LIBRARY ['KEY=VALUE ...' | --first on|off | --overlay]");
     const QApplication application(argc, argv);
     const QTemporaryDir settings;
     QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, settings.path());
     const Library library(argv[1]);
     if (argc > 2 && std::string_view(argv[2]) == "--overlay") {
         test::measureOverlay(library);
+    } else if (argc > 3 && std::string_view(argv[2]) == "--first") {
+        test::measureFirstVerdict(test::WindowDriver(makeBackend(), library), std::string_view(argv[3]) == "on");
     } else if (argc > 2) {
         test::runInWindow(test::WindowDriver(makeBackend(), library), argv[2]);
     } else {
