@@ -37,12 +37,24 @@ void showComparison(std::ostream& screen, const compare::Comparison& comparison)
     screen << '\n' << printable(table.caption) << '\n';
 }
 
+/// Such a case has a number of iterations of its own, so it is no longer matched with the same case of another sweep.
+bool wasCutShort(const compare::Case* repeats) {
+    return repeats->first().status == Status::Completed && !repeats->first().reason.empty();
+}
+
 int checkRegressions(const compare::Comparison& comparison, double percent) {
     int status = kDone;
     for (const compare::Row& row : comparison.rows) {
         if (row.baseline == nullptr && !row.isBaseline()) {
             std::cerr << "gfnprof: " << printable(row.candidate->label)
                       << " has no baseline, so it could not be checked\n";
+            status = kFailed;
+        }
+        if (row.baseline != nullptr && row.speedup.pairs.empty() &&
+            (wasCutShort(row.candidate) || wasCutShort(row.baseline))) {
+            std::cerr
+                << "gfnprof: " << printable(row.candidate->label)
+                << " could not be checked, since --max-seconds cut it or its baseline short. Lower --n-iterations\n";
             status = kFailed;
         }
         const std::optional<compare::Slowdown> slowdown = compare::slowdownBeyond(row, percent / 100);

@@ -181,8 +181,8 @@ void serveSession(Backend& backend, const std::filesystem::path& folder, const s
             const std::string command = order.text("command");
             Json reply{{"event", "done"}};
             if (!session) {
-                config::Case toRun{json::readValues(order.object("config")), json::readValues(order.object("settings")),
-                                   "", folder, order.text("group")};
+                const config::Case toRun{json::readValues(order.object("config")),
+                                         json::readValues(order.object("settings")), "", folder, order.text("group")};
                 session = backend.open(toRun, stop, report);
             } else if (command == "advance" && stop) {
                 report(Finished{Status::Stopped});

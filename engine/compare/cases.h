@@ -25,8 +25,10 @@ struct Case {
     stats::Estimate medianMs() const;
     /// Joins another quantile of each repeat's iterations as the medians are joined. It is NaN for brief runs.
     double quantileMs(double probability) const;
-    /// The timed iterations of one repeat added up, as a mean over the repeats.
-    stats::Estimate totalSeconds() const { return stats::meanOverRepeats(each(&Summary::elapsedS)); }
+    /// The timed iterations of one repeat added up. The repeats are joined as for the total speed-up.
+    stats::Estimate totalSeconds() const {
+        return stats::typicalTime(each(&Summary::elapsedS), {false, endedByWidth()});
+    }
     /// Over the repeats.
     double meanOf(double Summary::* figure) const { return stats::mean(each(figure)); }
     double compileSeconds() const;

@@ -133,7 +133,8 @@ std::vector<std::string> warningsOf(const Row& row) {
         warnings.push_back("The work is unequal: " + text::meanCount(row.candidate->meanOf(&Summary::meanTransitions)) +
                            " transitions an iteration against " +
                            text::meanCount(row.baseline->meanOf(&Summary::meanTransitions)) +
-                           ". Per transition the speed-up is " + text::ratio(row.speedup.typical.value * *work) + ".");
+                           ". Per transition the speed-up is " + text::ratio(row.speedup.typical.value * *work) +
+                           " in a typical iteration.");
     }
     warnOfPairing(warnings, row);
     return warnings;

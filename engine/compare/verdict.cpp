@@ -25,13 +25,17 @@ std::string inBrackets(const stats::Estimate& estimate, const std::string& lead)
     return std::isnan(estimate.low) ? "" : " (" + lead + intervalText(estimate) + ")";
 }
 
-std::string ratiosOf(const Row& row, bool withTotal) {
-    const stats::Estimate& first = withTotal ? row.speedup.total : row.speedup.typical;
-    std::string words = text::ratio(first.value) + " as fast as " + row.baselineLabel + (withTotal ? " in total" : "") +
-                        inBrackets(first, "95% interval ");
-    if (withTotal)
-        words += ", and " + text::ratio(row.speedup.typical.value) + " in a typical iteration" +
-                 inBrackets(row.speedup.typical, "");
+/// Leads with the ratio that has decided the verdict.
+std::string ratiosOf(const Row& row, const Options& options) {
+    const bool withBoth = totalDiffers(row, options);
+    const bool totalLeads = withBoth && (row.verdict == Verdict::Inconclusive ||
+                                         row.verdict == stats::verdictOf(row.speedup.total, options.noise));
+    const stats::Estimate& first = totalLeads ? row.speedup.total : row.speedup.typical;
+    const stats::Estimate& second = totalLeads ? row.speedup.typical : row.speedup.total;
+    const auto kind = [](bool isTotal) { return isTotal ? " in total" : " in a typical iteration"; };
+    std::string words = text::ratio(first.value) + " as fast as " + row.baselineLabel +
+                        (withBoth ? kind(totalLeads) : "") + inBrackets(first, "95% interval ");
+    if (withBoth) words += ", and " + text::ratio(second.value) + kind(!totalLeads) + inBrackets(second, "");
     if (const std::optional<double> work = row.unequalWork())
         words += "; it makes " + text::ratio(*work) + " the transitions, so per transition it is " +
                  text::ratio(first.value * *work) + " as fast";
@@ -55,7 +59,7 @@ std::string describeRest(const Row& row) {
 }
 
 std::string firstSentence(const Row& row, const Options& options) {
-    const std::string ratios = ratiosOf(row, totalDiffers(row, options));
+    const std::string ratios = ratiosOf(row, options);
     const std::string noise = text::significant(100 * options.noise) + "%";
     const std::string anIteration = row.unequalWork() ? " an iteration" : "";
     if (row.verdict == Verdict::Same)
@@ -89,7 +93,9 @@ bool totalDiffers(const Row& row, const Options& options) {
 
 std::string verdictSentence(const Row& row, const Options& options) {
     if (row.baseline == nullptr) return row.label + (row.isBaseline() ? " is the baseline." : " has no baseline.");
-    const bool hasRest = totalDiffers(row, options) && spreadOfRatios(row) > 1 + options.noise;
+    const auto& [typical, total] = static_cast<const stats::Speedups&>(row.speedup);
+    const bool mayBeNoise = total.low <= typical.value && typical.value <= total.high;
+    const bool hasRest = !mayBeNoise && totalDiffers(row, options) && spreadOfRatios(row) > 1 + options.noise;
     return text::sentences({firstSentence(row, options), hasRest ? describeRest(row) : ""});
 }
 

@@ -143,8 +143,7 @@ void addOverview(Figure& figure, const compare::Comparison& comparison) {
         Panel total{.title = facet.title, .xLabel = "total s"};
         Panel losses{.xLabel = "iteration", .yLabel = "loss", .logY = true, .showsLoss = true};
         for (const Facet::Member& member : facet.members) {
-            stats::Estimate seconds = member.candidate->totalSeconds();
-            seconds.low = std::max(seconds.low, 0.0);
+            const stats::Estimate seconds = member.candidate->totalSeconds();
             total.bars.push_back(
                 plainBar(member.series, member.series.name, seconds, text::significant(seconds.value)));
             losses.runs.push_back({member.series, &member.candidate->first()});

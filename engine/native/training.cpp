@@ -102,12 +102,14 @@ void Training::prime(std::int64_t next) {
     if (!canPrime() || next == 0 || lastMs_ > kLongIterationMs) return;
     Stopwatch watch(device_);
     // The draws are those of earlier iterations, since the timed ones must be new to the branch predictor.
-    for (double spentMs = 0; spentMs < kPrimingMs; spentMs += watch.lapMs()) {
+    double spentMs = 0;
+    while (spentMs < kPrimingMs) {
         next = std::max<std::int64_t>(0, next - 1);
         trainer_->sample(next);
         trainer_->computeLoss();
         trainer_->backward();
         trainer_->skipUpdate();
+        spentMs += watch.lapMs();
     }
 }
 

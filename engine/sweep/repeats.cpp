@@ -46,7 +46,8 @@ bool Repeats::isDone() const {
 bool Repeats::hasTimeForAnother() const {
     const double limit = settings_.get(opt::maxSeconds).value_or(isAutomatic_ ? kUsualAutomaticSeconds : HUGE_VAL);
     if (spentSeconds_ + lastSeconds_ <= limit) return true;
-    const std::string group = completed_.empty() ? "" : " of " + sharedLabel(pointersTo(completed_));
+    if (completed_.empty()) return false;  // Each run has its own reason.
+    const std::string group = " of " + sharedLabel(pointersTo(completed_));
     std::string outcome = ", of the " + text::grouped(std::ssize(group_)) + " that were asked for";
     if (isAutomatic_) {
         const double reach = widestReach();

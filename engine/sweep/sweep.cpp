@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <deque>
 #include <utility>
 
@@ -59,12 +60,18 @@ private:
         const double start = seconds();
         const bool prefersEager = isInMatrix || repeat.front().toRun.settings.textOr(opt::interface) == "window";
         const std::vector<PlannedCases> parts = partsThatFit(repeat, *backend_, prefersEager);
-        for (auto left = static_cast<double>(parts.size()); const PlannedCases& part : parts) {
+        // Parts that were cut short would end at different iterations, and could not be compared.
+        const auto canRun = [](const PlannedCases& part) { return std::ranges::any_of(part, &PlannedCase::canRun); };
+        const double allowed = group.secondsAllowed();
+        const bool mayCut = std::ranges::count_if(parts, canRun) < 2;
+        for (const PlannedCases& part : parts) {
             waitWhilePaused(true);
             if (*stop_) return false;
-            const double share = (start + group.secondsAllowed() - seconds()) / left--;
-            runPart(part, group, seconds() + share);
+            runPart(part, group, mayCut ? start + allowed : HUGE_VAL);
         }
+        if (!mayCut && seconds() - start > allowed)
+            log::warning(
+                "--max-seconds was exceeded, since cases that do not take turns together are never cut short.");
         group.noteEnd(seconds() - start);
         return true;
     }
@@ -153,7 +160,7 @@ bool runSweep(const std::vector<config::Case>& cases, Backend& backend, const Li
     const bool cameToEnd = sweep.run(cases);
     if (sweep.alreadyDone() > 0) {
         log::warning(text::counted(sweep.alreadyDone(), "run") +
-                     " of this id had already finished: those figures are the earlier ones, and nothing was profiled "
+                     " of this id had already finished: their figures are the earlier ones, and they were not profiled "
                      "or sent anew. --do-not-load-checkpoint starts afresh.");
     }
     return cameToEnd;

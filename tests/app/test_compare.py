@@ -372,3 +372,14 @@ def test_a_paired_speed_up_far_from_the_ratio_of_the_medians_is_explained(gfnpro
     (row,) = compare(gfnprof, save(gfnprof, base, other))["comparisons"]
     assert row["speedup"] == pytest.approx(1)
     assert any("medians alone would give 4.00×" in warning for warning in row["warnings"])
+
+
+def test_a_spike_neither_leads_the_sentence_nor_is_named_as_a_cause(gfnprof):
+    before = with_iterations(repeats(5, 3), [5] * 40)
+    after = with_iterations(repeats(4, 3, compile="step"), [4] * 40)
+    after[0]["timed"]["ms"][20] = 1000
+    result = compare(gfnprof, save(gfnprof, before, after))
+    (row,) = result["comparisons"]
+    assert row["sentence"].startswith("step is faster: 1.25× as fast as eager in a typical iteration")
+    assert "The rest" not in row["sentence"]
+    assert row["total_speedup"] == pytest.approx(result["cases"][0]["elapsed_s"] / result["cases"][1]["elapsed_s"])

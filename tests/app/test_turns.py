@@ -181,3 +181,16 @@ def test_the_profile_goes_on_from_the_timed_state_and_changes_no_result(gfnprof,
     transitions = plain["timed"]["transitions"]
     assert sum(transitions[-10:]) > 2 * sum(transitions[1:11])
     assert calls(timed) > 1.2 * calls(seeded)
+
+
+def test_cases_that_were_cut_short_never_pass_for_checked(gfnprof):
+    for name, seconds in (("old", 5), ("new", 6)):
+        gfnprof.call(f"{PAIR.replace('40', '1000000')} --max-seconds {seconds} --json {name}.json")
+    gfnprof.call("compare new.json --fail-if-slower 5")
+    assert "could not be checked" in gfnprof.call("compare old.json new.json --fail-if-slower 5", status=1)[1]
+
+
+def test_cases_that_run_one_after_another_are_not_cut_short(gfnprof):
+    out, errors = gfnprof.call(f"{PAIR} --turns off --max-seconds 0.001 --json -")
+    assert [len(run["timed"]["ms"]) for run in json.loads(out)["runs"]] == [40, 40]
+    assert "--max-seconds was exceeded" in errors

@@ -32,17 +32,12 @@ def slow_down(share: float) -> None:
 def strip_recording(journal: Journal) -> None:
     """Times the loop as a plain script would, without the client and its phases."""
 
-    def advance(self: session.Session, first: int, count: int, _warmup: bool) -> None:
-        self.trainer.prime(first)
-        made = []
-        for _ in range(count):
-            start = time.perf_counter()
-            loss, _ = self.trainer.iterate()
-            made.append((1000 * (time.perf_counter() - start), loss))
-        for ms, loss in made:
-            journal.write("iteration", ms=ms, loss=loss)
+    def iterate(self: session.Session) -> None:
+        start = time.perf_counter()
+        loss, _ = self.trainer.iterate()
+        journal.write("iteration", ms=1000 * (time.perf_counter() - start), loss=loss)
 
-    session.Session.advance = advance  # type: ignore[method-assign]
+    session.Session.iterate = iterate  # type: ignore[method-assign]
 
 
 def main() -> None:

@@ -71,12 +71,15 @@ class Session(Recorder):
             self.trainer.prime(first)
         start = time.perf_counter()
         for _ in range(count):
-            with self.iteration():
-                loss, batch = self.trainer.iterate(self.phase)
-                self.log(loss=loss, transitions=Transitions(batch))
-            if self.trainer.config["compile"] != "eager" and not any(self._compiled_parts().values()):
-                raise RuntimeError("torch.compile captured no graph, so this case would have been eager")
+            self.iterate()
         self._seconds_each = (time.perf_counter() - start) / count
+
+    def iterate(self) -> None:
+        with self.iteration():
+            loss, batch = self.trainer.iterate(self.phase)
+            self.log(loss=loss, transitions=Transitions(batch))
+        if self.trainer.config["compile"] != "eager" and not any(self._compiled_parts().values()):
+            raise RuntimeError("torch.compile captured no graph, so this case would have been eager")
 
     def report_quality(self, iteration: int, seconds: float) -> None:
         if (log_z := self.trainer.log_z()) is not None:

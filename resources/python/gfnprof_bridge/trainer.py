@@ -121,7 +121,7 @@ class Trainer:
                 return loss.item(), batch
 
     def prime(self, seed: int) -> None:
-        """Refills the caches with an iteration of other draws, which makes no update and leaves the draws as they were."""
+        """Refills the caches with a batch of other draws. It makes no update, and puts the generators back."""
         states = [(source, source.get_rng_state()) for source in self._generators().values()]
         for source, _ in states:
             source.manual_seed(seed)
