@@ -1,3 +1,4 @@
+#include <cstdlib>
 #include <memory>
 
 #include "app/commands.h"
@@ -10,9 +11,10 @@ Command addServeCaseCommand(CLI::App& program) {
     CLI::App* command = program.add_subcommand("serve-case")->group("");
     const auto folder = std::make_shared<std::string>();
     command->add_option("FOLDER", *folder)->required();
-    return {command, [folder](const Library& /*library*/) {
+    return {command, [folder](const Library& /*library*/) -> int {
                 serveSession(nativeBackend(), *folder, catchInterrupts());
-                return kDone;
+                // The next case waits for this process, and LibTorch's static destructors are slow.
+                std::_Exit(kDone);
             }};
 }
 
