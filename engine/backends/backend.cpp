@@ -2,12 +2,15 @@
 
 #include <dlfcn.h>
 
+#include <deque>
+#include <map>
 #include <stdexcept>
 #include <utility>
 
 #include "backends/child_session.h"
 #include "backends/machine.h"
 #include "backends/python.h"
+#include "base/log.h"
 #include "config/backends.h"
 
 namespace gfnprof {
@@ -16,6 +19,13 @@ namespace {
 bool isInPython(const Values& config) {
     const config::BackendEntry* backend = config::backendOf(config);
     return backend != nullptr && !backend->bridge.empty();
+}
+
+process::Command commandOf(const config::Case& toRun) {
+    if (!isInPython(toRun.config)) return {.arguments = {process::programFolder() / "gfnprof-headless", "serve-case"}};
+    return {.arguments = {python::require(toRun.settings), python::resource(config::backendOf(toRun.config)->bridge)},
+            // torch.compile keeps its caches in the temporary folder.
+            .privateTemp = toRun.config.get(opt::compileCache) == false};
 }
 
 class AnyBackend : public Backend {
@@ -36,18 +46,40 @@ public:
     // The native estimate of the tensors also stands for the other backends, whose networks have the same shapes.
     double memoryShare(const Values& config) const override { return nativeBackend().memoryShare(config); }
 
+    // Loading torch takes about as long as all the iterations of a case.
+    void startAhead(const std::vector<config::Case>& cases, const std::atomic<bool>& stop) override {
+        ahead_.clear();
+        if (cases.size() < 2) return;
+        const auto cores = static_cast<std::size_t>(describeMachine()[IntegerKey("cores")]);
+        std::deque<process::Child*> loading;
+        const auto waitUntilOnly = [&](std::size_t left) {
+            // A child that gives no answer fails its case when that is opened.
+            for (; loading.size() > left; loading.pop_front()) awaitLoading(*loading.front(), stop);
+        };
+        for (const config::Case& toRun : cases) {
+            waitUntilOnly(cores - 1);
+            if (stop) return;
+            try {
+                auto child = startChild(commandOf(toRun), toRun);
+                beginLoading(*child, toRun);
+                loading.push_back((ahead_[toRun.id] = std::move(child)).get());
+            } catch (const std::runtime_error& error) {
+                log::debug(error.what());  // Opening the case tries again, and fails it with the cause.
+            }
+        }
+        waitUntilOnly(0);
+    }
+
     std::unique_ptr<Session> open(const config::Case& toRun, const std::atomic<bool>& stop, EventSink sink) override {
         if (!isInPython(toRun.config) && !toRun.settings[opt::isolate] && toRun.group.empty())
             return nativeBackend().open(toRun, stop, std::move(sink));
-        process::Command command{.arguments = {process::programFolder() / "gfnprof-headless", "serve-case"}};
-        if (isInPython(toRun.config)) {
-            command.arguments = {python::require(toRun.settings),
-                                 python::resource(config::backendOf(toRun.config)->bridge)};
-            // torch.compile keeps its caches in the temporary folder.
-            command.privateTemp = toRun.config.get(opt::compileCache) == false;
-        }
-        return openInChild(std::move(command), toRun, stop, std::move(sink));
+        auto started = ahead_.extract(toRun.id);
+        return openInChild(started ? std::move(started.mapped()) : startChild(commandOf(toRun), toRun), toRun, stop,
+                           std::move(sink));
     }
+
+private:
+    std::map<std::string, std::unique_ptr<process::Child>> ahead_;  ///< By the id of the run.
 };
 
 }  // namespace

@@ -30,6 +30,9 @@ public:
     /// The share of the memory that is free now, of the machine or the device, that a case in a process of its own may
     /// need.
     virtual double memoryShare(const Values& config) const = 0;
+    /// Has the processes of a group that is about to be opened load their libraries side by side, and waits for them.
+    /// Those of the call before that were never opened are ended.
+    virtual void startAhead(const std::vector<config::Case>& /*cases*/, const std::atomic<bool>& /*stop*/) {}
     /// Sets up a resolved case. `stop` makes the session give up work that would take long, and must outlive it.
     virtual std::unique_ptr<Session> open(const config::Case& toRun, const std::atomic<bool>& stop, EventSink sink) = 0;
 };

@@ -47,18 +47,15 @@ TensorFile takeOver(const json::Reader& message, const std::filesystem::path& fo
 
 class ChildSession : public Session {
 public:
-    ChildSession(process::Command command, const config::Case& toRun, const std::atomic<bool>& stop, EventSink sink)
+    ChildSession(std::unique_ptr<process::Child> child, const config::Case& toRun, const std::atomic<bool>& stop,
+                 EventSink sink)
         : folder_(std::filesystem::absolute(toRun.folder)),
           planned_(toRun.config[opt::warmupIters] + toRun.config[opt::nIterations]),
           silenceSeconds_(toRun.settings[opt::childTimeout]),
           takesTurns_(!toRun.group.empty()),
           stop_(&stop),
-          sink_(std::move(sink)) {
-        command.silenceSeconds = silenceSeconds_;
-        command.arguments.push_back(folder_);
-        command.onOutput = log::debug;
-
-        child_ = process::Child::start(std::move(command));
+          sink_(std::move(sink)),
+          child_(std::move(child)) {
         const Json reply = call({{"command", "open"},
                                  {"config", json::write(toRun.config)},
                                  {"settings", json::write(toRun.settings)},
@@ -160,9 +157,24 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Session> openInChild(process::Command command, const config::Case& toRun, const std::atomic<bool>& stop,
-                                     EventSink sink) {
-    return std::make_unique<ChildSession>(std::move(command), toRun, stop, std::move(sink));
+std::unique_ptr<process::Child> startChild(process::Command command, const config::Case& toRun) {
+    command.silenceSeconds = toRun.settings[opt::childTimeout];
+    command.arguments.push_back(std::filesystem::absolute(toRun.folder));
+    command.onOutput = log::debug;
+    return process::Child::start(std::move(command));
+}
+
+void beginLoading(process::Child& child, const config::Case& toRun) {
+    child.send(json::dump({{"command", "load"}, {"config", json::write(toRun.config)}}) + "\n");
+}
+
+void awaitLoading(process::Child& child, const std::atomic<bool>& stop) {
+    child.readLine([&] { return stop.load(); });
+}
+
+std::unique_ptr<Session> openInChild(std::unique_ptr<process::Child> child, const config::Case& toRun,
+                                     const std::atomic<bool>& stop, EventSink sink) {
+    return std::make_unique<ChildSession>(std::move(child), toRun, stop, std::move(sink));
 }
 
 void serveSession(Backend& backend, const std::filesystem::path& folder, const std::atomic<bool>& stop) {
@@ -180,6 +192,10 @@ void serveSession(Backend& backend, const std::filesystem::path& folder, const s
             const json::Reader order(parsed, "");
             const std::string command = order.text("command");
             Json reply{{"event", "done"}};
+            if (command == "load") {
+                events.write(json::dump(reply) + "\n");
+                continue;
+            }
             if (!session) {
                 const config::Case toRun{json::readValues(order.object("config")),
                                          json::readValues(order.object("settings")), "", folder, order.text("group")};

@@ -111,7 +111,10 @@ public:
     GuardedChild(const GuardedChild&) = delete;
     GuardedChild& operator=(const GuardedChild&) = delete;
 
-    void send(std::string_view text) override { unsent_ += text; }
+    void send(std::string_view text) override {
+        unsent_ += text;
+        sendWhatFits();
+    }
     void closeInput() override { inputIsComplete_ = true; }
 
     std::optional<std::string> readLine(const std::function<bool()>& shouldEnd) override {
@@ -186,10 +189,14 @@ private:
         if (!std::exchange(isEnding_, true)) ::shutdown(lifeline_.ours.number(), SHUT_WR);
     }
 
-    /// Sends what the child has room for, waits for its events for up to a tick, and reads what there is.
-    void exchange() {
+    void sendWhatFits() {
         const ssize_t sent = ::send(input_.ours.number(), unsent_.data(), unsent_.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
         unsent_.erase(0, static_cast<std::size_t>(std::max<ssize_t>(sent, 0)));
+    }
+
+    /// Sends what the child has room for, waits for its events for up to a tick, and reads what there is.
+    void exchange() {
+        sendWhatFits();
         if (inputIsComplete_ && unsent_.empty()) input_.ours.close();
 
         std::array<pollfd, 3> sources{{{lifeline_.ours.number(), POLLIN, 0},

@@ -84,6 +84,15 @@ private:
         const auto canRun = [](const Waiting& entry) { return entry.planned.canRun(); };
         const std::string groupName = std::ranges::count_if(waiting, canRun) > 1 ? newRunId() : "";
 
+        std::vector<config::Case> toStart;
+        for (std::size_t place = 0; auto& [planned, earlier] : waiting) {
+            planned.toRun.group = groupName;
+            planned.toRun.place = place++;
+            planned.toRun.folder = home.folder() / planned.toRun.id;
+            if (planned.canRun()) toStart.push_back(planned.toRun);
+        }
+        backend_->startAhead(toStart, *stop_);
+
         std::deque<ActiveCase> opened;
         std::vector<ActiveCase*> players;
         const auto closeEach = [&](bool onlyEnded) {
@@ -95,13 +104,12 @@ private:
         };
         for (auto& [planned, earlier] : waiting) {
             if (*stop_) break;
-            planned.toRun.group = groupName;
-            planned.toRun.place = opened.size();
             ActiveCase& active = opened.emplace_back(planned.toRun, std::move(earlier), *backend_, home, *stop_,
                                                      hooks_->listener, hooks_->trackers);
             if (!active.hasEnded()) players.push_back(&active);
             closeEach(true);
         }
+        backend_->startAhead({}, *stop_);
         const auto seed = part.front().toRun.config[opt::seed] + (1'000'003 * settings.get(opt::repeat).value_or(0));
         playRounds(players, static_cast<std::uint32_t>(seed), [&] {
             if (!*stop_) closeEach(true);

@@ -6,6 +6,7 @@ import os
 import sys
 import traceback
 from pathlib import Path
+from typing import Any
 
 from gfnprof.journal import Journal
 
@@ -23,10 +24,16 @@ def cause_of(error: BaseException) -> str:
     return f"{type(error).__name__}: {' '.join(lines[:2])}"[:500]
 
 
+def next_command() -> Any:
+    if not (line := sys.stdin.readline()):
+        os._exit(0)
+    return json.loads(line)
+
+
 def main() -> None:
     os.set_inheritable(EVENTS, False)
     journal = Journal(EVENTS)
-    case = json.loads(sys.stdin.readline())
+    case = next_command()
     sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
     faulthandler.enable()
     if case["config"].get("compile_cache") is False:  # The caches then go to this case's own temporary folder.
@@ -35,8 +42,12 @@ def main() -> None:
     if case["config"]["deterministic"]:
         os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
     try:
-        from gfnprof_bridge.session import serve
-
+        try:
+            from gfnprof_bridge.session import serve
+        finally:
+            if case["command"] == "load":  # A failure is reported in answer to `open`.
+                journal.write("done")
+                case = next_command()
         serve(case["config"], case["settings"], bool(case["group"]), Path(sys.argv[1]), journal)
     except Exception as error:
         traceback.print_exc()

@@ -31,6 +31,20 @@ for order in map(json.loads, sys.stdin):
         send(event="iteration", ms=20, loss=1)
     send(event="done")
 """
+# Finishes loading only once the other child has begun to.
+LOADING = """#!{python}
+import json, os, sys, time
+def note(word):
+    with open("steps", "a") as steps:
+        steps.write(word + " ")
+for order in map(json.loads, sys.stdin):
+    note(order["command"])
+    while open("steps").read().split().count("load") < 2:
+        time.sleep(0.01)
+    time.sleep(0.1)
+    note(order["command"] + "ed")
+    os.write(3, b'{{"event": "iteration", "ms": 1, "loss": 1}}\\n' * order.get("count", 0) + b'{{"event": "done"}}\\n')
+"""
 
 
 def training_of(run):
@@ -40,6 +54,25 @@ def training_of(run):
 def comparisons(gfnprof, runs):
     out, _ = gfnprof.call("compare --json - " + " ".join(run["id"] for run in runs))
     return json.loads(out)["comparisons"]
+
+
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two cores")
+def test_children_load_side_by_side_and_are_set_up_one_at_a_time(gfnprof):
+    python = gfnprof.home / "python"
+    python.write_text(LOADING.format(python=sys.executable))
+    python.chmod(0o755)
+    flags = f"--backend torchgfn --loss tb db --warmup-iters 0 --n-iterations 1 --python {python}"
+    gfnprof.call(f"run {flags} --child-timeout 20")
+    steps = (gfnprof.home / "steps").read_text().split()
+    assert steps[:8] == ["load", "load", "loaded", "loaded", "open", "opened", "open", "opened"]
+
+
+def test_each_case_of_a_group_names_the_module_that_its_python_lacks(gfnprof):
+    python = gfnprof.home / "python"
+    python.write_text(f'#!/bin/sh\nexec {sys.executable} -S "$@"\n')
+    python.chmod(0o755)
+    runs = gfnprof.runs(f"run --backend torchgfn --loss tb db --python {python}", status=1)
+    assert ["has no module numpy" in run["reason"] for run in runs] == [True, True]
 
 
 def iterations_in(gfnprof, run_id):
