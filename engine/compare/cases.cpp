@@ -33,12 +33,17 @@ double Case::compileSeconds() const {
     return medianOver(runs, [](const Run& run) { return run.prepared ? run.prepared->compiled.seconds : kNaN; });
 }
 
-bool Case::endedByWidth() const {
-    return std::ranges::any_of(runs, config::repeatsAutomatically, &Run::settings);
+double Case::precision() const {
+    double widest = 0;
+    for (const Run* run : runs) {
+        if (config::repeatsAutomatically(run->settings))
+            widest = std::max(widest, run->settings.get(opt::precision).value_or(HUGE_VAL) / 100);
+    }
+    return widest;
 }
 
 stats::Estimate Case::medianMs() const {
-    return stats::typicalTime(each(&Summary::medianMs), {.endedByWidth = endedByWidth()});
+    return stats::typicalTime(each(&Summary::medianMs), {.precision = precision()});
 }
 
 double Case::quantileMs(double probability) const {

@@ -19,16 +19,14 @@ struct Case {
 
     const Run& first() const { return *runs.front(); }
     std::vector<double> each(double Summary::* figure) const;
-    /// Whether `--repeats auto` chose the number of its repeats.
-    bool endedByWidth() const;
+    /// The reach at which `--repeats auto` would have ended its repeats, or 0 if their number was fixed.
+    double precision() const;
     /// The time of a typical iteration, from the repeats' medians.
     stats::Estimate medianMs() const;
     /// Joins another quantile of each repeat's iterations as the medians are joined. It is NaN for brief runs.
     double quantileMs(double probability) const;
     /// The timed iterations of one repeat added up. The repeats are joined as for the total speed-up.
-    stats::Estimate totalSeconds() const {
-        return stats::typicalTime(each(&Summary::elapsedS), {false, endedByWidth()});
-    }
+    stats::Estimate totalSeconds() const { return stats::typicalTime(each(&Summary::elapsedS), {false, precision()}); }
     /// Over the repeats.
     double meanOf(double Summary::* figure) const { return stats::mean(each(figure)); }
     double compileSeconds() const;

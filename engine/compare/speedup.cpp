@@ -65,16 +65,16 @@ std::vector<Pair> pairsOf(const Case& candidate, const Case& baseline) {
 
 Speedup speedupOf(const Case& candidate, const Case& baseline) {
     std::vector<Pair> pairs = pairsOf(candidate, baseline);
-    const bool endedByWidth = candidate.endedByWidth() || baseline.endedByWidth();
+    const double precision = std::max(candidate.precision(), baseline.precision());
     if (pairs.empty()) {
         const auto ratioOf = [&](double Summary::* figure, bool trims) {
-            return stats::speedupOverRepeats(baseline.each(figure), candidate.each(figure), {trims, endedByWidth});
+            return stats::speedupOverRepeats(baseline.each(figure), candidate.each(figure), {trims, precision});
         };
         return {{ratioOf(&Summary::medianMs, true), ratioOf(&Summary::meanMs, false)}};
     }
     std::vector<stats::Speedups> repeats(pairs.size());
     std::ranges::transform(pairs, repeats.begin(), &Pair::speedups);
-    return {stats::speedupsOfRepeats(repeats, endedByWidth), std::move(pairs)};
+    return {stats::speedupsOfRepeats(repeats, precision), std::move(pairs)};
 }
 
 double payoffOf(const Case& candidate, const Case& baseline) {

@@ -32,7 +32,12 @@ Location locate(std::span<const double> times, Method method) {
 
 Estimate exponentiated(const Location& location, Method method) {
     double half = location.squaredError;
-    if (half > 0) half = std::sqrt(half) * studentFactor(location.freedom, method);
+    if (half > 0) {
+        const double usual = std::sqrt(half) * studentFactor(location.freedom);
+        const double guarded = std::sqrt(half) * studentFactor(location.freedom, 0.97);
+        // One that is too wide to have ended the repeats needs no guard, but must not come to look as if it had.
+        half = std::max(usual, std::min(guarded, std::log1p(1.01 * method.precision)));
+    }
     return {std::exp(location.mean), std::exp(location.mean - half), std::exp(location.mean + half)};
 }
 
@@ -42,9 +47,9 @@ double Estimate::reach() const {
     return std::max(high / value, value / low) - 1;
 }
 
-double studentFactor(double freedom, Method method) {
+double studentFactor(double freedom, double confidence) {
     if (!(freedom > 0)) return kNaN;
-    return boost::math::quantile(boost::math::students_t(freedom), method.endedByWidth ? 0.985 : 0.975);
+    return boost::math::quantile(boost::math::students_t(freedom), (1 + confidence) / 2);
 }
 
 Estimate typicalTime(std::span<const double> repeats, Method method) {

@@ -26,13 +26,13 @@ struct Method {
     /// From five repeats on, the lowest and the highest fifth count only by their rank, so that one disturbed repeat
     /// moves neither the value nor the interval.
     bool trims = true;
-    /// The repeats went on until their interval was narrow. That favours those which agree by chance, so the interval
-    /// is made for 97% in order to hold 95%.
-    bool endedByWidth = false;
+    /// The reach at which automatic repeats would have ended, or 0 if their number was fixed. Ending there favours
+    /// repeats that agree by chance, so an interval so narrow is made for 97% in order to hold 95%.
+    double precision = 0;
 };
 
 /// The factor from a standard error to half of an interval.
-double studentFactor(double freedom, Method method = {});
+double studentFactor(double freedom, double confidence = 0.95);
 
 /// The geometric mean of positive times or ratios.
 Estimate typicalTime(std::span<const double> repeats, Method method = {});

@@ -32,12 +32,12 @@ Estimate withAllowances(double logRatio, double standardError, double blocks) {
     return {std::exp(logRatio), std::exp(logRatio - half), std::exp(logRatio + half)};
 }
 
-Estimate joined(std::span<const Speedups> repeats, Estimate Speedups::* kind, bool endedByWidth) {
+Estimate joined(std::span<const Speedups> repeats, Estimate Speedups::* kind, double precision) {
     if (repeats.size() == 1) return repeats[0].*kind;
     std::vector<double> ratios(repeats.size());
     std::ranges::transform(repeats, ratios.begin(), [kind](const Speedups& repeat) { return (repeat.*kind).value; });
     // Turns have already taken out what disturbs a whole repeat, and a trimmed interval of few would cover too seldom.
-    const Estimate student = typicalTime(ratios, {.trims = false, .endedByWidth = endedByWidth});
+    const Estimate student = typicalTime(ratios, {.trims = false, .precision = precision});
     // Student's interval of two values is thirteen standard errors wide, or next to nothing if they agree by chance.
     if (repeats.size() != 2 || std::isnan((repeats[0].*kind).low + (repeats[1].*kind).low)) return student;
     return {student.value, std::min((repeats[0].*kind).low, (repeats[1].*kind).low),
@@ -66,8 +66,8 @@ Speedups speedupsOfRepeat(std::span<const Round> rounds) {
                            standardDeviation(totalWithoutBlock) * (blocks - 1) / std::sqrt(blocks), blocks)};
 }
 
-Speedups speedupsOfRepeats(std::span<const Speedups> repeats, bool endedByWidth) {
-    return {joined(repeats, &Speedups::typical, endedByWidth), joined(repeats, &Speedups::total, endedByWidth)};
+Speedups speedupsOfRepeats(std::span<const Speedups> repeats, double precision) {
+    return {joined(repeats, &Speedups::typical, precision), joined(repeats, &Speedups::total, precision)};
 }
 
 void PrecisionGoal::noteRepeat(double reach) {

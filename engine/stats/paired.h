@@ -30,7 +30,8 @@ struct Round {
 Speedups speedupsOfRepeat(std::span<const Round> rounds);
 
 /// Joins those of several repeats. With two, an interval spans both of theirs, and from three on it is Student's.
-Speedups speedupsOfRepeats(std::span<const Speedups> repeats, bool endedByWidth);
+/// `precision` is that of Method.
+Speedups speedupsOfRepeats(std::span<const Speedups> repeats, double precision);
 
 /// Says when automatic repeats have made an interval narrow enough. It never sees where the interval lies.
 class PrecisionGoal {

@@ -1,6 +1,7 @@
 #include "stats/interval.h"
 
 #include <cmath>
+#include <numbers>
 #include <random>
 
 #include "support/suite.h"
@@ -65,6 +66,18 @@ private Q_SLOTS:
         QVERIFY(matches(stats::speedupOverRepeats(std::vector{10.0, 10.4, 9.9, 15.0, 10.1, 10.2},
                                                   std::vector{8.0, 8.8, 8.1, 8.3, 7.9}),
                         1.18691176, 1.31863200));
+    }
+
+    void onlyAnIntervalThatCouldHaveEndedTheRepeatsIsMadeFor97Percent() {
+        // The factors are SciPy's t.ppf(0.975, 2) and t.ppf(0.985, 2).
+        const auto halfAt = [](double error) {
+            const double step = std::exp(error * std::numbers::sqrt3);
+            return std::log(stats::typicalTime(std::vector{1 / step, 1.0, step}, {.precision = 0.01}).high);
+        };
+        QVERIFY(std::abs(halfAt(0.001) - 0.005642778) < 1e-8);
+        QVERIFY(std::abs(halfAt(0.01) - 0.04302653) < 1e-8);
+        // At 95% this one would reach 0.86% and end the repeats, which at 97% it does not.
+        QVERIFY(halfAt(0.002) > std::log(1.01) && halfAt(0.002) < 0.002 * 5.642778);
     }
 
     void oneRepeatGivesNoIntervalAndNoVerdict() {

@@ -38,7 +38,7 @@ private Q_SLOTS:
             QVERIFY(spiked.total.value < 0.91 && spiked.total.high > 1);
             QCOMPARE(stats::verdictOf(spiked, 0.02), stats::Verdict::Inconclusive);
             const std::vector repeats{calm, calm, spiked, calm, calm};
-            QCOMPARE(stats::verdictOf(stats::speedupsOfRepeats(repeats, false), 0.02), stats::Verdict::Inconclusive);
+            QCOMPARE(stats::verdictOf(stats::speedupsOfRepeats(repeats, 0), 0.02), stats::Verdict::Inconclusive);
         }
     }
 

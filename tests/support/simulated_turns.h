@@ -44,10 +44,11 @@ public:
         for (int trial = 0; trial < trials; ++trial) {
             std::vector<stats::Speedups> made;
             stats::Speedups found;
-            stats::PrecisionGoal goal(0.01);
+            constexpr double kPrecision = 0.01;
+            stats::PrecisionGoal goal(kPrecision);
             while (repeats == kAutomatic ? !goal.isMet() && made.size() < 40 : std::ssize(made) < repeats) {
                 made.push_back(stats::speedupsOfRepeat(oneRepeat()));
-                found = stats::speedupsOfRepeats(made, repeats == kAutomatic);
+                found = stats::speedupsOfRepeats(made, repeats == kAutomatic ? kPrecision : 0);
                 goal.noteRepeat(std::max(found.typical.reach(), found.total.reach()));
             }
             const stats::Verdict verdict = stats::verdictOf(found, 0.02);
