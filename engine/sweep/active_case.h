@@ -21,6 +21,7 @@ public:
     std::int64_t done() const { return done_; }
     bool hasEnded() const { return end_.has_value(); }
     bool isClosed() const { return isClosed_; }
+    double trainingSeconds() const { return trainingSeconds_; }
     bool primesTurns() const { return session_ && session_->primesTurns(); }
     /// Has no effect on a case that has use for more than one core.
     void keepToCore(int core);

@@ -15,14 +15,16 @@ namespace {
 constexpr double kTurnSeconds = 0.05;
 /// A case that cannot prime its caches trains for at least this long, so that its cold start counts for little.
 constexpr double kUnprimedTurnSeconds = 0.1;
-/// Even a primed turn's first iteration is a few percent slower, so a turn has at least this many.
-constexpr double kLeastIterations = 4;
-/// Of an iteration that takes this long, a cold start is too small a part to matter.
-constexpr double kLongIterationSeconds = 0.04;
 /// The machine's speed changes within tens of milliseconds, so a run is cut into this many rounds if the above allow.
-constexpr double kWantedRounds = 50;
+constexpr double kWantedRounds = 100;
 /// A short run has this many even if they do not.
 constexpr double kLeastRounds = 8;
+
+/// Even a primed turn starts about 0.1 ms late, which must be spread over more iterations the shorter they are.
+double leastIterations(double secondsEach) {
+    if (secondsEach < 0.002) return 4;
+    return secondsEach < 0.04 ? 2 : 1;
+}
 
 /// Chooses the number of iterations in a round from the times of the round before.
 class Pace {
@@ -32,9 +34,10 @@ public:
 
     std::int64_t count() const { return std::llround(count_); }
 
-    void noteTurn(const ActiveCase& active, double secondsEach) {
+    /// `secondsEach` has the priming and the handing over in it, and `timedEach` only the training.
+    void noteTurn(const ActiveCase& active, double secondsEach, double timedEach) {
         slowestSeconds_ = std::max(slowestSeconds_, secondsEach);
-        if (secondsEach < kLongIterationSeconds) least_ = std::max(least_, kLeastIterations);
+        least_ = std::max(least_, leastIterations(timedEach));
         if (!active.primesTurns()) least_ = std::max(least_, kUnprimedTurnSeconds / secondsEach);
     }
 
@@ -85,9 +88,11 @@ void playRounds(const std::vector<ActiveCase*>& cases, std::uint32_t seed, const
         std::ranges::shuffle(players, random);
         for (ActiveCase* player : players) {
             const auto start = std::chrono::steady_clock::now();
+            const double trained = player->trainingSeconds();
             player->advance(end - first);
             const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
-            pace.noteTurn(*player, taken.count() / static_cast<double>(end - first));
+            const auto count = static_cast<double>(end - first);
+            pace.noteTurn(*player, taken.count() / count, (player->trainingSeconds() - trained) / count);
         }
         pace.endRound();
         if (!mayGoOn()) return;

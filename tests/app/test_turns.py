@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import statistics
 import sys
 
 import pytest
@@ -227,3 +228,13 @@ def test_cases_that_run_one_after_another_are_not_cut_short(gfnprof):
     out, errors = gfnprof.call(f"{PAIR} --turns off --max-seconds 0.001 --json -")
     assert [len(run["timed"]["ms"]) for run in json.loads(out)["runs"]] == [40, 40]
     assert "--max-seconds was exceeded" in errors
+
+
+def test_turns_are_shorter_where_a_cold_start_counts_for_less(gfnprof):
+    def usual_count(flags):
+        counts = gfnprof.runs(f"run --device cpu --compile step --seed 0 1 {flags}")[0]["turns"][0]["counts"]
+        return statistics.mode(counts)
+
+    assert usual_count("--env bitseq_mlp") == 4
+    # Its 128 transitions then take at least 2.5 ms.
+    assert usual_count("--env bitseq_mlp --env-cost-us 20") == 2
