@@ -143,9 +143,37 @@ def test_profiled_iterations_stay_out_of_the_timings(gfnprof):
                 run.log(loss=index)
     result = read(gfnprof, run)
     assert result["timed"]["loss"] == [0, 1, 5, 6]
+    assert result["profiled_iterations"] == [{"first": 3, "count": 3}]
     assert result["profile"]["traces"] == [{"file": "trace-1.json.gz", "first_step": 3, "steps": 2}]
     rows = {row["name"]: row for row in result["profile"]["operators"]}
     assert (rows["product"]["calls"], rows["aten::mm"]["flops"]) == (2, 2 * 2 * 2 * 3 * 4)
+
+
+def test_the_memory_of_the_profiler_is_not_the_scripts(gfnprof):
+    loop = """import torch
+schedule = torch.profiler.schedule(wait=1, warmup=1, active=1, repeat=1) if sys.argv[1:] else None
+with gfnprof.Run(profile=schedule) as run:
+    for _ in range(5):
+        with run.iteration():
+            for _ in range(20_000):
+                torch.ones(1)
+"""
+    python(gfnprof, loop)
+    python(gfnprof, "sys.argv.append('profile')\n" + loop)
+    alone, profiled = (run["summary"]["peak_rss_mb"] for run in gfnprof.runs("list"))
+    assert profiled == pytest.approx(alone, abs=20)
+
+
+def test_a_reset_of_dynamo_takes_nothing_from_the_totals(gfnprof):
+    with record(gfnprof) as run:
+        for _ in range(3):
+            torch._dynamo.reset()
+            with run.iteration():
+                torch.compile(lambda x: x + 1, backend="eager")(torch.ones(2))
+    result = read(gfnprof, run)
+    assert [(each["iteration"], each["graphs"]) for each in result["compilations"]] == [(1, 1), (2, 1), (3, 1)]
+    assert result["compiled"]["graphs"] == 3
+    assert result["compiled"]["seconds"] == pytest.approx(sum(each["seconds"] for each in result["compilations"]))
 
 
 def test_graph_breaks_recompilations_and_fallbacks_are_counted(gfnprof):

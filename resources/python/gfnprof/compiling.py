@@ -1,13 +1,22 @@
-"""What torch.compile has done in this process, from Dynamo's own accounts."""
+"""What torch.compile has done in this process, from Dynamo's own accounts.
+
+Each version of torch keeps other ones, and `torch._dynamo.reset()` clears some, so they are added up as they appear.
+"""
 
 from __future__ import annotations
 
 import sys
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 MAX_PLACES = 20
+# The keys of `compilation_time_metrics` under which each traced function has its seconds.
+TRACING_KEYS = ("_compile.compile_inner", "_compile.<locals>.compile_inner")
+
+# A file and a line.
+Place = tuple[str, int]
 
 
 def dynamo() -> Any:
@@ -15,15 +24,10 @@ def dynamo() -> Any:
     return sys.modules.get("torch._dynamo.utils")
 
 
-def compile_nanoseconds() -> float:
-    """Tracing and code generation so far, with backward passes, which are compiled when they first run."""
-    spent = getattr(dynamo(), "cumulative_time_spent_ns", None)
-    return spent.get("entire_frame_compile", 0) + spent.get("entire_backward_compile", 0) if spent else 0
-
-
-def activity() -> object:
-    """Changes whenever Dynamo has worked, or has declined to."""
-    return (compile_nanoseconds(), dynamo().counters["frames"]["total"]) if hasattr(dynamo(), "counters") else None
+def backward_key() -> str:
+    """A backward pass is compiled when it first runs. From torch 2.6 on, all of that has a key."""
+    is_recent = hasattr(dynamo(), "cumulative_time_spent_ns")
+    return "backward._backward_impl" if is_recent else "compile_fx.<locals>.bw_compiler"
 
 
 def graph_count() -> int:
@@ -35,82 +39,148 @@ def first_line(text: object) -> str:
 
 
 def function_of(metrics: Any) -> str:
-    return str(metrics.compile_id).rpartition("/")[0]
+    return str(getattr(metrics, "compile_id", "")).rpartition("/")[0]
 
 
-def place_of(file: str, line: int) -> str:
-    return f"{'/'.join(Path(file).parts[-2:])}:{line}"
+def short_name(file: str) -> str:
+    return "/".join(Path(file).parts[-2:])
+
+
+def since(items: Any, last_seen: object) -> list[Any]:
+    """Gives the items after one, or all if the list has been cleared meanwhile."""
+    fresh = []
+    for item in reversed(items):
+        if item is last_seen:
+            break
+        fresh.append(item)
+    return fresh[::-1]
 
 
 class CompileWatch:
-    """Counts from its creation."""
+    """Counts from its creation. `complain` is told once what cannot be counted, and `is_own` picks a break's line."""
 
-    def __init__(self) -> None:
-        self._nanoseconds = self._start = compile_nanoseconds()
-        self.seen_activity = activity()
-        self._graphs = self._first_graph = graph_count()
-        self._first_break = len(getattr(dynamo(), "graph_break_reasons", ()))
-        self._recompilations = 0
-        self._seen: object = None
+    def __init__(self, complain: Callable[[str], None], is_own: Callable[[str], bool] = lambda _file: True) -> None:
+        self._complain = complain
+        self._is_own = is_own
+        self._is_broken = False
+        self._activity: object = None
+        self._timings: dict[str, tuple[list[float], int]] = {}
+        self._last_graphs = 0
+        self._last_break: object = None
+        self._last_metrics: object = None
         self._functions: dict[str, Any] = {}
-        self._fallbacks: dict[str, str] = {}
-        if self._start:
-            self._look()
-            self._fallbacks.clear()
+        self._start_counting()
+        if self._current_activity() is not None:
+            self._complain = lambda _text: None
+            self.news(timed=False)
+            self._complain = complain
+            self._start_counting()
 
-    def prepare(self) -> bool:
-        """Has Dynamo keep more than its last 64 compilations. False until there is a Dynamo to ask."""
-        keep = getattr(dynamo(), "set_compilation_metrics_limit", None)
-        if keep is not None:
-            keep(10_000)
-        return keep is not None
+    def _start_counting(self) -> None:
+        self._seconds = 0.0
+        self._graphs = self._recompilations = 0
+        self._break_counts: Counter[Place] = Counter()
+        self._reasons: dict[str, dict[Place, str]] = {"graph break": {}, "fallback": {}, "recompilation": {}}
 
-    def news(self, timed: bool) -> dict[str, Any]:
-        """The fields of a `compilation` event, for all that has happened since the last call."""
-        before, self._nanoseconds = self._nanoseconds, compile_nanoseconds()
-        self.seen_activity = activity()
-        graphs, self._graphs = self._graphs, graph_count()
-        functions, reason = self._look()
-        if timed and self._nanoseconds > before:
-            self._recompilations += functions
-        return {"seconds": (self._nanoseconds - before) / 1e9, "graphs": self._graphs - graphs, "reason": reason}
+    def news(self, timed: bool) -> dict[str, Any] | None:
+        """The fields of a `compilation` event, for all that has happened since the last call, if anything has."""
+        if self._is_broken:
+            return None
+        try:
+            before, self._activity = self._activity, self._current_activity()
+            if before is None and hasattr(dynamo(), "set_compilation_metrics_limit"):
+                dynamo().set_compilation_metrics_limit(10_000)  # It keeps the last 64 otherwise.
+            return None if before == self._activity else self._look(timed)
+        except (AttributeError, KeyError, TypeError) as error:
+            self._is_broken = True
+            self._complain(f"The compilations of this version of torch cannot be counted: {error!r}")
+            return None
 
-    def totals(self) -> dict[str, Any]:
-        """The fields of `compiled`."""
-        places: Counter[str] = Counter()
-        reasons = {}
-        for found in dynamo().graph_break_reasons[self._first_break :]:
-            frame = found.user_stack[-1] if found.user_stack else None
-            place = place_of(frame.filename, frame.lineno) if frame else "unknown"
-            places[place] += 1
-            reasons[place] = first_line(found.reason)
-        causes = [(place, reasons[place]) for place, _ in places.most_common(MAX_PLACES)]
-        causes += list(self._fallbacks.items())[:MAX_PLACES]
+    def totals(self, name_of: Callable[[str], str] = short_name) -> dict[str, Any] | None:
+        """The fields of `compiled`, if anything has been compiled."""
+        if self._seconds == 0:
+            return None
+        breaks = self._reasons["graph break"]
+        ranked = self._reasons | {
+            "graph break": {place: breaks[place] for place, _ in self._break_counts.most_common()}
+        }
+        places = [
+            {"kind": kind, "file": name_of(file), "line": line, "reason": reason}
+            for kind, reasons in ranked.items()
+            for (file, line), reason in list(reasons.items())[:MAX_PLACES]
+        ]
+        causes = (place for place in places if place["kind"] != "recompilation")
         return {
-            "seconds": (self._nanoseconds - self._start) / 1e9,
-            "graphs": self._graphs - self._first_graph,
-            "graph_breaks": len(places),
-            "break_reasons": [f"{place}: {cause}" for place, cause in causes],
+            "seconds": self._seconds,
+            "graphs": self._graphs,
+            "graph_breaks": len(breaks),
+            "break_reasons": ["{file}:{line}: {reason}".format(**place) for place in causes],
             "recompilations": self._recompilations,
-            "fallbacks": len(self._fallbacks),
+            "fallbacks": len(self._reasons["fallback"]) if hasattr(dynamo(), "get_compilation_metrics") else None,
+            "places": places,
         }
 
-    def _look(self) -> tuple[int, str]:
-        """How many functions were traced since the last look, and why."""
-        fresh = []
-        for metrics in reversed(dynamo().get_compilation_metrics()):
-            if metrics is self._seen:
-                break
-            fresh.append(metrics)
-        self._seen = fresh[0] if fresh else self._seen
-        traced = [metrics for metrics in reversed(fresh) if metrics.co_name is not None]
+    def files(self) -> set[str]:
+        return {file for reasons in self._reasons.values() for file, _ in reasons}
+
+    def _current_activity(self) -> object:
+        """Changes whenever Dynamo has worked, or has declined to."""
+        timings = getattr(dynamo(), "compilation_time_metrics", None)
+        if timings is None or not hasattr(dynamo(), "graph_break_reasons"):
+            return None
+        lengths = [len(timings.get(key, ())) for key in (*TRACING_KEYS, backward_key())]
+        return (lengths, dynamo().counters["frames"]["total"], graph_count())
+
+    def _look(self, timed: bool) -> dict[str, Any] | None:
+        traced = [seconds for key in TRACING_KEYS for seconds in self._new_timings(key)]
+        seconds = sum(traced) + sum(self._new_timings(backward_key()))
+        before, self._last_graphs = self._last_graphs, graph_count()
+        graphs = self._last_graphs - (before if before <= self._last_graphs else 0)
+        self._seconds += seconds
+        self._graphs += graphs
+        self._note_breaks()
+        functions, reason = self._note_functions() or (len(traced), "")
+        self._recompilations += functions if timed else 0
+        if self._seconds == 0:
+            return None
+        usual_reason = "a function was compiled" if traced else "first backward pass of a graph"
+        return {"seconds": seconds, "graphs": graphs, "reason": reason or usual_reason}
+
+    def _new_timings(self, key: str) -> list[float]:
+        """A reset drops the list, and a new one takes its place."""
+        known, taken = self._timings.get(key, ([], 0))
+        current = dynamo().compilation_time_metrics.get(key, known)
+        self._timings[key] = (current, len(current))
+        return [*known[taken:], *(() if current is known else current)]
+
+    def _note_breaks(self) -> None:
+        for found in since(dynamo().graph_break_reasons, self._last_break):
+            self._last_break = found
+            frames = [frame for frame in found.user_stack if self._is_own(frame.filename)] or found.user_stack
+            place = (frames[-1].filename, frames[-1].lineno) if frames else ("unknown", 0)
+            self._break_counts[place] += 1
+            self._reasons["graph break"][place] = first_line(found.reason)
+
+    def _note_functions(self) -> tuple[int, str] | None:
+        """Gives the number of functions that were traced, and why the first was, if this version of torch says."""
+        if not hasattr(dynamo(), "get_compilation_metrics"):
+            if self._seconds > 0:
+                self._complain("This version of torch does not say why it compiles, or which functions it gives up on")
+            return None
+        fresh = since(dynamo().get_compilation_metrics(), self._last_metrics)
+        self._last_metrics = fresh[-1] if fresh else self._last_metrics
+        traced = [metrics for metrics in fresh if getattr(metrics, "co_name", None) is not None]
         self._functions.update((function_of(metrics), metrics) for metrics in traced)
-        for failed in reversed(fresh):
+        for failed in fresh:
             # At the limit on recompilations, only the id says which function it was.
-            if failed.fail_type and (known := self._functions.get(function_of(failed))):
-                place = place_of(known.co_filename, known.co_firstlineno)
-                self._fallbacks[place] = f"{known.co_name} runs eagerly: {first_line(failed.fail_reason)}"
+            known = failed if getattr(failed, "co_name", None) else self._functions.get(function_of(failed))
+            if getattr(failed, "fail_type", None) and known is not None:
+                reason = f"{known.co_name} runs eagerly: {first_line(failed.fail_reason)}"
+                self._reasons["fallback"][known.co_filename, known.co_firstlineno] = reason
+        causes = []
         for metrics in traced:
-            if reason := getattr(metrics, "recompile_reason", None):
-                return len(traced), f"{metrics.co_name}: {first_line(reason)}"
-        return len(traced), f"first call of {traced[0].co_name}" if traced else "first backward pass of a graph"
+            guard = getattr(metrics, "recompile_reason", None)
+            if guard or getattr(metrics, "cache_size", 0):
+                causes.append(f"{metrics.co_name}: {first_line(guard or 'this version of torch does not say why')}")
+                self._reasons["recompilation"][metrics.co_filename, metrics.co_firstlineno] = causes[-1]
+        return len(traced), next(iter(causes), f"first call of {traced[0].co_name}" if traced else "")

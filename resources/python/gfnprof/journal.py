@@ -65,8 +65,9 @@ class Journal:
                     finish(descriptor)
 
     def _flush(self) -> None:
-        data = "".join(self._lines).encode()
-        self._lines.clear()
+        lines = self._lines[:]  # Another thread may be adding one.
+        del self._lines[: len(lines)]
+        data = "".join(lines).encode()
         self._due = time.monotonic() + FLUSH_SECONDS
         # A forked worker has a copy of this object, but the run is not its own.
         if self._descriptor is None or os.getpid() != self._owner:

@@ -28,6 +28,33 @@ def peak_rss_mb() -> float | None:
     return megabytes("self/status", "VmHWM")
 
 
+class PeakMemory:
+    """The process's greatest resident memory, without what it takes between `pause` and `resume`."""
+
+    def __init__(self) -> None:
+        self._earlier_mb = 0.0
+        self._kept_mb = 0.0
+        self._resident_at_pause: float | None = None
+
+    def pause(self) -> None:
+        if self._resident_at_pause is None:
+            self._earlier_mb = self.megabytes() or 0
+            self._resident_at_pause = megabytes("self/status", "VmRSS")
+
+    def resume(self) -> None:
+        # Where the system's peak cannot be reset, the one from before the pause stands.
+        with contextlib.suppress(OSError):
+            if self._resident_at_pause is not None:
+                Path("/proc/self/clear_refs").write_text("5")
+                self._kept_mb += max(0, (megabytes("self/status", "VmRSS") or 0) - self._resident_at_pause)
+                self._resident_at_pause = None
+
+    def megabytes(self) -> float | None:
+        if self._resident_at_pause is not None or (peak := peak_rss_mb()) is None:
+            return self._earlier_mb or None
+        return max(self._earlier_mb, peak - self._kept_mb)
+
+
 def describe_machine() -> dict[str, object]:
     memory = megabytes("meminfo", "MemTotal")
     facts: dict[str, object] = {

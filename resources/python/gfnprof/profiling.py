@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from torch.profiler import ProfilerAction
+from torch.profiler import ProfilerAction, ProfilerActivity
 
 from gfnprof.journal import Journal
 
+SWITCHES = ("record_shapes", "profile_memory", "with_stack", "with_flops", "with_modules")
 # Ours, and those of torch's FunctionEventAvg.
 COLUMNS = {
     "calls": "count",
@@ -37,14 +38,23 @@ def operator_table(profiler: Any) -> list[dict[str, Any]]:
             continue
         row = rows.setdefault(average.key, {"name": average.key, **dict.fromkeys(COLUMNS, 0)})
         for ours, theirs in COLUMNS.items():
-            row[ours] += getattr(average, theirs) or 0
+            # Before torch 2.4, a device was called cuda.
+            row[ours] += getattr(average, theirs if hasattr(average, theirs) else theirs.replace("device", "cuda")) or 0
     return sorted(rows.values(), key=lambda row: -row["self_cpu_us"])
 
 
 class Capture:
+    """Without `makes_table`, gfnprof makes the operator table from the trace, in a fraction of the time and memory."""
+
     def __init__(
-        self, schedule: Callable[[int], Any], options: Mapping[str, Any], folder: Path, journal: Journal
+        self,
+        schedule: Callable[[int], Any],
+        options: Mapping[str, Any],
+        folder: Path,
+        journal: Journal,
+        makes_table: bool = True,
     ) -> None:
+        self._makes_table = makes_table
         # Each cycle is saved as it ends, so the warning that the next one clears it is of no use.
         warnings.filterwarnings("ignore", message=".*Profiler clears events at the end of each cycle")
         self._folder = folder
@@ -59,6 +69,9 @@ class Capture:
         if not self._started:
             self._started = True
             self._profiler.start()
+        return self.slows_next_step()
+
+    def slows_next_step(self) -> bool:
         return self._profiler.current_action != ProfilerAction.NONE
 
     def end_step(self) -> None:
@@ -70,6 +83,11 @@ class Capture:
         if self._started:
             self._started = False
             self._profiler.stop()
+
+    def abandon(self) -> None:
+        """Closes without saving a cycle that is under way."""
+        self._recorded.clear()
+        self.close()
 
     def _save(self, profiler: Any) -> None:
         steps, self._recorded = self._recorded, []
@@ -86,4 +104,23 @@ class Capture:
             plain.unlink(missing_ok=True)
         span = {"first_step": steps[0], "steps": len(steps)}
         traces = [{"file": packed.name, **span}]
-        self._journal.write("profile", **span, traces=traces, operators=operator_table(profiler))
+        operators = operator_table(profiler) if self._makes_table else []
+        self._journal.write("profile", **span, traces=traces, operators=operators)
+
+
+def schedule_of(settings: Mapping[str, Any]) -> dict[str, int]:
+    return {name: settings[f"profile_{name}_steps"] for name in ("skip_first", "wait", "warmup", "active", "repeat")}
+
+
+def steps_of(settings: Mapping[str, Any]) -> int:
+    counts = schedule_of(settings)
+    return counts["skip_first"] + counts["repeat"] * (counts["wait"] + counts["warmup"] + counts["active"])
+
+
+def capture_for(settings: Mapping[str, Any], on_gpu: bool, folder: Path, journal: Journal) -> Capture:
+    """Profiles as the settings of one of gfnprof's own cases say."""
+    options = {name: settings["profile_" + name.removeprefix("profile_")] for name in SWITCHES}
+    options["activities"] = [ProfilerActivity.CPU, *[ProfilerActivity.CUDA] * on_gpu]
+    # In eager mode, torch finds modules only among Python's frames.
+    options["with_stack"] |= options["with_modules"]
+    return Capture(torch.profiler.schedule(**schedule_of(settings)), options, folder, journal, makes_table=False)

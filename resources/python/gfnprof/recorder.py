@@ -2,19 +2,39 @@
 
 from __future__ import annotations
 
+import functools
 import json
 import math
 from collections.abc import Callable
 from time import perf_counter_ns
 from typing import Any, SupportsFloat
 
-from gfnprof.compiling import CompileWatch, activity
+from gfnprof.compiling import CompileWatch
 from gfnprof.journal import LOG, Journal, strict
 
 
 def to_float(value: Any) -> float:
     # A tensor that needs a gradient warns of float(), but not of item().
     return float(value.item() if hasattr(value, "item") else value)
+
+
+@functools.cache
+def phase_key(name: str) -> str:
+    return json.dumps(strict(name))
+
+
+def iteration_line(nanoseconds: int, warmup: bool, values: dict[str, float], phase_ns: dict[str, int]) -> str:
+    """Encodes an `iteration` event faster than `json` does. The keys of `phase_ns` come from `phase_key`."""
+    line = f'{{"event":"iteration","ms":{nanoseconds}e-6'
+    if warmup:
+        line += ',"warmup":true'
+    for key, number in values.items():
+        if math.isfinite(number):
+            line += f',"{key}":{number!r}'
+        elif key == "loss" and math.isinf(number):
+            line += ',"loss_is_infinite":true'
+    phases = ",".join([f"{key}:{spent}e-6" for key, spent in phase_ns.items()])
+    return f'{line},"phases":{{{phases}}}}}\n'
 
 
 class Phase:
@@ -25,7 +45,7 @@ class Phase:
     def __init__(self, recorder: Recorder, name: str) -> None:
         self._recorder = recorder
         self._name = name
-        self._key = json.dumps(strict(name))
+        self._key = phase_key(name)
         self._scopes: list[Any] = []
 
     def __enter__(self) -> None:
@@ -75,8 +95,8 @@ class Recorder:
         self._warmup = warmup
         self._synchronize = synchronize
         self._prepared: dict[str, Any] = {}
-        self._watch: CompileWatch | None = CompileWatch()
-        self._watch_is_prepared = False
+        self._complaints: set[str] = set()
+        self._watch = CompileWatch(self._complain)
         self._scope: Callable[[str], Any] | None = None
         self._iteration = Iteration(self)
         self._phases: dict[str, Phase] = {}
@@ -86,7 +106,6 @@ class Recorder:
         self._values: dict[str, Any] = {}
         self._done = 0
         self._total_ns = 0
-        self._complaints: set[str] = set()
 
     def iteration(self) -> Iteration:
         """Use as `with run.iteration():` around each training step."""
@@ -143,43 +162,27 @@ class Recorder:
             self._complain("log() was called outside an iteration, and its values are left out")
             self._values.clear()
         self._phase_ns.clear()
-        if self._watch is not None and not self._watch_is_prepared:
-            self._watch_is_prepared = self._watch.prepare()
         # What was compiled between iterations is in the totals, but slowed no iteration.
         self._notice_compilation(inside=False)
         if self._synchronize is not None:
             self._synchronize()
 
     def _after_iteration(self, nanoseconds: int) -> None:
-        line = f'{{"event":"iteration","ms":{nanoseconds}e-6'
-        if self._done < self._warmup:
-            line += ',"warmup":true'
-        for key, value in self._values.items():
-            if math.isfinite(number := self._number(key, value)):
-                line += f',"{key}":{number!r}'
-            elif key == "loss" and math.isinf(number):
-                line += ',"loss_is_infinite":true'
+        values = {key: self._number(key, value) for key, value in self._values.items()}
         self._values.clear()
-        phases = ",".join([f"{key}:{spent}e-6" for key, spent in self._phase_ns.items()])
-        self._journal.write_soon(f'{line},"phases":{{{phases}}}}}\n')
+        self._journal.write_soon(iteration_line(nanoseconds, self._done < self._warmup, values, self._phase_ns))
         self._done += 1
         self._total_ns += nanoseconds
         self._notice_compilation(inside=True)
 
     def _notice_compilation(self, inside: bool) -> None:
-        if self._watch is None or self._watch.seen_activity == activity():
-            return
-        try:
-            news = self._watch.news(timed=inside and self._done > self._warmup)
-            totals = self._watch.totals()
-        except (AttributeError, KeyError, TypeError) as error:
-            self._watch = None
-            self._complain(f"the compilations of this version of torch cannot be counted: {error!r}")
+        news = self._watch.news(timed=inside and self._done > self._warmup)
+        if news is None:
             return
         if inside and news["seconds"] > 0:
             self._journal.write("compilation", iteration=self._done, **news)
-        if totals["seconds"] > 0:
-            self._journal.write("prepared", **self._prepared, compiled=totals | self._compiled_parts())
+        totals = self._watch.totals() or {}
+        self._journal.write("prepared", **self._prepared, compiled=totals | self._compiled_parts())
 
     def _compiled_parts(self) -> dict[str, bool]:
         return {}

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gfnprof import journal
-from gfnprof.machine import describe_frameworks, describe_machine, peak_rss_mb
+from gfnprof.machine import PeakMemory, describe_frameworks, describe_machine
 from gfnprof.recorder import Recorder
 
 if TYPE_CHECKING:
@@ -80,7 +80,8 @@ class Run(Recorder):
         theirs = {str(key): as_option(value) for key, value in (options or {}).items()}
         for key, value in theirs.items():
             free = key
-            while config.get(free, value) != value or (free != key and free in theirs):
+            # `launched` marks the runs that gfnprof started itself.
+            while config.get(free, value) != value or (free != key and free in theirs) or free == "launched":
                 free = "option_" + free
             config[free] = value
         settings = {"interface": "python", "profile": profile is not None}
@@ -90,6 +91,7 @@ class Run(Recorder):
         #: Its name in the library, or None if that cannot be written.
         self.id = folder.name if folder else None
         self._finished = False
+        self._peak = PeakMemory()
         self._earlier_error = getattr(sys, "last_value", None)
         if parameters is not None:
             self._prepared["parameters"] = int(parameters)
@@ -99,6 +101,8 @@ class Run(Recorder):
             from gfnprof import profiling
 
             self._capture = profiling.Capture(profile, profile_options or {}, folder, events)
+            if self._capture.slows_next_step():
+                self._peak.pause()
         atexit.register(self._finish_at_exit)
 
     def __enter__(self) -> Run:
@@ -120,7 +124,7 @@ class Run(Recorder):
         elif error is not None and not (isinstance(error, SystemExit) and not error.code):
             status, reason = "failed", f"{type(error).__name__}: {error}"[:1000]
         self._journal.write("described", machine=describe_frameworks())
-        self._journal.write("finished", status=status, reason=reason, peak_rss_mb=peak_rss_mb())
+        self._journal.write("finished", status=status, reason=reason, peak_rss_mb=self._peak.megabytes())
         self._journal.close()
         self._capture = None
 
@@ -150,5 +154,11 @@ class Run(Recorder):
             super()._after_iteration(nanoseconds)
         else:
             self._values.clear()
+            self._done += 1
+            self._journal.write("profiled_iterations", first=self._done, count=1)
         if self._capture is not None:
-            self._try_profiler(lambda capture: capture.end_step())
+            self._try_profiler(self._step_profiler)
+
+    def _step_profiler(self, capture: Capture) -> None:
+        capture.end_step()
+        (self._peak.pause if capture.slows_next_step() else self._peak.resume)()

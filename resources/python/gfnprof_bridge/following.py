@@ -72,6 +72,8 @@ class Reader:
             values = {f"{prefix}/{name}_ms": ms for name, ms in (event.get("phases") or {}).items()}
             values |= {f"{prefix}/ms": event["ms"], "loss": event.get("loss"), "transitions": event.get("transitions")}
             self.points.append((len(self._timed), numbers(values)))
+        elif kind == "profiled_iterations":
+            self._timed += [None] * event["count"]
         elif kind == "evaluation":
             values = {f"quality/{name}": event.get(name) for name in ("log_z", "log_z_true", "l1")}
             self.points.append((event.get("iteration", 0), numbers(values)))

@@ -12,18 +12,17 @@ from typing import Any
 
 import numpy as np
 import torch
-from torch.profiler import ProfilerActivity, record_function
+from torch.profiler import record_function
 
 from gfnprof.journal import Journal
 from gfnprof.machine import describe_machine, peak_rss_mb
-from gfnprof.profiling import Capture
+from gfnprof.profiling import capture_for, steps_of
 from gfnprof.recorder import Recorder
 from gfnprof_bridge.trainer import Trainer
 from gfnprof_bridge.workloads import Config
 
 # A cold start costs about a millisecond, which counts for little in a turn of this length.
 LONG_TURN_SECONDS = 0.08
-PROFILER_SWITCHES = ("record_shapes", "profile_memory", "with_stack", "with_flops", "with_modules")
 
 
 def resolve_device(name: str) -> str:
@@ -125,14 +124,6 @@ def name_calls(owner: Any, method: str, name: str) -> None:
 
 def profile(trainer: Trainer, settings: Config, folder: Path, journal: Journal) -> None:
     """Trains under the profiler, on from the timed state or again from the seed."""
-    skip, wait, warmup, active, repeat = (
-        settings[f"profile_{name}_steps"] for name in ("skip_first", "wait", "warmup", "active", "repeat")
-    )
-    options: dict[str, Any] = {name: settings["profile_" + name.removeprefix("profile_")] for name in PROFILER_SWITCHES}
-    on_gpu = trainer.config["device"].startswith("cuda")
-    options["activities"] = [ProfilerActivity.CPU, *[ProfilerActivity.CUDA] * on_gpu]
-    # In eager mode, torch finds modules only among Python's frames.
-    options["with_stack"] |= options["with_modules"]
     if trainer.config["compile"] == "eager":  # Elsewhere a changed method would be compiled anew.
         name_calls(trainer.workload.env, "_step", "environment step")
         name_calls(trainer.workload.env, "log_reward", "reward")
@@ -143,9 +134,8 @@ def profile(trainer: Trainer, settings: Config, folder: Path, journal: Journal) 
 
     if settings.get("profile_from") == "seed":
         trainer.restart()
-    schedule = torch.profiler.schedule(skip_first=skip, wait=wait, warmup=warmup, active=active, repeat=repeat)
-    capture = Capture(schedule, options, folder, journal)
-    for _ in range(skip + repeat * (wait + warmup + active)):
+    capture = capture_for(settings, trainer.config["device"].startswith("cuda"), folder, journal)
+    for _ in range(steps_of(settings)):
         capture.begin_step()
         trainer.iterate(record_function, record_function)
         capture.end_step()
