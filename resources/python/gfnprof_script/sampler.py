@@ -1,0 +1,73 @@
+"""A thread that looks at where the script is.
+
+A signal's handler would run only after `a @ b` has returned, at some later line. This thread gets the interpreter while
+such a call runs, and so sees its own line.
+"""
+
+from __future__ import annotations
+
+import gc
+import random
+import sys
+import threading
+from collections.abc import Callable
+
+from gfnprof_script.clock import Clock
+from gfnprof_script.own_code import Stack, stack_from
+
+# Timed iterations are sampled only often enough to name what makes a slow one slow.
+SPARSE_SECONDS = 0.05
+# A sample costs the script up to 0.15 ms, most of it for handing the interpreter over and back.
+DENSE_SECONDS = 0.005
+# Python code keeps the interpreter for 5 ms by default, which would give its time to the next torch call.
+DENSE_SWITCH_SECONDS = 0.00005
+
+
+def stack_of_thread(thread: int) -> Stack:
+    # Up to Python 3.11, a collection inside this call can deadlock (CPython's issue gh-106883).
+    collects = gc.isenabled()
+    gc.disable()
+    try:
+        frame = sys._current_frames().get(thread)
+    finally:
+        if collects:
+            gc.enable()
+    return stack_from(frame)
+
+
+class Sampler(threading.Thread):
+    """Each sample weighs the script's time since the one before. `on_sample` is called on this thread."""
+
+    def __init__(self, clock: Clock, on_sample: Callable[[Stack], None]) -> None:
+        super().__init__(name="gfnprof sampler", daemon=True)
+        self._clock = clock
+        self._on_sample = on_sample
+        self._seconds: float | None = SPARSE_SECONDS
+        self._usual_switch_seconds = sys.getswitchinterval()
+        self._last_ns = 0
+        self._alarm = threading.Lock()
+        self._alarm.acquire()
+
+    def sample_every(self, seconds: float | None) -> None:
+        """Call this while the clock stands still. None takes no samples."""
+        if seconds == self._seconds:
+            return
+        self._seconds, self._last_ns = seconds, self._clock.running_ns()
+        sys.setswitchinterval(DENSE_SWITCH_SECONDS if seconds == DENSE_SECONDS else self._usual_switch_seconds)
+        if self._alarm.locked():
+            self._alarm.release()
+
+    def run(self) -> None:
+        clock = self._clock
+        # A fixed pace could fall into step with the loop. The script's own generator is left alone.
+        jitter = random.Random(0)
+        while True:
+            seconds = self._seconds
+            was_woken = self._alarm.acquire(timeout=-1 if seconds is None else seconds * jitter.uniform(0.75, 1.25))
+            if was_woken or self._seconds is None or not clock.is_running or clock.thread is None:
+                continue
+            now, samples = clock.running_ns(), clock.samples
+            stack = stack_of_thread(clock.thread)
+            samples.append((now - self._last_ns, stack))
+            self._last_ns = now
+            self._on_sample(stack)
