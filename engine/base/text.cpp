@@ -128,6 +128,34 @@ std::string shellWord(std::string_view word) {
     return "'" + replaced(word, "'", "'\\''") + "'";
 }
 
+std::optional<std::vector<std::string>> shellWords(std::string_view line) {
+    std::vector<std::string> words;
+    bool isInWord = false;
+    char quote = 0;
+    for (std::size_t at = 0; at < line.size(); ++at) {
+        const char letter = line[at];
+        const bool isBlank = quote == 0 && std::string_view(" \t\r\n").find(letter) != std::string_view::npos;
+        if (!std::exchange(isInWord, !isBlank) && !isBlank) words.emplace_back();
+        if (isBlank) continue;
+        const bool escapes =
+            letter == '\\' && at + 1 < line.size() &&
+            (quote == 0 || (quote == '"' && std::string_view("\"\\$`").find(line[at + 1]) != std::string_view::npos));
+        if (escapes) {
+            words.back() += line[++at];
+        } else if (quote == 0 ? letter == '"' || letter == '\'' : letter == quote) {
+            quote = quote == 0 ? letter : '\0';
+        } else {
+            words.back() += letter;
+        }
+    }
+    return quote == 0 ? std::optional(words) : std::nullopt;
+}
+
+std::string shellLine(std::vector<std::string> words) {
+    std::ranges::transform(words, words.begin(), shellWord);
+    return join(words, " ");
+}
+
 std::string lower(std::string_view text) {
     return boost::algorithm::to_lower_copy(std::string(text), std::locale::classic());
 }

@@ -41,6 +41,11 @@ std::string duration(double seconds);
 
 /// Quotes the word if a POSIX shell would not take it for one plain word.
 std::string shellWord(std::string_view word);
+/// Splits at blanks by a POSIX shell's rules for quotes and backslashes, and expands nothing. There is no result if a
+/// quote is left open.
+std::optional<std::vector<std::string>> shellWords(std::string_view line);
+/// Is the reverse of that.
+std::string shellLine(std::vector<std::string> words);
 std::string lower(std::string_view text);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 std::string replaced(std::string_view text, std::string_view from, std::string_view to);

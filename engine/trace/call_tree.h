@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "trace/trace.h"
@@ -18,7 +19,31 @@ struct CallNode {
     double deviceUs = 0;  ///< With that of its children.
 };
 
+/// Deeper functions are counted with their callers.
+inline constexpr std::size_t kMaxCallDepth = 300;
+
+/// Whether the tree is of samples of the stack, which give wall time and cannot count calls.
+inline bool isSampled(const std::vector<CallNode>& tree) {
+    return tree.size() > 1 && tree[1].calls == 0;
+}
+
 /// Node 0 is the root, which has no name and the total of its children.
 std::vector<CallNode> callTree(const Trace& trace, Range range = {});
+
+/// The same for a trace with stacks: its functions, with the operators below them. With `ownOnly` there are only the
+/// user's functions, whose self time then includes the library calls.
+std::vector<CallNode> callTreeWithFrames(const Trace& trace, bool ownOnly, Range range = {});
+
+class CallTreeBuilder {
+public:
+    /// Adds the node if it is new. `key` stands for the name.
+    std::uint32_t childOf(std::uint32_t parent, TextId key, const std::string& name);
+    CallNode& operator[](std::size_t node) { return nodes_[node]; }
+    std::vector<CallNode> finish() &&;
+
+private:
+    std::vector<CallNode> nodes_ = std::vector<CallNode>(1);
+    std::unordered_map<std::uint64_t, std::uint32_t> childByName_;
+};
 
 }  // namespace gfnprof::trace
