@@ -10,7 +10,9 @@
 #include "backends/child_session.h"
 #include "backends/machine.h"
 #include "backends/python.h"
+#include "backends/script_session.h"
 #include "base/log.h"
+#include "base/system.h"
 #include "config/backends.h"
 
 namespace gfnprof {
@@ -23,7 +25,8 @@ bool isInPython(const Values& config) {
 
 process::Command commandOf(const config::Case& toRun) {
     if (!isInPython(toRun.config)) return {.arguments = {process::programFolder() / "gfnprof-headless", "serve-case"}};
-    return {.arguments = {python::require(toRun.settings), python::resource(config::backendOf(toRun.config)->bridge)},
+    return {.arguments = {python::require(toRun.settings, config::runsScript(toRun.config)),
+                          python::resource(config::backendOf(toRun.config)->bridge)},
             // torch.compile keeps its caches in the temporary folder.
             .privateTemp = toRun.config.get(opt::compileCache) == false};
 }
@@ -44,7 +47,11 @@ public:
     }
 
     // The native estimate of the tensors also stands for the other backends, whose networks have the same shapes.
-    double memoryShare(const Values& config) const override { return nativeBackend().memoryShare(config); }
+    // What a script will take is not known.
+    double memoryShare(const Values& config) const override {
+        if (!config::runsScript(config)) return nativeBackend().memoryShare(config);
+        return config::scriptBackend().processBytes(config) / sharedMemory();
+    }
 
     // Loading torch takes about as long as all the iterations of a case.
     void startAhead(const std::vector<config::Case>& cases, const std::atomic<bool>& stop) override {
@@ -57,6 +64,8 @@ public:
             for (; loading.size() > left; loading.pop_front()) awaitLoading(*loading.front(), stop);
         };
         for (const config::Case& toRun : cases) {
+            // A script must import torch itself, after the variables that it sets.
+            if (config::runsScript(toRun.config)) continue;
             waitUntilOnly(cores - 1);
             if (stop) return;
             try {
@@ -73,6 +82,7 @@ public:
     std::unique_ptr<Session> open(const config::Case& toRun, const std::atomic<bool>& stop, EventSink sink) override {
         if (!isInPython(toRun.config) && !toRun.settings[opt::isolate] && toRun.group.empty())
             return nativeBackend().open(toRun, stop, std::move(sink));
+        if (config::runsScript(toRun.config)) return openScript(commandOf(toRun), toRun, stop, std::move(sink));
         auto started = ahead_.extract(toRun.id);
         return openInChild(started ? std::move(started.mapped()) : startChild(commandOf(toRun), toRun), toRun, stop,
                            std::move(sink));

@@ -10,9 +10,11 @@
 #include "base/json_document.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "config/script.h"
 #include "process/guard_protocol.h"
 #include "record/event_json.h"
 #include "record/json_parts.h"
+#include "trace/reader.h"
 
 namespace gfnprof {
 namespace {
@@ -22,6 +24,8 @@ using namespace std::chrono_literals;
 
 /// A state passes between the processes as bare float32 numbers in this file, and its names and shapes in a message.
 constexpr const char* kStateFile = "state.tmp";
+/// The sweep ends a case between two rounds. Only one that takes this much longer is ended within an iteration.
+constexpr double kOvertimeSeconds = 2;
 
 Json handOver(const TensorFile& state, const std::filesystem::path& folder) {
     const File file(folder / kStateFile, O_WRONLY | O_CREAT | O_TRUNC);
@@ -53,13 +57,16 @@ public:
           planned_(toRun.config[opt::warmupIters] + toRun.config[opt::nIterations]),
           silenceSeconds_(toRun.settings[opt::childTimeout]),
           takesTurns_(!toRun.group.empty()),
+          secondsLeft_(toRun.secondsLeft),
+          laterCases_(toRun.laterCases),
           stop_(&stop),
           sink_(std::move(sink)),
           child_(std::move(child)) {
         const Json reply = call({{"command", "open"},
                                  {"config", json::write(toRun.config)},
                                  {"settings", json::write(toRun.settings)},
-                                 {"group", toRun.group}});
+                                 {"group", toRun.group},
+                                 {"words", config::scriptWords(toRun.config)}});
         evaluatesSlowly_ = json::Reader(reply, "").flag("evaluates_slowly");
         primesTurns_ = json::Reader(reply, "").flag("primes_turns");
     }
@@ -67,7 +74,8 @@ public:
     void advance(std::int64_t first, std::int64_t count, bool isWarmup) override {
         done_ = first;
         due_ = first + count;
-        call({{"command", "advance"}, {"first", first}, {"count", count}, {"warmup", isWarmup}});
+        const Json reply = call({{"command", "advance"}, {"first", first}, {"count", count}, {"warmup", isWarmup}});
+        if (done_ < due_) throwIfScriptHasEnded(reply);
         if (done_ < due_) fail("left out iterations");
     }
     void evaluate(std::int64_t done, double seconds, bool withSamples) override {
@@ -78,13 +86,22 @@ public:
     void restore(const std::function<TensorFile()>& readCheckpoint) override {
         call({{"command", "restore"}, {"arrays", handOver(readCheckpoint(), folder_)}});
     }
-    void profile(std::int64_t done) override { call({{"command", "profile"}, {"iteration", done}}); }
+    void profile(std::int64_t done) override {
+        const double seconds = secondsLeft_ ? secondsLeft_() / static_cast<double>(laterCases_ + 1) : kNaN;
+        throwIfScriptHasEnded(call({{"command", "profile"}, {"iteration", done}, {"seconds", seconds}}));
+    }
     void keepToCore(int core) override { child_->keepToCore(core); }
     double peakMemoryMb() const override { return peakMemoryMb_; }
     bool evaluatesSlowly() const override { return evaluatesSlowly_; }
     bool primesTurns() const override { return primesTurns_; }
 
 private:
+    static void throwIfScriptHasEnded(const Json& reply) {
+        if (json::Reader(reply, "").flag("ended")) throw SessionCutShort("the script ended");
+    }
+
+    bool isOverdue() const { return secondsLeft_ && secondsLeft_() < -kOvertimeSeconds; }
+
     /// Passes on the child's events until it is done, and returns that reply. After a stop it has `grace` to finish.
     Json call(const Json& command, std::chrono::milliseconds grace = 200ms) {
         child_->thaw();
@@ -93,7 +110,7 @@ private:
         const auto shouldEnd = [&] {
             const auto now = std::chrono::steady_clock::now();
             if (!*stop_) deadline = now + grace;
-            return now > deadline;
+            return now > deadline || isOverdue();
         };
         while (const std::optional<std::string> line = child_->readLine(shouldEnd)) {
             std::optional<Event> event;
@@ -113,6 +130,7 @@ private:
         }
         const process::Outcome outcome = child_->finish();
         if (*stop_) throw SessionEnded({Status::Stopped});
+        if (isOverdue()) throw SessionCutShort(std::string(kOutOfTime));
         if (outcome.timedOut)
             fail("was silent for " + text::exact(silenceSeconds_) + " s, the limit that --child-timeout sets,");
         fail(outcome.ending + (outcome.ending.ends_with("SIGKILL") ? ", as happens when memory runs out," : "") +
@@ -130,6 +148,11 @@ private:
             throw SessionEnded(*end);
         }
         if (std::holds_alternative<Iteration>(event) && ++done_ > due_) fail("made too many iterations");
+        if (auto* profile = std::get_if<Profile>(&event); profile != nullptr && !profile->traces.empty()) {
+            // torch's own table can take minutes and gigabytes.
+            const std::filesystem::path file = folder_ / profile->traces.front().name;
+            profile->operators = trace::operatorTable(trace::readTrace({&file, 1}));
+        }
         sink_(std::move(event));
     }
 
@@ -145,6 +168,8 @@ private:
     std::int64_t planned_;
     double silenceSeconds_;
     bool takesTurns_;
+    std::function<double()> secondsLeft_;
+    std::size_t laterCases_;
     const std::atomic<bool>* stop_;
     EventSink sink_;
     std::unique_ptr<process::Child> child_;
@@ -160,7 +185,7 @@ private:
 std::unique_ptr<process::Child> startChild(process::Command command, const config::Case& toRun) {
     command.silenceSeconds = toRun.settings[opt::childTimeout];
     command.arguments.push_back(std::filesystem::absolute(toRun.folder));
-    command.onOutput = log::debug;
+    if (!command.onOutput) command.onOutput = log::debug;
     return process::Child::start(std::move(command));
 }
 

@@ -40,17 +40,23 @@ fs::path resource(const std::string& name) {
     return process::programFolder() / "python" / name;
 }
 
-std::optional<std::string> find(const Values& settings) {
-    const char* variable = std::getenv("GFNPROF_PYTHON");
-    const std::string chosen = settings.textOr(opt::python, variable != nullptr ? variable : "");
+std::optional<std::string> find(const Values& settings, bool isForScript) {
+    std::string chosen = settings.textOr(opt::python);
+    std::vector variables{"GFNPROF_PYTHON"};
+    if (isForScript) variables.insert(variables.end(), {"VIRTUAL_ENV", "CONDA_PREFIX"});
+    for (const char* name : variables) {
+        if (const char* value = std::getenv(name); chosen.empty() && value != nullptr) chosen = value;
+    }
     if (chosen.empty()) return isSetUp() ? std::optional(privatePython().string()) : std::nullopt;
     std::error_code ignored;
     const fs::path inside = fs::path(chosen) / "bin" / "python";
     return fs::exists(inside, ignored) ? inside.string() : chosen;
 }
 
-std::string require(const Values& settings) {
-    if (auto found = find(settings)) return std::move(*found);
+std::string require(const Values& settings, bool isForScript) {
+    if (auto found = find(settings, isForScript)) return std::move(*found);
+    if (isForScript)
+        throw std::runtime_error("no virtual or conda environment is active. Name the script's Python with --python");
     throw std::runtime_error(
         "there is no Python for torchgfn. Name yours with --python, or make a private one with `gfnprof setup-python` "
         "or Run > Set Up Python");

@@ -15,10 +15,11 @@ namespace gfnprof::python {
 /// A file of the client or the bridges, which are installed with the program.
 std::filesystem::path resource(const std::string& name);
 
-/// Gives the setting `python`, or else `$GFNPROF_PYTHON`, or else the private environment if it has been made.
-std::optional<std::string> find(const Values& settings);
+/// Gives the setting `python`, or else `$GFNPROF_PYTHON`, or else for a user's script the active virtual or conda
+/// environment, or else the private environment if it has been made.
+std::optional<std::string> find(const Values& settings, bool isForScript = false);
 /// Does as `find` does, but throws with what to do.
-std::string require(const Values& settings);
+std::string require(const Values& settings, bool isForScript = false);
 
 struct SetUpProgress {
     int stage = 0;  ///< From 1.

@@ -47,6 +47,12 @@ private:
     std::shared_ptr<const Finished> end_;
 };
 
+/// A session makes no more iterations, though nothing has failed. Its message says why, such as "the script ended".
+class SessionCutShort : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
+};
+
 /// Gives the end of a case that met the exception which is being handled.
 inline Finished endForCurrentException() {
     try {

@@ -63,6 +63,28 @@ BackendEntry torchgfnEntry() {
             .whyNoOtherOption = whyOnlyNative};
 }
 
+std::optional<std::string> whyNoScriptMode(const Values& config) {
+    if (config[opt::compile] != "step") return std::nullopt;
+    return "compile mode step needs the iteration as one function, which gfnprof cannot find in a script";
+}
+
+BackendEntry scriptEntry() {
+    return {
+        .choice = {"script", "script", "Your own Python script, unedited", "", false},
+        .bridge = "script_backend.py",
+        .options = {opt::script, opt::scriptFolder, opt::param, opt::against, opt::revision, opt::stepsPerIteration,
+                    opt::iterationEnd, opt::torchCompileMode, opt::compileFullgraph, opt::compileCache},
+        .compileModes = {{"loss", "torch.compile of a torchgfn GFlowNet's loss"},
+                         {"estimators", "torch.compile of the modules that are optimised"}},
+        .libraries = {{"torch", "PyTorch"}, {"torchgfn", "torchgfn"}},
+        .eagerProcessMb = 1000,
+        .compiledProcessMb = 2000,
+        .whyNoCompileMode = whyNoScriptMode,
+        .runsScript = true,
+        // CUDA graphs overwrite the outputs of the call before, which an unknown script may still hold.
+        .defaults = {{std::string(opt::threads), std::int64_t{0}}, {std::string(opt::torchCompileMode), "default"}}};
+}
+
 std::optional<std::string> askBackend(const Values& config, Obstacle BackendEntry::* obstacle) {
     const BackendEntry* backend = backendOf(config);
     return backend != nullptr && backend->*obstacle != nullptr ? (backend->*obstacle)(config) : std::nullopt;
@@ -71,14 +93,23 @@ std::optional<std::string> askBackend(const Values& config, Obstacle BackendEntr
 }  // namespace
 
 const std::vector<BackendEntry>& backends() {
-    static const std::vector<BackendEntry> all{nativeEntry(), torchgfnEntry()};
+    static const std::vector<BackendEntry> all{nativeEntry(), torchgfnEntry(), scriptEntry()};
     return all;
 }
 
 const BackendEntry* backendOf(const Values& config) {
     const auto found =
         std::ranges::find(backends(), config.textOr(opt::backend), [](const auto& entry) { return entry.choice.name; });
-    return found != backends().end() ? &*found : nullptr;
+    if (found == backends().end()) return nullptr;
+    return found->runsScript && config.get(opt::launched) != true ? nullptr : &*found;
+}
+
+const BackendEntry& scriptBackend() {
+    return *std::ranges::find_if(backends(), &BackendEntry::runsScript);
+}
+
+bool runsScript(const Values& config) {
+    return backendOf(config) == &scriptBackend();
 }
 
 const std::vector<Choice>& backendLibraries() {

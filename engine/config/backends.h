@@ -30,11 +30,23 @@ struct BackendEntry {
     Obstacle whyNoLoss = nullptr;
     Obstacle whyNoCompileMode = nullptr;
     Obstacle whyNoOtherOption = nullptr;
+    /// Whether it runs the user's script, and so has none of the options of gfnprof's own workloads.
+    bool runsScript = false;
+    /// The defaults that are other than the options' own.
+    Values defaults;
+
+    double processBytes(const Values& config) const {
+        return 1e6 * (config[opt::compile] == "eager" ? eagerProcessMb : compiledProcessMb);
+    }
 };
 
 const std::vector<BackendEntry>& backends();
 /// Null if the options are not of gfnprof's own case, but of a run that another program recorded.
 const BackendEntry* backendOf(const Values& config);
+/// The entry that `--script` chooses.
+const BackendEntry& scriptBackend();
+/// Whether the options are of a script that gfnprof starts.
+bool runsScript(const Values& config);
 /// The libraries of all backends, each once.
 const std::vector<Choice>& backendLibraries();
 

@@ -13,6 +13,13 @@ inline constexpr TextKey loss{"loss", "tb"};
 inline constexpr TextKey compile{"compile", "eager"};
 inline constexpr TextKey device{"device", "auto"};
 inline constexpr SwitchKey debug{"debug", false};
+inline constexpr TextKey script{"script"};
+inline constexpr TextKey scriptFolder{"script_folder"};
+inline constexpr TextKey param{"param"};
+inline constexpr TextKey against{"against"};
+inline constexpr TextKey revision{"revision"};
+inline constexpr IntegerKey stepsPerIteration{"steps_per_iteration"};
+inline constexpr TextKey iterationEnd{"iteration_end"};
 inline constexpr IntegerKey batchSize{"batch_size", 32};
 inline constexpr IntegerKey warmupIters{"warmup_iters", 50};
 inline constexpr IntegerKey nIterations{"n_iterations", 200};
@@ -123,6 +130,12 @@ inline constexpr IntegerKey ringEmbeddingDim{"ring_embedding_dim", 128};
 inline constexpr IntegerKey ringNumConvLayers{"ring_num_conv_layers", 1};
 inline constexpr RealKey ringReward{"ring_reward", 100.0};
 inline constexpr RealKey ringRewardEps{"ring_reward_eps", 1e-6};
+
+// What gfnprof adds to the options of a script's run.
+inline constexpr TextKey name{"name"};
+inline constexpr TextKey source{"source"};
+/// Tells a script that gfnprof has started from one that recorded itself.
+inline constexpr SwitchKey launched{"launched"};
 
 // Settings that gfnprof adds to a case, and that no flag sets.
 inline constexpr TextKey sweep{"sweep"};

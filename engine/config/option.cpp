@@ -117,7 +117,12 @@ std::vector<Value> Option::parseList(const std::vector<std::string>& words) cons
     for (const std::string& word : words) {
         // Numbers are not split, since "1,024" could be one value or two.
         std::vector<std::string> parts = type == Type::Choice ? text::split(word, ',') : std::vector{word};
-        if (type == Type::Choice && many && text::lower(word) == "all") parts = namesOf(choices);
+        if (type == Type::Choice && many && text::lower(word) == "all") {
+            parts = namesOf(choices);
+            std::erase_if(parts, [&](const std::string& name) {
+                return !std::ranges::find(choices, name, &Choice::name)->isAmongAll;
+            });
+        }
         for (const std::string& part : parts) {
             Value value = parse(part);
             if (seen.insert(value).second) values.push_back(std::move(value));

@@ -24,6 +24,7 @@ enum class Type : std::uint8_t { Switch, Integer, Real, Choice, Device, Text };
 /// The section of the help and of the form. Options are declared, and titled, in this order.
 enum class Group : std::uint8_t {
     Case,
+    Script,
     Timing,
     Model,
     Training,
@@ -46,6 +47,7 @@ struct Choice {
     std::string label;
     std::string help;
     std::string alias;
+    bool isAmongAll = true;  ///< Whether the word `all` stands for it too.
 };
 
 /// Holds when option `key` has one of `values`, or if it is `negated`, has another.
@@ -76,6 +78,8 @@ struct Option {
     std::string shape;
 
     std::string flag() const;
+    /// Whether it is a size or another choice of some environments, which its first condition names.
+    bool isKnob() const { return group == Group::Model && role == Role::Config && !onlyWhen.empty(); }
     bool appliesTo(const Values& config, const Values& settings = {}) const;
     /// What may be given, as a phrase: "a whole number from 1 to 64".
     std::string allowed() const;

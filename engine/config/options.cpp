@@ -46,13 +46,33 @@ std::vector<Option> caseOptions() {
         Option::choice(opt::backend, "Backend", backendChoices, "What trains").several(),
         Option::choice(opt::env, "Environment", envs, "The workload").alsoCalled("--environments").several(),
         Option::choice(opt::loss, "Loss", losses, "The objective").alsoCalled("--gflownets").several(),
-        Option::choice(
-            opt::compile, "Compile", modes,
-            "Which parts are compiled: as kernels fused ahead of time (native), or by torch.compile (torchgfn)")
+        Option::choice(opt::compile, "Compile", modes,
+                       "Which parts are compiled: as kernels fused ahead of time (native), or by torch.compile")
             .alsoCalled("--compile-modes")
             .several(),
         std::move(device).several(),
         Option::toggle(opt::debug, "Debug", "Check actions, logits, rewards and loss terms as they are made").several(),
+    };
+}
+
+std::vector<Option> scriptOptions() {
+    return {
+        Option::word(opt::script, "Script", "'FILE ARGS'",
+                     "A Python script, or -m MODULE, with its arguments. It is run unedited, and writes what it writes")
+            .several(),
+        Option::word(opt::scriptFolder, "Folder", "DIR", "The script's working folder; unset: the current one")
+            .as(Role::Setting),
+        Option::word(opt::param, "Parameters", "NAME=A,B,C",
+                     "One case for each value, which takes the place of {NAME} in the script's arguments")
+            .several()
+            .as(Role::Shorthand),
+        Option::word(opt::against, "Compare with", "REV", "Adds the same script at this git revision, as the baseline")
+            .as(Role::Shorthand),
+        Option::word(opt::revision, "Revision", "REV", "Runs the script at this git revision; unset: the working tree"),
+        Option::integer(opt::stepsPerIteration, "Steps an iteration", 1, 1e6,
+                        "Optimiser steps in an iteration; unset: the cycle that the script is seen to repeat"),
+        Option::word(opt::iterationEnd, "Iteration ends at", "MODULE:FUNCTION",
+                     "An iteration ends when this function returns, in place of an optimiser's step"),
     };
 }
 
@@ -61,7 +81,8 @@ std::vector<Option> timingOptions() {
         Option::integer(opt::batchSize, "Batch size", 1, 1e8, "Trajectories in an iteration").several(),
         Option::integer(opt::warmupIters, "Warm-up", 0, kMaxIterations, "Iterations that stay out of the summary"),
         Option::integer(opt::nIterations, "Iterations", 1, kMaxIterations, "Timed iterations"),
-        Option::integer(opt::threads, "Threads", 0, 1024, "CPU threads; 0 takes PyTorch's default").several(),
+        Option::integer(opt::threads, "Threads", 0, 1024, "CPU threads; 0, the default for a script, takes PyTorch's")
+            .several(),
         Option::integer(opt::repeats, "Repeats", 1, kMaxRepeats,
                         "Runs of each case, with the same seed; auto goes on until the answer is precise or time is up")
             .orWord(std::string(kAutomatic))
@@ -206,7 +227,7 @@ std::vector<Option> processOptions() {
     all.push_back(
         Option::word(
             opt::python, "Python", "PATH",
-            "An interpreter or environment with torchgfn, or the trackers; unset: $GFNPROF_PYTHON, or the private one")
+            "An interpreter or environment; unset: $GFNPROF_PYTHON, for a script the active one, or the private one")
             .as(Role::Setting));
     all.push_back(
         Option::toggle(opt::isolate, "Isolate", "Run a native case in a fresh child process even if it takes no turns")
@@ -255,12 +276,22 @@ std::vector<Option> trackerOptions() {
     return all;
 }
 
+/// An option that depends on one of these, such as an environment's knob, needs no mention.
+bool isOfOwnWorkloads(const Option& option) {
+    const Keys keys{opt::env, opt::loss, opt::debug, opt::batchSize, opt::checkpointPeriod};
+    constexpr std::array groups{Group::Model, Group::Training, Group::Workers, Group::Evaluation};
+    return std::ranges::count(keys, option.key) > 0 ||
+           (std::ranges::count(groups, option.group) > 0 && option.key != opt::seed);
+}
+
 void restrictToItsBackends(Option& option) {
     Condition condition{std::string(opt::backend)};
     for (const BackendEntry& backend : backends()) {
         if (std::ranges::count(backend.options, option.key) > 0) condition.values.push_back(backend.choice.name);
     }
     if (!condition.values.empty()) option.onlyWhen.push_back(std::move(condition));
+    if (option.onlyWhen.empty() && isOfOwnWorkloads(option))
+        option.onlyWhen.push_back({std::string(opt::backend), {scriptBackend().choice.name}, true});
 }
 
 }  // namespace
@@ -268,9 +299,9 @@ void restrictToItsBackends(Option& option) {
 const std::vector<Option>& options() {
     static const std::vector<Option> all = [] {
         std::vector<Option> joined;
-        const std::array groups{caseOptions(),       timingOptions(),     modelOptions(),    trainingOptions(),
-                                workerOptions(),     evaluationOptions(), profilerOptions(), processOptions(),
-                                experimentOptions(), trackerOptions()};
+        const std::array groups{caseOptions(),     scriptOptions(),     timingOptions(),     modelOptions(),
+                                trainingOptions(), workerOptions(),     evaluationOptions(), profilerOptions(),
+                                processOptions(),  experimentOptions(), trackerOptions()};
         for (std::size_t group = 0; group < groups.size(); ++group) {
             for (const Option& option : groups.at(group)) joined.emplace_back(option).group = static_cast<Group>(group);
         }
@@ -320,16 +351,10 @@ std::string display(std::string_view key, const Value& value) {
 }
 
 std::string title(Group group) {
-    constexpr std::array titles{"Case",
-                                "Timing",
-                                "Model",
-                                "Training",
-                                "Rollout workers",
-                                "Evaluation",
-                                "Profiler",
-                                "Python and processes",
-                                "Experiment",
-                                "Trackers"};
+    constexpr std::array titles{"Case",       "Script",   "Timing",
+                                "Model",      "Training", "Rollout workers",
+                                "Evaluation", "Profiler", "Python and processes",
+                                "Experiment", "Trackers"};
     return titles.at(static_cast<std::size_t>(group));
 }
 

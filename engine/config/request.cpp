@@ -4,17 +4,13 @@
 #include <utility>
 
 #include "base/text.h"
+#include "config/backends.h"
 #include "config/environments.h"
 #include "config/options.h"
+#include "config/script.h"
 
 namespace gfnprof::config {
 namespace {
-
-void requireFewEnough(std::size_t cases) {
-    if (cases <= kMaxCases) return;
-    throw UsageError("The listed values make more than " + text::grouped(kMaxCases) +
-                     " runs, which is the limit. List fewer values or repeats.");
-}
 
 /// Throws UsageError unless the word can name a folder on any file system, and be typed as an argument.
 void requireRunId(const std::string& id) {
@@ -56,14 +52,37 @@ void shortenToTest(Case& toRun) {
 
 }  // namespace
 
+void requireFewEnough(std::size_t cases) {
+    if (cases <= kMaxCases) return;
+    throw UsageError("The listed values make more than " + text::grouped(kMaxCases) +
+                     " runs, which is the limit. List fewer values or repeats.");
+}
+
 Request::Request(const Words& words) {
     for (const auto& [key, values] : words) set(key, values);
 }
 
-void Request::set(std::string_view key, const std::vector<std::string>& words) {
+void Request::set(std::string_view key, std::vector<std::string> words) {
+    for (std::string& word : words) word.erase(0, key == opt::script ? word.find_first_not_of(' ') : 0);
     std::vector<Value> values = option(key).parseList(words);
     if (key == opt::runId) requireRunId(words.front());
+    for (const std::string& word : words) requireScriptWord(key, word);
     given_[std::string(key)] = std::move(values);
+}
+
+bool Request::isForScript() const {
+    const auto chosen = given_.find(opt::backend);
+    return has(opt::script) ||
+           (chosen != given_.end() && std::ranges::count(chosen->second, Value(scriptBackend().choice.name)) > 0);
+}
+
+void Request::requireScriptAlone() const {
+    if (!has(opt::script)) throw UsageError("Name the script, as in --script 'train.py --lr 1e-3'.");
+    if (has(opt::preset) || valuesOf(option(opt::backend)) != std::vector<Value>{scriptBackend().choice.name}) {
+        throw UsageError(
+            "--script has no use with --preset or another --backend. Run them apart, and give both to `gfnprof "
+            "compare`.");
+    }
 }
 
 Words Request::words() const {
@@ -78,6 +97,10 @@ std::vector<Value> Request::valuesOf(const Option& option, std::string_view env)
     if (const auto given = given_.find(option.key); given != given_.end()) return given->second;
     const auto isProfilers = [](const auto& entry) { return config::option(entry.first).group == Group::Profiler; };
     if (option.key == opt::profile && std::ranges::any_of(given_, isProfilers)) return {true};
+    if (isForScript()) {
+        if (option.key == opt::backend) return {scriptBackend().choice.name};
+        if (const Value* usual = scriptBackend().defaults.find(option.key)) return {*usual};
+    }
     if (const auto name = given_.find("preset"); name != given_.end()) {
         const Preset& preset = *findPreset(toText(name->second.front()));
         const auto special = preset.byEnvironment.find(env);
@@ -133,6 +156,7 @@ std::vector<Case> Request::product(const std::function<bool(const Option&)>& inc
 }
 
 std::vector<Case> Request::cases() const {
+    if (isForScript()) requireScriptAlone();
     // Counted from the few options that bear on the number, so that too many are refused before they are made.
     const auto counts = [&](const Option& each) { return isCondition(each) || valuesOf(each).size() > 1; };
     const std::int64_t count = (*this)[opt::testRun] ? 1 : repeats().value_or(1);
@@ -143,7 +167,12 @@ std::vector<Case> Request::cases() const {
     for (Case& each : round) {
         if (large) doubleModelSizes(each.config);
         if ((*this)[opt::testRun]) shortenToTest(each);
+        if (!each.config.has(opt::env)) continue;
         if (const auto resolve = findEnvironment(each.config[opt::env])->resolve) resolve(each.config);
+    }
+    if (isForScript()) {
+        round = expandScripts(std::move(round), valuesOf(option(opt::param)), valuesOf(option(opt::against)));
+        requireFewEnough(round.size() * static_cast<std::size_t>(count));
     }
 
     std::vector<Case> all;

@@ -17,6 +17,9 @@ namespace gfnprof::config {
 
 inline constexpr std::size_t kMaxCases = 100000;
 
+/// Throws UsageError if a sweep would have more cases than that.
+void requireFewEnough(std::size_t cases);
+
 /// One run to be made.
 struct Case {
     Values config;    ///< Every option that defines the result, and no option that has no effect on it.
@@ -27,6 +30,9 @@ struct Case {
     std::filesystem::path folder;  ///< Where the run's files go.
     std::string group;             ///< Is equal for the runs that take turns with each other, and empty for one alone.
     std::size_t place = 0;         ///< Counts the runs of that group from 0.
+    /// Gives what is left of `--max-seconds`, for a case whose iterations can take any time. It may be empty.
+    std::function<double()> secondsLeft;
+    std::size_t laterCases = 0;  ///< Those of its group that are profiled after it, in the same time.
 };
 
 class Request {
@@ -35,8 +41,11 @@ public:
     /// Throws UsageError, as `set` does.
     explicit Request(const Words& words);
 
-    void set(std::string_view key, const std::vector<std::string>& words);
+    void set(std::string_view key, std::vector<std::string> words);
     bool has(std::string_view key) const { return given_.contains(key); }
+    void unset(std::string_view key) { given_.erase(std::string(key)); }
+    /// Whether it asks for the user's script, in place of gfnprof's own workloads.
+    bool isForScript() const;
     /// What was set, as it would be typed.
     Words words() const;
 
@@ -59,6 +68,7 @@ public:
 private:
     /// Is empty if their number is left to the sweep.
     std::optional<std::int64_t> repeats() const;
+    void requireScriptAlone() const;
     std::vector<Case> multiply(std::vector<Case> cases, const Option& option) const;
     std::vector<Case> product(const std::function<bool(const Option&)>& includes) const;
 

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "config/backends.h"
 #include "config/options.h"
+#include "config/script.h"
 
 namespace gfnprof::config {
 
@@ -33,6 +34,11 @@ std::optional<std::string> firstDifference(const Values& made, const Values& ask
         const std::string is = effectiveText(asked, option.key);
         if (was != is && !leavesOpen(is, was) && !leavesOpen(was, is))
             return text::join({option.flag(), was + ", not", is}, " ");
+    }
+    for (const auto& [key, value] : asked) {
+        const auto name = parameterName(key);
+        if (name && made.textOr(key) != toText(value))
+            return "--param " + *name + "=" + made.textOr(key, "unset") + ", not " + toText(value);
     }
     return std::nullopt;
 }

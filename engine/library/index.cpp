@@ -15,7 +15,7 @@
 namespace gfnprof {
 
 /// Raise this with any change below. The bindings stop compiling when their struct gains a field.
-constexpr std::string_view kIndexVersion = "gfnprof-index 3\n";
+constexpr std::string_view kIndexVersion = "gfnprof-index 4\n";
 
 // NOLINTBEGIN(misc-use-internal-linkage): cereal finds these by their arguments' namespace
 template <typename Archive>
@@ -31,12 +31,18 @@ void serialize(Archive& archive, Evaluation& evaluation) {
 }
 
 template <typename Archive>
+void serialize(Archive& archive, CompilePlace& place) {
+    auto& [kind, file, line, reason] = place;
+    archive(kind, file, line, reason);
+}
+
+template <typename Archive>
 void serialize(Archive& archive, Prepared& prepared) {
-    auto& [parameters, setup, compiled] = prepared;
-    auto& [estimators, loss, step, seconds, error, check, graphs, breaks, recompilations, fallbacks, reasons, threads] =
-        compiled;
+    auto& [parameters, setup, compiled, rule, firstLoss] = prepared;
+    auto& [estimators, loss, step, seconds, error, check, graphs, breaks, recompilations, fallbacks, reasons, threads,
+           places] = compiled;
     archive(parameters, setup, estimators, loss, step, seconds, error, check, graphs, breaks, recompilations, fallbacks,
-            reasons, threads);
+            reasons, threads, places, rule, firstLoss);
 }
 
 template <typename Archive>

@@ -75,9 +75,8 @@ void requireMemory(const Values& config, c10::Device device) {
 }
 
 double memoryShare(const Values& config, c10::Device device) {
-    const config::BackendEntry& backend = *config::backendOf(config);
     double gpu = device.is_cuda() ? kCudaProcessBytes : 0;
-    double host = gpu + (1e6 * (config[opt::compile] == "eager" ? backend.eagerProcessMb : backend.compiledProcessMb));
+    double host = gpu + config::backendOf(config)->processBytes(config);
     for (const Need& need : needsOf(config)) (need.onDevice && device.is_cuda() ? gpu : host) += need.bytes;
     return std::fmax(host / sharedMemory(), gpu / totalMemory(device));
 }

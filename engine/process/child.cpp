@@ -220,6 +220,7 @@ private:
     bool readOutput() {
         std::string fresh;
         const bool more = readSome(output_.ours, fresh);
+        if (command_.onBytes && !fresh.empty()) command_.onBytes(fresh);
         outcome_.output += fresh;
         if (outcome_.output.size() > kOutputKept) outcome_.output.erase(0, outcome_.output.size() - kOutputKept);
         if (command_.onOutput) takeLines(outputLine_ += fresh, command_.onOutput);

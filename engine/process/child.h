@@ -24,6 +24,8 @@ struct Command {
     double silenceSeconds = std::numeric_limits<double>::infinity();
     /// Gets each line of stdout and stderr.
     std::function<void(std::string_view line)> onOutput;
+    /// Gets the same as it comes, with the lines that a progress bar never ends.
+    std::function<void(std::string_view bytes)> onBytes;
 };
 
 struct Outcome {

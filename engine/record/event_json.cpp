@@ -17,8 +17,9 @@ constexpr const char* kEventsFormat = "gfnprof-events";
 
 /// These are in the order of the alternatives of `Event`.
 constexpr std::array<std::string_view, std::variant_size_v<Event>> kEventNames{
-    "started",     "described", "resumed",    "rehearsal", "prepared", "iteration", "turn",
-    "compilation", "workers",   "evaluation", "samples",   "profile",  "message",   "finished"};
+    "started",     "described", "resumed",    "rehearsal", "prepared", "iteration",           "turn",
+    "compilation", "workers",   "evaluation", "samples",   "profile",  "profiled_iterations", "slow_work",
+    "remark",      "message",   "finished"};
 
 void addFields(Json& line, const json::Part auto& event) {
     line.update(json::write(event));

@@ -14,6 +14,7 @@
 
 #include "config/keys.h"
 #include "stats/summary.h"
+#include "trace/code_profile.h"
 #include "trace/operator_table.h"
 
 namespace gfnprof {
@@ -78,6 +79,20 @@ struct Message {
     std::string text;
 };
 
+/// A sentence that the run keeps.
+struct Remark {
+    std::string text;
+    bool isWarning = false;  ///< Whether it bears on what the run's times mean.
+};
+
+/// A line at which torch.compile broke a graph, or a function that it compiled again or gave up on.
+struct CompilePlace {
+    std::string kind;  ///< "graph break", "recompilation" or "fallback"
+    std::string file;
+    std::int64_t line = 0;
+    std::string reason;
+};
+
 /// Which parts are compiled, what that cost, and how far they are from eager.
 struct Compiled {
     bool estimators = false;
@@ -96,6 +111,8 @@ struct Compiled {
 
     double kernelThreads = kNaN;  ///< Mode `step` on the CPU uses one thread, or all that it is given.
 
+    std::vector<CompilePlace> places;
+
     bool any() const { return estimators || loss || step; }
 };
 
@@ -104,6 +121,10 @@ struct Prepared {
     std::int64_t parameters = 0;  ///< 0 if unknown.
     double setupSeconds = kNaN;   ///< Building the networks and the optimiser, which every mode does.
     Compiled compiled;
+
+    // Only a script that gfnprof starts has these.
+    std::string iterationRule;
+    double firstLoss = kNaN;  ///< From before anything is compiled, so it shows whether the script repeats itself.
 };
 
 struct PhaseTime {
@@ -118,6 +139,24 @@ struct Iteration {
     double transitions = kNaN;
     double rows = kNaN;  ///< States passed forward through a network, summed over networks.
     std::vector<PhaseTime> phases;
+};
+
+/// Iterations that the profiler slowed, and that are in neither series. The later ones keep their numbers.
+struct ProfiledIterations {
+    std::int64_t first = 0;  ///< From 1, warm-up included.
+    std::int64_t count = 0;
+};
+
+/// The code in which a slow iteration of a script spent the most of its extra time.
+struct SlowWork {
+    std::int64_t iteration = 0;  ///< From 1. The numbers go on in the profiling pass.
+    std::string function;        ///< May be empty, or a library's that the line calls.
+    std::string file;
+    std::int64_t line = 0;
+    double ms = 0;       ///< Beyond what that code takes in other iterations.
+    double extraMs = 0;  ///< What the whole iteration took beyond the median.
+    std::int64_t samples = 0;
+    bool isUsual = false;  ///< Whether other iterations run that code too.
 };
 
 /// The timed iterations just before this were one turn. The other runs of the group made them in the same round.
@@ -188,6 +227,7 @@ struct Profile {
     std::int64_t steps = 0;  ///< The table sums over this many iterations.
     std::vector<trace::Operator> operators;
     std::vector<TraceFile> traces;
+    std::optional<trace::CodeProfile> code;  ///< Only a script that gfnprof starts has this.
 };
 
 struct Finished {
@@ -198,7 +238,7 @@ struct Finished {
 };
 
 using Event = std::variant<Started, Described, Resumed, Rehearsal, Prepared, Iteration, Turn, Compilation, WorkerTotals,
-                           Evaluation, Samples, Profile, Message, Finished>;
+                           Evaluation, Samples, Profile, ProfiledIterations, SlowWork, Remark, Message, Finished>;
 using EventSink = std::function<void(Event)>;
 
 }  // namespace gfnprof

@@ -70,8 +70,8 @@ Status readStatus(const Reader& reader) {
 std::vector<std::int64_t> readCounts(const Reader& reader, const char* key) {
     std::vector<std::int64_t> counts;
     for (const double number : reader.numbers(key)) {
-        if (number != std::floor(number) || number < 1 || number > 1e15)
-            reader.fail(key, "should hold whole numbers from 1 on");
+        if (number != std::floor(number) || number < 0 || number > 1e15)
+            reader.fail(key, "should hold whole numbers that are not negative");
         counts.push_back(static_cast<std::int64_t>(number));
     }
     return counts;
@@ -97,6 +97,7 @@ void validate(const Reader& reader, Turn& turn) {
 
 void validate(const Reader& reader, Turns& turns) {
     if (turns.first < 0) reader.fail("first", "should be 0 or more");
+    if (std::ranges::count(turns.counts, 0) > 0) reader.fail("counts", "should hold whole numbers from 1 on");
 }
 
 void validate(const Reader& reader, Distribution& distribution) {
@@ -115,6 +116,25 @@ void validate(const Reader& reader, Samples& samples) {
 
 void validate(const Reader& reader, TraceFile& file) {
     if (file.name.find('/') != std::string::npos) reader.fail("file", "should be a name in the run's folder");
+}
+
+void validate(const Reader& reader, ProfiledIterations& profiled) {
+    if (profiled.first < 1 || profiled.first > 1'000'000'000) reader.fail("first", "should be from 1 to 1000000000");
+    if (profiled.count < 1 || profiled.count > 1'000'000) reader.fail("count", "should be from 1 to 1000000");
+}
+
+void validate(const Reader& reader, trace::CodeProfile& code) {
+    for (const trace::CodeStack& stack : code.stacks) {
+        if (!(stack.ms >= 0)) reader.fail("stacks", "holds a negative time or none");
+        if (std::ranges::any_of(stack.frames, [&](std::int64_t frame) { return frame >= std::ssize(code.frames); }))
+            reader.fail("stacks", "names a frame that is not in frames");
+    }
+}
+
+void addOwnCode(Json& object, const trace::CodeProfile& code) {
+    object["functions"] = write(trace::codeCosts(code, trace::CodeUnit::Function));
+    // A trace knows only where each function begins.
+    object["lines"] = code.samples > 0 ? write(trace::codeCosts(code, trace::CodeUnit::Line)) : Json::array();
 }
 
 }  // namespace gfnprof::json

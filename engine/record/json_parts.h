@@ -32,6 +32,15 @@ struct Fields {
     static void of(Resume& x, auto list) { list("iteration", x.iteration, "started", x.time, "warmup_ms", x.warmupMs); }
     static void of(Rehearsal& x, auto list) { list("ms", x.ms); }
     static void of(Message& x, auto list) { list("text", x.text); }
+    static void of(Remark& x, auto list) { list("text", x.text, "warning", x.isWarning); }
+    static void of(ProfiledIterations& x, auto list) { list("first", x.first, "count", x.count); }
+    static void of(SlowWork& x, auto list) {
+        list("iteration", x.iteration, "function", x.function, "file", x.file, "line", x.line);
+        list("ms", x.ms, "extra_ms", x.extraMs, "samples", x.samples, "usual", x.isUsual);
+    }
+    static void of(CompilePlace& x, auto list) {
+        list("kind", x.kind, "file", x.file, "line", x.line, "reason", x.reason);
+    }
     static void of(Notes& x, auto list) { list("name", OrNull{&x.name}, "tags", x.tags, "note", OrNull{&x.note}); }
     static void of(Compiled& x, auto list) {
         list("estimators", x.estimators, "loss", x.loss, "step", x.step, "seconds", x.seconds);
@@ -40,9 +49,11 @@ struct Fields {
              Count{&x.graphBreaks});
         list("recompilations", Count{&x.recompilations}, "fallbacks", Count{&x.fallbacks}, "break_reasons",
              x.breakReasons);
+        list("places", x.places);
     }
     static void of(Prepared& x, auto list) {
         list("parameters", OrNull{&x.parameters}, "setup_s", x.setupSeconds, "compiled", x.compiled);
+        list("iteration_rule", OrNull{&x.iterationRule}, "first_loss", x.firstLoss);
     }
     static void of(Turn& x, auto list) { list("group", x.group, "first", x.first, "count", x.count); }
     static void of(Turns& x, auto list) { list("group", x.group, "first", x.first, "counts", x.counts); }
@@ -70,8 +81,20 @@ struct Fields {
         list("rollouts", x.rollouts, "distribution", x.distribution);
     }
     static void of(TraceFile& x, auto list) { list("file", x.name, "first_step", x.firstStep, "steps", x.steps); }
+    static void of(trace::CodeFrame& x, auto list) {
+        list("file", x.file, "function", x.function, "first_line", x.firstLine, "line", x.line, "own", x.isOwn);
+    }
+    static void of(trace::CodeStack& x, auto list) { list("frames", x.frames, "ms", x.ms); }
+    static void of(trace::SourceFile& x, auto list) { list("file", x.file, "text", x.text); }
+    static void of(trace::CodeProfile& x, auto list) {
+        list("iterations", x.iterations, "samples", x.samples, "frames", x.frames, "stacks", x.stacks, "sources",
+             x.sources);
+    }
+    static void of(trace::CodeCost& x, auto list) {
+        list("file", x.file, "line", x.line, "function", x.function, "ms", x.ms, "total_ms", x.totalMs);
+    }
     static void of(Profile& x, auto list) {
-        list("first_step", x.firstStep, "steps", x.steps, "traces", x.traces, "operators", x.operators);
+        list("first_step", x.firstStep, "steps", x.steps, "traces", x.traces, "operators", x.operators, "code", x.code);
     }
     static void of(Finished& x, auto list) {
         list("status", x.status, "reason", OrNull{&x.reason}, "peak_rss_mb", x.peakRssMb, "stderr", OrNull{&x.output});
@@ -106,6 +129,11 @@ void validate(const Reader& reader, Turns& turns);
 void validate(const Reader& reader, Distribution& distribution);
 void validate(const Reader& reader, Samples& samples);
 void validate(const Reader& reader, TraceFile& file);
+void validate(const Reader& reader, ProfiledIterations& profiled);
+void validate(const Reader& reader, trace::CodeProfile& code);
+
+/// Adds `functions` and `lines`, which follow from the stacks and are only written.
+void addOwnCode(Json& object, const trace::CodeProfile& code);
 
 Json write(const Part auto& part);
 template <Part T>

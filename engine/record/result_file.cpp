@@ -6,6 +6,7 @@
 #include "base/files.h"
 #include "base/json_document.h"
 #include "base/text.h"
+#include "config/backends.h"
 #include "config/options.h"
 #include "record/json_parts.h"
 
@@ -101,6 +102,9 @@ Json writeRun(const Run& run, const VersusEager& versusEager, Detail detail) {
 
     json::FieldWriter{&object}("profile", run.profile, "compilations", run.compilations, "resumes", run.resumes,
                                "workers", run.workers, "samples", run.samples, "turns", run.turns);
+    json::FieldWriter{&object}("profiled_iterations", run.profiledIterations, "slow_work", run.slowWork, "remarks",
+                               run.remarks);
+    if (run.code() != nullptr) json::addOwnCode(object["profile"], *run.code());
     object["warmup"] = writeSeries(run.warmup);
     object["timed"] = writeSeries(run.timed);
     return object;
@@ -161,7 +165,8 @@ Values readOwnValues(const Reader& reader) {
 
 /// A script's keys and values are its author's, so those stay as they are.
 bool isOwnRun(const Reader& config) {
-    const std::vector<std::string> backends = config::option(opt::backend).names();
+    std::vector<std::string> backends = config::option(opt::backend).names();
+    std::erase(backends, config::scriptBackend().choice.name);
     for (const auto& [key, value] : json::readValues(config)) {
         if (text::lower(key) != "backend") continue;
         const std::string backend = text::lower(toText(value));
@@ -189,6 +194,8 @@ Run readRun(const Reader& reader) {
     json::FieldReader{&reader}("stderr", run.output, "damaged", run.damaged, "profile", run.profile, "compilations",
                                run.compilations, "resumes", run.resumes, "workers", run.workers, "samples", run.samples,
                                "turns", run.turns);
+    json::FieldReader{&reader}("profiled_iterations", run.profiledIterations, "slow_work", run.slowWork, "remarks",
+                               run.remarks);
     run.brief = !reader.has("timed");
     run.warmup = readSeries(reader.object("warmup"), isOwn);
     run.timed = readSeries(reader.object("timed"), isOwn);
@@ -211,13 +218,19 @@ std::vector<Run> readRuns(const Reader& top) {
 std::string encodeResults(std::span<const Run* const> runs, std::span<const VersusEager> versusEager, Detail detail) {
     // One run a line keeps a file small and still lets line tools work on it.
     std::string text = R"({"format":")" + std::string(kResultFormat) + R"(","version":)" +
-                       std::to_string(kResultVersion) + R"(,"runs":[)";
+                       std::to_string(kResultVersion) +
+                       (detail == Detail::Full && holdSource(runs) ? R"(,"holds_source":true)" : "") + R"(,"runs":[)";
     for (std::size_t index = 0; index < runs.size(); ++index) {
         text += (index == 0 ? "\n" : ",\n") + json::dump(writeRun(*runs[index], versusEager[index], detail));
         if (text.size() + 4 > json::kMaxDocumentBytes)
             throw FileError("These runs make more than 4 GB, the limit for a result file. Export fewer at a time.");
     }
     return text + "\n]}\n";
+}
+
+bool holdSource(std::span<const Run* const> runs) {
+    return std::ranges::any_of(runs,
+                               [](const Run* run) { return run->code() != nullptr && !run->code()->sources.empty(); });
 }
 
 std::vector<Run> decodeResults(std::string bytes) {

@@ -33,6 +33,9 @@ std::vector<Run> readResults(const std::filesystem::path& path);
 /// Goes by the first keys of the file. Throws FileError.
 bool looksLikeResults(const std::filesystem::path& path);
 
+/// Whether a full export of the runs has the text of the user's files in it.
+bool holdSource(std::span<const Run* const> runs);
+
 std::vector<const Run*> pointersTo(const std::vector<Run>& runs);
 
 }  // namespace gfnprof

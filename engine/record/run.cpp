@@ -72,6 +72,8 @@ void goBackTo(Run& run, std::int64_t iteration) {
     std::erase_if(run.resumes, [&](const Resume& each) { return each.iteration > iteration; });
     keepTurnsBefore(run.turns, iteration);
     run.profile.reset();
+    run.slowWork.clear();
+    run.remarks.clear();
     run.status = Status::Running;
     run.reason.clear();
     run.output.clear();
@@ -105,6 +107,13 @@ struct Applier {
     }
     void operator()(WorkerTotals event) const { run->workers = std::move(event); }
     void operator()(const Message& /*event*/) const {}
+    void operator()(Remark event) const { run->remarks.push_back(std::move(event)); }
+    void operator()(SlowWork event) const { run->slowWork.push_back(std::move(event)); }
+    void operator()(const ProfiledIterations& event) const {
+        std::vector<ProfiledIterations>& all = run->profiledIterations;
+        if (all.empty() || all.back().first + all.back().count != event.first) all.push_back({event.first});
+        all.back().count += event.count;
+    }
     void operator()(Compilation event) const { run->compilations.push_back(std::move(event)); }
     void operator()(const Prepared& event) const {
         run->prepared = event;
@@ -127,6 +136,7 @@ struct Applier {
             run->profile = std::move(event);
             return;
         }
+        if (event.code) run->profile->code = std::move(event.code);
         run->profile->steps += event.steps;
         trace::addTable(run->profile->operators, event.operators);
         std::ranges::move(event.traces, std::back_inserter(run->profile->traces));
@@ -203,7 +213,10 @@ void Run::replay(const EventSink& sink) const {
     if (prepared) sink(*prepared);
     auto resume = resumes.begin();
     std::int64_t made = 0;
+    auto profiled = profiledIterations.begin();
     const auto resumeUpTo = [&](std::int64_t iteration) {
+        for (; profiled != profiledIterations.end() && profiled->first < numberOf(iteration); ++profiled)
+            sink(*profiled);
         for (; resume != resumes.end() && resume->iteration <= iteration; ++resume) {
             sink(Resumed{made, resume->time});
             sink(Rehearsal{resume->warmupMs});
@@ -228,6 +241,8 @@ void Run::replay(const EventSink& sink) const {
     for (const Evaluation& each : evaluations) sink(each);
     for (const Samples& each : samples) sink(each);
     if (profile) sink(*profile);
+    for (const SlowWork& work : slowWork) sink(work);
+    for (const Remark& remark : remarks) sink(remark);
     sink(status == Status::Running ? Finished{Status::Interrupted, "it was exported while it ran"}
                                    : Finished{status, reason, summary.peakRssMb, output});
 }
@@ -235,7 +250,7 @@ void Run::replay(const EventSink& sink) const {
 std::optional<Evaluation> Run::finalEvaluation() const {
     if (evaluations.empty()) return std::nullopt;
     const Evaluation& last = evaluations.back();
-    const std::int64_t made = iterationsMade();
+    const std::int64_t made = numberOf(iterationsMade()) - 1;
     if (brief || status == Status::Completed || last.iteration == made) return last;
     return Evaluation{.iteration = made, .seconds = kNaN, .logZTrue = last.logZTrue};
 }
@@ -249,7 +264,26 @@ void Run::makeBrief() {
     workers.reset();
     samples.clear();
     profile.reset();
+    profiledIterations.clear();
+    slowWork.clear();
+    remarks.clear();
     brief = true;
+}
+
+std::int64_t Run::numberOf(std::int64_t entry) const {
+    std::int64_t number = entry + 1;
+    for (const ProfiledIterations& gap : profiledIterations) number += gap.first <= number ? gap.count : 0;
+    return number;
+}
+
+std::optional<std::int64_t> Run::entryOf(std::int64_t number) const {
+    std::int64_t entry = number - 1;
+    for (const ProfiledIterations& gap : profiledIterations) {
+        if (gap.first > number) break;
+        if (number < gap.first + gap.count) return std::nullopt;
+        entry -= gap.count;
+    }
+    return entry >= 0 && entry < iterationsMade() ? std::optional(entry) : std::nullopt;
 }
 
 void Run::summarize() {
@@ -268,7 +302,7 @@ void Run::summarize() {
 
 bool Run::isFullyTimed() const {
     return status != Status::Failed && summary.iterations > 0 &&
-           (isScript() ? status == Status::Completed : summary.iterations == config.get(opt::nIterations).value_or(0));
+           (isForeign() ? status == Status::Completed : summary.iterations == config.get(opt::nIterations).value_or(0));
 }
 
 std::string Run::machineKey() const {
@@ -281,8 +315,12 @@ std::string Run::caseKey() const {
     return config::caseIdentity(config).key() + machineKey();
 }
 
-bool Run::isScript() const {
+bool Run::isForeign() const {
     return config::backendOf(config) == nullptr;
+}
+
+bool Run::isScript() const {
+    return isForeign() || config::runsScript(config);
 }
 
 }  // namespace gfnprof

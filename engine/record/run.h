@@ -64,6 +64,12 @@ inline constexpr std::size_t kHardwareFacts = 3;
 /// The fact that says in which of those an earlier process differed, if it made timed iterations that still count.
 inline constexpr const char* kPartlyTimedOn = "partly_timed_on";
 
+/// Begins the reason of a run that was cut short.
+inline constexpr std::string_view kOutOfTime = "the time that --max-seconds gives was up";
+
+/// The remark of a script that ended before it could be profiled.
+inline constexpr std::string_view kProfileOfNewStart = "The script had ended, so the profile is of a new start.";
+
 /// What its owner has said of a run.
 struct Notes {
     std::string name;  ///< Takes the place of its label.
@@ -96,6 +102,9 @@ struct Run {
     std::vector<Evaluation> evaluations;
     std::vector<Samples> samples;  ///< Only the last keeps its distribution.
     std::optional<Profile> profile;
+    std::vector<ProfiledIterations> profiledIterations;  ///< In order.
+    std::vector<SlowWork> slowWork;
+    std::vector<Remark> remarks;
     /// Read without its series, samples and profile, and with only its last evaluation.
     bool brief = false;
     /// Its journal cannot be read, so it has only its id, and the cause as its reason. Its status is `Failed`.
@@ -108,6 +117,11 @@ struct Run {
 
     /// The count includes the warm-up.
     std::int64_t iterationsMade() const { return std::ssize(warmup.ms) + std::ssize(timed.ms); }
+    /// Gives the number, from 1, of an entry of the two series, which count from 0 as one. Profiled iterations have
+    /// numbers but no entries.
+    std::int64_t numberOf(std::int64_t entry) const;
+    /// Is the reverse of that, and gives nothing for a number without an entry.
+    std::optional<std::int64_t> entryOf(std::int64_t number) const;
     void summarize();
     void makeBrief();
     /// The numbers are NaN if the run has trained on since its last evaluation.
@@ -116,8 +130,13 @@ struct Run {
     std::string stateText() const { return damaged ? "damaged" : toText(status); }
     /// Whether every timed iteration that was asked for was made, so that the summary stands for the case.
     bool isFullyTimed() const;
+    /// Whether `--max-seconds` ended its timed iterations early.
+    bool ranOutOfTime() const { return reason.starts_with(kOutOfTime); }
     /// Whether another program recorded it, with options of its own.
+    bool isForeign() const;
+    /// Whether it is of the user's own training, recorded by that or started by gfnprof.
     bool isScript() const;
+    const trace::CodeProfile* code() const { return profile && profile->code ? &*profile->code : nullptr; }
     /// A text that is equal for runs that were timed on the same hardware with the same versions.
     std::string machineKey() const;
     /// A text that is equal for the repeats of one case on one machine.

@@ -7,6 +7,7 @@
 #include "base/json_document.h"
 #include "base/text.h"
 #include "config/options.h"
+#include "config/script.h"
 #include "record/json_parts.h"
 
 namespace gfnprof {
@@ -88,10 +89,18 @@ bool looksLikeSweepFile(const std::filesystem::path& path) {
 }
 
 config::Request requestFor(const Run& run) {
-    if (run.isScript())
+    if (run.isForeign())
         throw config::UsageError("The run " + run.id + " is not of gfnprof's own, so gfnprof cannot run it again.");
     config::Request request;
-    for (const auto& [key, value] : run.config) request.set(key, {toText(value)});
+    std::vector<std::string> params;
+    for (const auto& [key, value] : run.config) {
+        if (const auto name = config::parameterName(key); name && run.isScript()) {
+            params.push_back(*name + "=" + toText(value));
+        } else if (!run.isScript() || std::ranges::count(Keys{opt::name, opt::source, opt::launched}, key) == 0) {
+            request.set(key, {toText(value)});
+        }
+    }
+    if (!params.empty()) request.set(opt::param, params);
     // The preset would set again what the run had left unset. The others belong to its sweep or its machine.
     const Keys leftOut{opt::preset, opt::python, opt::repeats, opt::precision, opt::maxSeconds};
     for (const auto& [key, value] : run.settings) {

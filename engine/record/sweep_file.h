@@ -1,7 +1,7 @@
 #pragma once
 
 // A request for runs, from a file or from an earlier run. Neither may name a Python, since opening a file must never
-// choose a program to execute.
+// choose a program to execute. Either may name a script, which the caller must have the user confirm.
 
 #include <filesystem>
 
@@ -15,7 +15,7 @@ void writeSweepFile(const std::filesystem::path& path, const config::Request& re
 config::Request readSweepFile(const std::filesystem::path& path);
 bool looksLikeSweepFile(const std::filesystem::path& path);
 
-/// Asks for the same case once. Throws config::UsageError for a script's run, or an option that is unknown here.
+/// Asks for the same case once. Throws config::UsageError for another program's run, or an option that is unknown here.
 config::Request requestFor(const Run& run);
 
 }  // namespace gfnprof

@@ -33,7 +33,7 @@ ActiveCase::ActiveCase(config::Case toRun, std::optional<Run> earlier, Backend& 
       planned_(warmup_ + case_.config[opt::nIterations]) {
     case_.folder = library.folder() / case_.id;
     case_.config = backend.resolve(case_.config);
-    resolvePinning(case_);
+    if (!config::runsScript(case_.config)) resolvePinning(case_);
     attempt([&] { open(std::move(earlier), backend, trackers); });
 }
 
@@ -77,7 +77,8 @@ void ActiveCase::receive(Event event) {
         ++done_;
     }
     recorder_.record(event);
-    if (iteration != nullptr && !std::isfinite(iteration->loss)) {
+    // A script may well skip a step whose loss is not finite, or have no loss that can be seen.
+    if (iteration != nullptr && !std::isfinite(iteration->loss) && !config::runsScript(case_.config)) {
         throw std::runtime_error("the loss is " + std::string(std::isnan(iteration->loss) ? "NaN" : "infinite") +
                                  " at iteration " + std::to_string(done_) +
                                  "; lower the learning rates, or use --debug to find the cause");
@@ -112,16 +113,19 @@ void ActiveCase::keepToCore(int core) {
 }
 
 void ActiveCase::endForLackOfTime() {
-    if (!canAdvance()) return;
-    const std::string cause = "the time that --max-seconds gives was up after ";
+    if (canAdvance()) attempt([&] { cutShort(std::string(kOutOfTime)); });
+}
+
+void ActiveCase::cutShort(const std::string& cause) {
+    whyShort_ = cause + " after ";
     if (done_ <= warmup_) {
-        whyShort_ = cause + text::grouped(done_) + " of " + text::counted(warmup_, "warm-up iteration");
+        whyShort_ += text::grouped(done_) + " of " + text::counted(warmup_, "warm-up iteration");
         return;
     }
-    whyShort_ = cause + text::grouped(done_ - warmup_) + " of " + text::counted(planned_ - warmup_, "timed iteration");
+    whyShort_ += text::grouped(done_ - warmup_) + " of " + text::counted(planned_ - warmup_, "timed iteration");
     planned_ = done_;
     // Later iterations take longer, so this must not pass for a repeat of the whole case.
-    attempt([&] { recorder_.record(Described{{{std::string(opt::nIterations), done_ - warmup_}}}); });
+    recorder_.record(Described{{{std::string(opt::nIterations), done_ - warmup_}}});
 }
 
 /// Does what is due now, and trains until something else is.
@@ -134,7 +138,7 @@ void ActiveCase::advanceTowards(std::int64_t target) {
     const std::int64_t usualPeriod = session_->evaluatesSlowly() ? planned_ : std::max<std::int64_t>(50, planned_ / 50);
     const bool evaluates = isDue(case_.settings.get(opt::evalPeriod).value_or(usualPeriod));
     const bool samples = isDue(case_.settings.get(opt::rolloutSamplePeriod).value_or(0));
-    if (isDue(case_.settings[opt::checkpointPeriod])) saveCheckpoint();
+    if (isDue(checkpointPeriod())) saveCheckpoint();
     if (evaluates || samples) {
         const auto start = std::chrono::steady_clock::now();
         session_->evaluate(done_, trainingSeconds_, samples);
@@ -158,7 +162,8 @@ Run ActiveCase::close() {
     bool isProfiling = false;
     if (end_ && end_->status == Status::Stopped && session_ && !rehearsal_) end_.reset();  // It may still save.
     attempt([&] {
-        if (case_.settings[opt::checkpointPeriod] > 0 && (!isComplete || keepsCheckpoints)) saveCheckpoint();
+        if (!session_) return;
+        if (checkpointPeriod() > 0 && (!isComplete || keepsCheckpoints)) saveCheckpoint();
         if (isComplete || !lastEvaluationWasSlow_) session_->evaluate(done_, trainingSeconds_, true);
         isProfiling = isComplete && case_.settings[opt::profile];
         if (isProfiling) session_->profile(done_);
@@ -168,7 +173,7 @@ Run ActiveCase::close() {
     Finished end = end_.value_or(Finished{isComplete ? Status::Completed : Status::Stopped});
     if (end.status != Status::Failed) end.peakRssMb = peakMb;
     if (!end_ && !whyShort_.empty()) {
-        end.reason = whyShort_;
+        end.reason = whyShort_ + (isComplete ? "" : ". Lower --warmup-iters");
     } else if (end.status == Status::Stopped && isComplete) {
         end.reason =
             std::string("stopped ") + (isProfiling ? "in the profiling pass, " : "") + "after all timed iterations";
@@ -186,7 +191,11 @@ Run ActiveCase::close() {
 
 void ActiveCase::attempt(const std::function<void()>& work) {
     try {
-        if (!end_) work();
+        try {
+            if (!end_) work();
+        } catch (const SessionCutShort& cause) {
+            if (done_ < planned_) cutShort(cause.what());
+        }
     } catch (const std::exception&) {
         end_ = endForCurrentException();
     }

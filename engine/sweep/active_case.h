@@ -26,7 +26,7 @@ public:
     /// Has no effect on a case that has use for more than one core.
     void keepToCore(int core);
 
-    bool canAdvance() const { return !end_ && !isClosed_ && done_ < planned_ && !*stop_; }
+    bool canAdvance() const { return !end_ && !isClosed_ && whyShort_.empty() && done_ < planned_ && !*stop_; }
     /// Makes up to `count` iterations, with the checkpoints and evaluations that are due before each. In a group, timed
     /// ones are recorded as a turn.
     void advance(std::int64_t count);
@@ -40,6 +40,8 @@ private:
     void receive(Event event);
     void rehearse();
     void advanceTowards(std::int64_t target);
+    void cutShort(const std::string& cause);
+    std::int64_t checkpointPeriod() const { return case_.settings.get(opt::checkpointPeriod).value_or(0); }
     void saveCheckpoint();
 
     void attempt(const std::function<void()>& work);
@@ -53,7 +55,7 @@ private:
     std::unique_ptr<Session> session_;
     std::int64_t warmup_;
     std::int64_t planned_;
-    std::string whyShort_;  ///< Is the reason of a run that has ended for lack of time.
+    std::string whyShort_;  ///< Is the reason of a run that has ended for lack of time, or with its script.
     std::int64_t done_ = 0;
     std::int64_t checkpointedAt_ = 0;
     double trainingSeconds_ = 0;

@@ -21,7 +21,8 @@ std::string scheduleOf(const PlannedCase& planned) {
 }
 
 std::string workloadOf(const PlannedCase& planned) {
-    return planned.toRun.config[opt::env] + "\n" + planned.toRun.config[opt::loss] + "\n" + scheduleOf(planned);
+    return planned.toRun.config.textOr(opt::env) + "\n" + planned.toRun.config.textOr(opt::loss) + "\n" +
+           scheduleOf(planned);
 }
 
 CaseGroup byRepeat(const PlannedCases& cases) {

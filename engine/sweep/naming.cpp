@@ -4,10 +4,12 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "config/backends.h"
 #include "config/options.h"
 #include "config/same_case.h"
 #include "library/curation.h"
 #include "record/sweep_file.h"
+#include "sweep/scripts.h"
 
 namespace gfnprof {
 namespace {
@@ -70,7 +72,7 @@ void requireSameRun(const std::string& runId, const config::Case& toRun, const L
     }
     // One of a sweep's runs may have been made again under its own id.
     const std::string madeAs = start.settings.textOr(opt::runId);
-    if (!start.config.has(opt::env) || (toRun.id != runId && madeAs != runId && madeAs != toRun.id))
+    if (config::backendOf(start.config) == nullptr || (toRun.id != runId && madeAs != runId && madeAs != toRun.id))
         throw config::UsageError("--run-id: the library has another run called " + toRun.id + ". Choose another id.");
     if (const auto other = config::firstDifference(start.config, toRun.config)) refuseRunId(runId, *other);
 }
@@ -108,8 +110,10 @@ config::Request completeFromLibrary(const config::Request& request, const Librar
     const config::Words given = request.words();
     const std::string runId = request.has(opt::runId) ? given.find(opt::runId)->second.front() : "";
     const auto definesCases = [](const auto& entry) {
-        return config::option(entry.first).role == config::Role::Config || entry.first == opt::preset ||
-               entry.first == opt::repeats || entry.first == opt::largeModels;
+        // A script must be named again even to resume it.
+        return (config::option(entry.first).role == config::Role::Config && entry.first != opt::script) ||
+               std::ranges::count(Keys{opt::preset, opt::repeats, opt::largeModels, opt::param, opt::against},
+                                  entry.first) > 0;
     };
     if (runId.empty() || std::ranges::any_of(given, definesCases)) return request;
     std::optional<config::Request> earlier = keptRequest(library, runId);
@@ -121,9 +125,10 @@ config::Request completeFromLibrary(const config::Request& request, const Librar
 
 std::vector<config::Case> namedCases(const config::Request& request, const Library& library) {
     const std::string runId = runIdOf(request);
-    if (runId.empty()) return request.cases();
-    std::vector<config::Case> cases = casesUnder(runId, request);
-    requireSameSweep(runId, cases, library);
+    std::vector<config::Case> cases = runId.empty() ? request.cases() : casesUnder(runId, request);
+    if (!runId.empty()) requireSameSweep(runId, cases, library);
+    settleScripts(cases);
+    if (runId.empty()) return cases;
     if (cases.size() > 1 && library.contains(runId))
         refuseRunId(runId, "1 run, not " + text::grouped(std::ssize(cases)));
     for (const config::Case& toRun : cases) {

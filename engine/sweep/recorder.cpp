@@ -79,7 +79,8 @@ void Recorder::writeAgain() {
 void Recorder::publish(const Event& event) {
     run_.apply(event);
     if (const auto* message = std::get_if<Message>(&event)) log::info(message->text);
-    if (const auto* cycle = std::get_if<Profile>(&event)) {
+    if (const auto* remark = std::get_if<Remark>(&event)) log::info(remark->text);
+    if (const auto* cycle = std::get_if<Profile>(&event); cycle != nullptr && cycle->steps > 0) {
         const auto rows = static_cast<std::size_t>(run_.settings[opt::profileTableSize]);
         log::info("Profiled " + name() + ". " + report::describeProfile(*cycle, run_) +
                   report::topTables(*cycle, rows));

@@ -81,8 +81,8 @@ PlannedCases Repeats::anotherRepeat() const {
 void Repeats::noteRun(const PlannedCase& planned, const Run& run) {
     wasSkipped_ |= run.status == Status::Stopped;
     hasLostACase_ |= run.status == Status::Failed;
-    // One that was cut short for lack of time has a reason, and more of it would not be repeats.
-    if (run.status != Status::Completed || !run.reason.empty())
+    // One that was cut short for lack of time would be cut elsewhere the next time.
+    if (run.status != Status::Completed || run.ranOutOfTime())
         droppedPositions_.push_back(planned.position % sweepSize_);
     if (run.status != Status::Completed) return;
     completed_.push_back({.id = run.id,

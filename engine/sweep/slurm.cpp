@@ -131,11 +131,11 @@ std::string prepare(const Job& job, const Library& library) {
     std::vector<std::string> command{process::programFolder() / "gfnprof-headless", "run-task", manifest, "--library",
                                      shared.folder()};
     if (!job.python.empty()) command.insert(command.end(), {"--python", job.python});
-    std::ranges::transform(command, command.begin(), text::shellWord);
+    for (const std::string& allowed : job.scriptCommands) command.insert(command.end(), {"--allow", allowed});
 
     makeFolder(folder);
     writeManifest(manifest, job.tasks);
-    return script + "\n\nexec " + text::join(command, " ") + "\n";
+    return script + "\n\nexec " + text::shellLine(command) + "\n";
 }
 
 std::string submit(const std::string& script, const std::atomic<bool>& stop) {

@@ -23,6 +23,8 @@ struct Job {
     Tasks tasks;
     std::vector<std::string> sbatchOptions;  ///< The user's, each as one argument. They override ours.
     std::string python;                      ///< Empty for the usual one.
+    /// The scripts that its tasks may run, which a manifest cannot decide.
+    std::vector<std::string> scriptCommands;
 };
 
 /// Writes the manifest, and gives the script that runs it. Throws config::UsageError and FileError.

@@ -16,6 +16,9 @@
 namespace gfnprof {
 namespace {
 
+/// A script's iteration can take any time, so its profile must fit in `--max-seconds` too, and gets the rest.
+constexpr double kTimedShareOfScript = 0.6;
+
 class Sweep {
 public:
     Sweep(Backend& backend, const Library& library, const std::atomic<bool>& stop, const SweepHooks& hooks)
@@ -84,6 +87,10 @@ private:
         const auto canRun = [](const Waiting& entry) { return entry.planned.canRun(); };
         const std::string groupName = std::ranges::count_if(waiting, canRun) > 1 ? newRunId() : "";
 
+        const bool isScript = config::runsScript(part.front().toRun.config);
+        const double timedShare = isScript && settings[opt::profile] ? kTimedShareOfScript : 1;
+        const double endOfTiming = seconds() + (timedShare * (deadline - seconds()));
+
         std::vector<config::Case> toStart;
         for (std::size_t place = 0; auto& [planned, earlier] : waiting) {
             planned.toRun.group = groupName;
@@ -104,6 +111,9 @@ private:
         };
         for (auto& [planned, earlier] : waiting) {
             if (*stop_) break;
+            planned.toRun.laterCases = waiting.size() - opened.size() - 1;
+            if (isScript && std::isfinite(deadline))
+                planned.toRun.secondsLeft = [this, deadline] { return deadline - seconds(); };
             ActiveCase& active = opened.emplace_back(planned.toRun, std::move(earlier), *backend_, home, *stop_,
                                                      hooks_->listener, hooks_->trackers);
             if (!active.hasEnded()) players.push_back(&active);
@@ -114,7 +124,7 @@ private:
         playRounds(players, static_cast<std::uint32_t>(seed), [&] {
             if (!*stop_) closeEach(true);
             waitWhilePaused(false);
-            if (seconds() < deadline) return true;
+            if (seconds() < endOfTiming) return true;
             for (ActiveCase* player : players) player->endForLackOfTime();
             return false;
         });
