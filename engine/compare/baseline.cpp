@@ -12,7 +12,7 @@ namespace gfnprof {
 Values eagerConfig(const Run& run) {
     Values config = run.config;
     config.set(opt::compile, "eager");
-    if (run.isScript()) return config;
+    if (run.isForeign()) return config;
     for (const auto& entry : run.config) {
         const config::Option* option = config::findOption(entry.first);
         if (option != nullptr && !option->appliesTo(config)) config.erase(entry.first);

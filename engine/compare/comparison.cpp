@@ -9,6 +9,7 @@
 #include "compare/baseline.h"
 #include "config/options.h"
 #include "config/same_case.h"
+#include "config/script.h"
 #include "report/labels.h"
 
 namespace gfnprof::compare {
@@ -25,6 +26,7 @@ std::string keyWithValue(const Case& each, const std::string& wanted) {
         std::string value = text::lower(toText(entry.second));
         std::ranges::replace(value, '-', '_');
         return words == entry.first + "=" + value ||
+               words == config::parameterName(entry.first).value_or("") + "=" + value ||
                (words == value && std::holds_alternative<std::string>(entry.second));
     });
     return found != config.end() ? found->first : "";
@@ -51,6 +53,17 @@ std::vector<std::string> namesFor(const Group& all) {
 std::string workOf(const Case* each) {
     Values config = config::caseIdentity(eagerConfig(each->first()));
     config.erase(opt::backend);
+    return config.key();
+}
+
+bool isOfRevision(const Case* candidate) {
+    return !candidate->first().isForeign() && candidate->first().config.has(opt::revision);
+}
+
+/// Is equal for the cases of a script that differ only in its code.
+std::string withoutCode(const Case* candidate) {
+    Values config = config::caseIdentity(candidate->first().config);
+    for (const auto key : Keys{opt::revision, opt::source, opt::nIterations}) config.erase(key);
     return config.key();
 }
 
@@ -86,6 +99,10 @@ std::vector<Group> groupsOf(const Group& all, const Options& options) {
             splitBy(all, [](const Case* each) { return config::caseIdentity(each->first().config).key(); });
         if (std::ranges::any_of(same, isCompared)) return same;
     }
+    if (std::ranges::any_of(all, isOfRevision)) {
+        std::vector<Group> edits = splitBy(all, withoutCode);
+        if (std::ranges::all_of(edits, isCompared)) return edits;
+    }
     std::vector<Group> coarse = splitBy(all, [](const Case* each) {
         return each->first().config.textOr(opt::env) + "\n" + each->first().config.textOr(opt::loss);
     });
@@ -101,7 +118,8 @@ Row compareWith(const Case& candidate, const Case& baseline, double noise) {
     row.speedup = speedupOf(candidate, baseline);
     row.verdict = stats::verdictOf(row.speedup, noise);
     const bool onlyCompilesOtherwise =
-        candidate.first().isScript() ||
+        candidate.first().isForeign() ||
+        (isOfRevision(&baseline) && withoutCode(&candidate) == withoutCode(&baseline)) ||
         (workOf(&candidate) == workOf(&baseline) &&
          config::caseIdentity(candidate.first().config) != config::caseIdentity(baseline.first().config));
     if (onlyCompilesOtherwise) row.payoffIterations = payoffOf(candidate, baseline);
@@ -143,6 +161,7 @@ std::vector<Mean> meansOf(std::vector<Row> rows) {
 }
 
 const Case* defaultBaselineOf(const Group& group, bool prefersEager) {
+    if (const auto old = std::ranges::find_if(group, isOfRevision); old != group.end()) return *old;
     const auto eager =
         std::ranges::find(group, "eager", [](const Case* each) { return each->first().config.textOr(opt::compile); });
     return prefersEager && eager != group.end() ? *eager : group.front();

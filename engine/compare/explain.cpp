@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "compare/baseline.h"
 #include "compare/fairness.h"
+#include "compare/losses.h"
 #include "compare/reasons.h"
 #include "config/backends.h"
 
@@ -75,6 +76,15 @@ std::string describeStatistics(const Comparison& comparison, std::int64_t mostRe
 
 }  // namespace
 
+std::vector<std::string> explanationByCode(const Row& row, const Options& options) {
+    std::vector<std::string> sentences{
+        describeReasons(codeReasons(row, options, trace::CodeUnit::Line), "Lines", "mean iterations"),
+        describeReasons(codeReasons(row, options, trace::CodeUnit::Function), "Functions", "mean iterations"),
+        describeLosses(row)};
+    std::erase(sentences, "");
+    return sentences;
+}
+
 std::vector<std::string> explanation(const Row& row, const Options& options) {
     const std::vector<std::string> changes = differingOptions(row);
     std::vector<std::string> sentences{
@@ -87,6 +97,8 @@ std::vector<std::string> explanation(const Row& row, const Options& options) {
         row.baseline != nullptr ? describeOutliers(*row.baseline, row.baselineLabel) : "",
         changes.empty() ? "" : "Options: " + text::join(changes, ", ") + "."};
     std::erase(sentences, "");
+    const std::vector<std::string> byCode = explanationByCode(row, options);
+    sentences.insert(sentences.begin(), byCode.begin(), byCode.end());
     return sentences;
 }
 

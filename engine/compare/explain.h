@@ -6,7 +6,10 @@
 
 namespace gfnprof::compare {
 
-/// Why they differ, what compiling costs, the times to the targets, the outliers and the options that differ.
+/// For two cases of a script: the lines and functions in which they differ, and whether their losses agree.
+std::vector<std::string> explanationByCode(const Row& row, const Options& options);
+/// That, and then why they differ, what compiling costs, the times to the targets, the outliers and the options that
+/// differ.
 std::vector<std::string> explanation(const Row& row, const Options& options);
 
 /// "Left out: 2 stopped, 16 skipped." Empty if none is.

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "config/backends.h"
 #include "config/options.h"
 #include "config/same_case.h"
 
@@ -105,7 +106,10 @@ void warnOfCase(std::vector<std::string>& warnings, const Case& each, const std:
     if (each.first().machine.has(kPartlyTimedOn))
         warnings.push_back(label + " was resumed elsewhere, and partly timed with " +
                            each.first().machine.textOr(kPartlyTimedOn) + ".");
-    if (each.first().isScript() && each.first().machine.has("gpu") && !each.first().config.has("sync_cuda"))
+    for (const Remark& remark : each.first().remarks) {
+        if (remark.isWarning) warnings.push_back(label + ": " + remark.text);
+    }
+    if (each.first().isForeign() && each.first().machine.has("gpu") && !each.first().config.has("sync_cuda"))
         warnings.push_back(label + " used a GPU without sync_cuda, so its times may be only the CPU's.");
 }
 
@@ -137,6 +141,10 @@ std::vector<std::string> warningsOf(const Row& row) {
                            " in a typical iteration.");
     }
     warnOfPairing(warnings, row);
+    const Values& old = row.baseline->first().config;
+    if (config::runsScript(old) && old.has(opt::revision) &&
+        old.textOr(opt::source) == row.candidate->first().config.textOr(opt::source))
+        warnings.push_back("The Python files that they import are the same as at " + old.textOr(opt::revision) + ".");
     return warnings;
 }
 

@@ -8,6 +8,7 @@
 #include "compare/baseline.h"
 #include "compare/explain.h"
 #include "compare/fairness.h"
+#include "compare/losses.h"
 #include "compare/reasons.h"
 #include "compare/verdict.h"
 #include "library/bundle.h"
@@ -231,7 +232,10 @@ json::Json writeComparison(const Row& row, const Options& options) {
                    {"options", differingOptions(row)},
                    {"warnings", warningsOf(row)},
                    {"phases", writeReasons(phaseReasons(row, options))},
-                   {"operators", writeReasons(operatorReasons(row, options))}});
+                   {"operators", writeReasons(operatorReasons(row, options))},
+                   {"functions", writeReasons(codeReasons(row, options, trace::CodeUnit::Function))},
+                   {"lines", writeReasons(codeReasons(row, options, trace::CodeUnit::Line))},
+                   {"losses", json::textOrNull(describeLosses(row))}});
     return object;
 }
 
@@ -291,9 +295,14 @@ std::string encodeRuns(std::span<const Run* const> runs, Detail detail) {
     return encodeResults(runs, versusEager(runs), detail);
 }
 
+std::string sourceNotice(const std::string& file) {
+    return file + " holds the source of the profiled script's files.";
+}
+
 void exportRuns(const std::filesystem::path& path, std::span<const Run* const> runs, const Options& options,
                 const Library& library) {
     const std::string extension = text::lower(path.extension().string());
+    if ((extension == ".json" || extension == ".zip") && holdSource(runs)) log::warning(sourceNotice(path.string()));
     if (extension == ".json") {
         writeFileAtomically(path, encodeRuns(runs));
         return;

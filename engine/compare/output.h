@@ -29,4 +29,7 @@ std::string encodeRuns(std::span<const Run* const> runs, Detail detail = Detail:
 void exportRuns(const std::filesystem::path& path, std::span<const Run* const> runs, const Options& options,
                 const Library& library);
 
+/// Says that an export of runs has the user's code in it.
+std::string sourceNotice(const std::string& file);
+
 }  // namespace gfnprof::compare

@@ -77,8 +77,9 @@ SlowIterations slowIterations(const Case& repeats) {
         std::int64_t count = 0;
         for (std::int64_t index = 0, previous = 0; index < std::ssize(run->timed.ms); ++index) {
             if (!isSlow(run->timed.ms[index])) continue;
-            if (count++ > 0) ++gaps[index - previous];
-            previous = index;
+            const std::int64_t number = run->numberOf(std::ssize(run->warmup.ms) + index);
+            if (count++ > 0) ++gaps[number - previous];
+            previous = number;
             slowMs += run->timed.ms[index];
             slow.extraMs += run->timed.ms[index] - run->summary.medianMs;
         }

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "compare/code_shares.h"
 #include "compare/phases.h"
 
 namespace gfnprof::compare {
@@ -24,6 +25,7 @@ struct Evidence {
     std::vector<PartTimes> candidate;
     bool isPaired = false;
     double noiseOfFew = kUnpairedNoise;
+    double sampleUs = 0;  ///< What one sample of the stack stands for, if the parts come from samples.
 };
 
 trace::StepTable tableOf(const std::vector<PhaseTime>& phases) {
@@ -35,7 +37,7 @@ trace::StepTable tableOf(const std::vector<PhaseTime>& phases) {
 PartTimes partTimesOf(const trace::StepTable& table) {
     PartTimes times;
     for (const trace::Operator& entry : table.operators)
-        times[entry.name] += entry.selfCpuUs / std::max(1.0, table.steps);
+        times[entry.name + entry.group] += entry.selfCpuUs / std::max(1.0, table.steps);
     return times;
 }
 
@@ -49,13 +51,14 @@ std::vector<double> timesOf(const std::string& name, const std::vector<PartTimes
 /// Half of the interval of a part's difference.
 double uncertaintyUs(const trace::Difference& part, const Evidence& evidence) {
     if (std::min(evidence.baseline.size(), evidence.candidate.size()) < kLeastForSpread)
-        return evidence.noiseOfFew * std::max(part.baseUs, part.otherUs);
+        return std::hypot(evidence.noiseOfFew * std::max(part.baseUs, part.otherUs),
+                          2 * std::sqrt(evidence.sampleUs * (part.baseUs + part.otherUs)));
     const auto halfOf = [](const std::vector<double>& values) {
         const stats::Estimate mean = stats::meanOverRepeats(values);
         return mean.high - mean.value;
     };
-    const std::vector<double> baseline = timesOf(part.name, evidence.baseline);
-    std::vector<double> candidate = timesOf(part.name, evidence.candidate);
+    const std::vector<double> baseline = timesOf(part.name + part.group, evidence.baseline);
+    std::vector<double> candidate = timesOf(part.name + part.group, evidence.candidate);
     if (!evidence.isPaired) return std::hypot(halfOf(baseline), halfOf(candidate));
     std::ranges::transform(candidate, baseline, candidate.begin(), std::minus());
     return halfOf(candidate);
@@ -106,6 +109,34 @@ Reasons phaseReasons(const Row& row, const Options& options) {
         for (const Run* run : row.candidate->runs) add(evidence.candidate, run);
     }
     return judge(trace::diffTables(baseline, candidate), evidence, options.noise);
+}
+
+Reasons codeReasons(const Row& row, const Options& options, trace::CodeUnit unit) {
+    if (row.baseline == nullptr) return {};
+    Evidence evidence{.noiseOfFew = std::fmin(row.speedup.total.reach(), kUnpairedNoise)};
+    const auto addUp = [&](const Case& side, double meanMs, std::vector<PartTimes>& repeats) {
+        std::pair<trace::StepTable, const trace::CodeProfile*> all;
+        std::int64_t samples = 0;
+        for (const Run* run : side.runs) {
+            if (run->code() == nullptr || run->code()->totalMs() <= 0) continue;
+            const trace::StepTable shares = codeShares(*run->code(), unit, meanMs);
+            repeats.push_back(partTimesOf(shares));
+            std::ranges::copy(shares.operators, std::back_inserter(all.first.operators));
+            ++all.first.steps;
+            all.second = run->code();
+            samples += run->code()->samples;
+        }
+        evidence.sampleUs = std::max(evidence.sampleUs, 1000 * meanMs / static_cast<double>(samples));
+        return all;
+    };
+    // The candidate's mean follows from the total speed-up, so that the parts explain that very number.
+    const double baselineMs = row.baseline->meanOf(&Summary::meanMs);
+    const auto [baseline, oldCode] = addUp(*row.baseline, baselineMs, evidence.baseline);
+    const auto [candidate, newCode] = addUp(*row.candidate, baselineMs / row.speedup.total.value, evidence.candidate);
+    if (oldCode == nullptr || newCode == nullptr) return {};
+    Reasons reasons = judge(trace::diffTables(baseline, candidate), evidence, options.noise);
+    addPlaces(reasons.parts, *oldCode, *newCode, unit);
+    return reasons;
 }
 
 Reasons operatorReasons(const Row& row, const Options& options) {

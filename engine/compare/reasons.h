@@ -1,6 +1,6 @@
 #pragma once
 
-// Why two cases differ: the phases and the operators that the gap lies in.
+// Why two cases differ: the phases, the user's code and the operators that the gap lies in.
 
 #include "compare/comparison.h"
 #include "trace/diff.h"
@@ -17,6 +17,8 @@ struct Reasons {
 
 /// These add up to the gap between the two cases' medians. There are none unless both have phases.
 Reasons phaseReasons(const Row& row, const Options& options);
+/// These add up to the gap between the two cases' means. There are none unless both are scripts that were sampled.
+Reasons codeReasons(const Row& row, const Options& options, trace::CodeUnit unit);
 /// These add up to the gap between their profiled steps. There are none unless both were profiled.
 Reasons operatorReasons(const Row& row, const Options& options);
 

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "compare/phases.h"
+#include "report/occasional_work.h"
 
 namespace gfnprof::compare {
 namespace {
@@ -52,10 +53,12 @@ std::string describeRest(const Row& row) {
     if (!(slow.extraMs > 0.5 * (spreadOfRatios(row) - 1) * medianMs))
         return "The mean iteration of " + label + " takes " + text::significant(side.meanOf(&Summary::meanMs)) +
                " ms, and its median " + text::significant(medianMs) + " ms.";
+    std::string where = slow.phase.empty() ? "" : ", mostly in " + slow.phase;
+    if (const auto work = report::occasionalWork(side.first()); !work.empty()) where = ", " + work.front().where;
     return "The rest of the time is in " + text::grouped(slow.count) + " of the " + text::grouped(slow.outOf) +
            " iterations of " + label + (slow.period > 0 ? ", one in every " + text::grouped(slow.period) : "") +
            (slow.count == 1 ? ", which takes " : ", which take ") + text::duration(slow.meanMs / 1000) +
-           (slow.count == 1 ? "" : " each") + (slow.phase.empty() ? "" : ", mostly in " + slow.phase) + ".";
+           (slow.count == 1 ? "" : " each") + where + ".";
 }
 
 std::string firstSentence(const Row& row, const Options& options) {

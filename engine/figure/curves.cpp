@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "config/options.h"
+#include "config/script.h"
 #include "figure/parts.h"
 #include "record/result_file.h"
 
@@ -116,7 +117,7 @@ void addScaling(Figure& figure, const compare::Comparison& comparison) {
     const config::Option* option = config::findOption(key);
     for (const Facet& facet : facetsOf(lines, facetKeys(lines.size()), figure)) {
         Panel panel{.title = facet.title,
-                    .xLabel = option != nullptr ? option->label : key,
+                    .xLabel = option != nullptr ? option->label : config::parameterName(key).value_or(key),
                     .yLabel = "median ms per iteration",
                     .logX = true,
                     .logY = true};

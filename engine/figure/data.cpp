@@ -36,7 +36,7 @@ void addBarData(std::vector<Datum>& data, const std::string& title, const Panel&
 
 void addRunData(std::vector<Datum>& data, const std::string& title, const Panel& panel, bool perTransition) {
     for (const RunLine& line : panel.runs) {
-        double iteration = 0;
+        std::int64_t entry = 0;
         for (const gfnprof::Series* series : {&line.run->warmup, &line.run->timed}) {
             const std::string part = line.run->id + (series == &line.run->warmup ? " warm-up" : "");
             for (std::size_t index = 0; index < series->size(); ++index) {
@@ -45,7 +45,7 @@ void addRunData(std::vector<Datum>& data, const std::string& title, const Panel&
                                 line.series.name,
                                 part,
                                 panel.yLabel,
-                                ++iteration,
+                                static_cast<double>(line.run->numberOf(entry++)),
                                 {panel.showsLoss ? series->loss[index] : ms}});
             }
         }

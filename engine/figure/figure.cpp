@@ -25,7 +25,7 @@ void addOperators(Figure& figure, const compare::Runs& runs) {
     const std::vector<compare::Case> cases = compare::casesOf(runs);
     for (const compare::Case& each : cases) {
         const std::optional<Profile>& profile = each.first().profile;
-        if (!profile) continue;
+        if (!profile || profile->steps == 0) continue;
         report::Table table = report::operatorTable({profile->operators, static_cast<double>(profile->steps)});
         table.caption = report::describeProfile(*profile, each.first());
         figure.panels.push_back(
@@ -37,7 +37,7 @@ void addOperators(Figure& figure, const compare::Runs& runs) {
 compare::Runs runsWithData(Kind kind, std::span<const Run* const> all) {
     compare::Runs runs;
     std::ranges::copy_if(all, std::back_inserter(runs), [&](const Run* run) {
-        if (kind == Kind::Operators) return run->profile.has_value();
+        if (kind == Kind::Operators) return run->profile && run->profile->steps > 0;
         return kind == Kind::Quality ? !run->evaluations.empty() : run->warmup.size() + run->timed.size() > 0;
     });
     if (!runs.empty()) return runs;

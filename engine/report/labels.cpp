@@ -5,9 +5,11 @@
 #include <map>
 
 #include "base/text.h"
+#include "config/backends.h"
 #include "config/options.h"
 #include "config/request.h"
 #include "config/same_case.h"
+#include "config/script.h"
 
 namespace gfnprof {
 namespace {
@@ -30,6 +32,16 @@ std::string describe(std::string_view key, const Value& value) {
     if (key == opt::nIterations) return shown + (shown == "1" ? " iteration" : " iterations");
     if (key == opt::warmupIters) return "warm-up " + shown;
     return config::Option{std::string(key)}.flag().substr(2) + " " + shown;
+}
+
+/// The same for a run, whose options may be those of a script that gfnprof has started.
+std::string describe(std::string_view key, const Run& run) {
+    const Value& value = *run.config.find(key);
+    if (!config::runsScript(run.config)) return describe(key, value);
+    if (const auto name = config::parameterName(key)) return *name + " " + toText(value);
+    if (key != opt::script) return describe(key, value);
+    const std::string arguments = config::scriptArguments(run.config);
+    return arguments.empty() ? "no arguments" : arguments;
 }
 
 /// The defaults for the environment and loss of `config`, with those that follow from them. Empty if either is unknown.
@@ -57,9 +69,15 @@ std::vector<std::string> labelKeys(const Values& config) {
 
 std::vector<std::string> unusualKeys(const Run& run) {
     const Values& defaults = defaultsFor(run.config);
-    const bool isScript = run.isScript();
+    const bool isForeign = run.isForeign();
+    const bool isLaunched = config::runsScript(run.config);
     const auto isUsual = [&](const std::string& key, const Value& value) {
-        if (isScript) return key == "name" || key == opt::backend || key == "source" || key == opt::warmupIters;
+        if (isForeign) return key == opt::name || key == opt::backend || key == opt::source || key == opt::warmupIters;
+        if (isLaunched) {
+            if (key == opt::script) return config::scriptArguments(run.config).empty();
+            if (key == opt::source || key == opt::launched || key == opt::threads) return true;
+            if (const Value* usual = config::scriptBackend().defaults.find(key)) return *usual == value;
+        }
         const Value* usual = defaults.find(key);
         const config::Option* option = usual == nullptr ? config::findOption(key) : nullptr;
         if (option != nullptr && option->initial) usual = &*option->initial;
@@ -72,15 +90,40 @@ std::vector<std::string> unusualKeys(const Run& run) {
     return config::orderedKeys(unusual);
 }
 
+bool isLeftOpen(std::string_view key, const Run& run) {
+    return run.config.textOr(key) == (key == opt::device ? "auto" : "0");
+}
+
+/// The digest tells two runs apart only if nothing else could: another revision or parameter imports other code.
+bool differsInSource(const Run& run, const Run& other) {
+    if (!run.config.has(opt::source) || !other.config.has(opt::source)) return false;
+    Values same = other.config;
+    same.set(opt::source, *run.config.find(opt::source));
+    if (same == other.config || run.config.textOr(opt::name) != other.config.textOr(opt::name)) return false;
+    if (!config::runsScript(run.config)) return true;
+    if (run.config.has(opt::revision) || other.config.has(opt::revision)) return false;
+    return same == run.config || run.settings.textOr(opt::sweep) != other.settings.textOr(opt::sweep);
+}
+
 /// Whether `other` has another value. An option that `other` cannot have is no difference worth naming.
 bool differs(const std::string& key, const Run& run, const Run& other) {
     if (run.isScript() != other.isScript())
         return run.isScript() ? key == "name"
                               : key == opt::backend || key == opt::env || key == opt::loss || key == opt::compile;
-    if (key == "source" && run.config.textOr("name") != other.config.textOr("name")) return false;
+    if (run.isForeign() != other.isForeign()) return key == opt::name;
+    if (key == opt::source) return differsInSource(run, other);
+    if (config::runsScript(run.config)) {
+        if (key == opt::script) {
+            return run.config.textOr(opt::name) == other.config.textOr(opt::name) &&
+                   config::scriptArguments(run.config) != config::scriptArguments(other.config);
+        }
+        // Until it trains, a script has not said what it uses.
+        if ((key == opt::device || key == opt::threads) && (isLeftOpen(key, run) || isLeftOpen(key, other)))
+            return false;
+    }
     if (const Value* theirs = other.config.find(key)) return *theirs != *run.config.find(key);
     const config::Option* option = config::findOption(key);
-    if (run.isScript() || option == nullptr) return true;
+    if (run.isForeign() || option == nullptr) return true;
     return option->appliesTo(other.config) && config::effectiveText(other.config, key) != run.config.textOr(key);
 }
 
@@ -89,9 +132,12 @@ std::string optionLabel(const Run& run, std::span<const Run* const> runs) {
     std::vector<std::string> parts;
     for (const std::string& key : labelKeys(run.config)) {
         if (std::ranges::any_of(runs, [&](const Run* other) { return differs(key, run, *other); })) {
-            parts.push_back(describe(key, *run.config.find(key)));
+            parts.push_back(describe(key, run));
         }
     }
+    const auto isOfRevision = [](const Run* other) { return !other->isForeign() && other->config.has(opt::revision); };
+    if (config::runsScript(run.config) && !isOfRevision(&run) && std::ranges::any_of(runs, isOfRevision))
+        parts.emplace_back("working tree");
     if (parts.empty()) parts.push_back(run.config.textOr(run.isScript() ? TextKey("name") : opt::compile, run.id));
     const auto differsIn = [&](const std::string& fact) {
         return run.machine.has(fact) && std::ranges::any_of(runs, [&](const Run* other) {
@@ -135,7 +181,9 @@ std::vector<std::string> sharedParts(std::span<const Run* const> runs) {
         const auto shares = [&](const Run* run) {
             return config::effectiveText(run->config, key) == first.textOr(key);
         };
-        if (first.has(key) && std::ranges::all_of(runs, shares)) parts.push_back(describe(key, *first.find(key)));
+        if (config::runsScript(first) && (key == opt::device || key == opt::threads) && isLeftOpen(key, *runs.front()))
+            continue;
+        if (first.has(key) && std::ranges::all_of(runs, shares)) parts.push_back(describe(key, *runs.front()));
     }
     return parts;
 }
@@ -186,9 +234,9 @@ std::string fullLabel(const Run& run) {
 
 std::string shortLabel(const Run& run) {
     if (!run.notes.name.empty()) return run.notes.name;
-    if (run.isScript()) return run.config.textOr("name", run.id);
+    if (run.isForeign()) return run.config.textOr(opt::name, run.id);
     std::vector<std::string> parts;
-    for (const TextKey& key : {opt::backend, opt::env, opt::loss, opt::compile}) {
+    for (const TextKey& key : {run.isScript() ? opt::name : opt::backend, opt::env, opt::loss, opt::compile}) {
         const Value* value = run.config.find(key);
         if (value != nullptr && toText(*value) != opt::backend.initial) parts.push_back(describe(key, *value));
     }
@@ -205,7 +253,7 @@ std::string tagsAndOptions(const Run& run) {
 
 std::string unusualOptions(const Run& run) {
     std::vector<std::string> parts;
-    for (const std::string& key : unusualKeys(run)) parts.push_back(describe(key, *run.config.find(key)));
+    for (const std::string& key : unusualKeys(run)) parts.push_back(describe(key, run));
     return text::join(parts, kSeparator);
 }
 

@@ -163,6 +163,15 @@ Table diffTable(std::vector<trace::Difference> differences, bool deviceTime) {
          Column::ofCounts("Other calls", "Per step", scaled(&Difference::otherCalls, 1))});
 }
 
+Table partsDiffTable(std::vector<trace::Difference> differences, const std::string& what) {
+    Table table =
+        diffTable(std::move(differences), false).only({"Operator", "Share %", "Difference ms", "Base ms", "Other ms"});
+    table.columns.front().title = what;
+    for (Column& column : table.columns)
+        column.help = text::replaced(column.help, "Self CPU time per step", "Time an iteration");
+    return table;
+}
+
 std::string describeDiff(const std::vector<trace::Difference>& differences, bool deviceTime, double baseSteps,
                          double otherSteps) {
     double base = 0;
@@ -186,7 +195,9 @@ std::string describeProfile(const Profile& profile, const Run& run) {
             : (profile.steps == 1 ? "step " : "steps ") + text::span(profile.firstStep, profile.steps);
     // A run that lacks the setting was made when every pass started from the seed.
     const bool startsFromSeed = run.settings.textOr(opt::profileFrom, "seed") == "seed";
-    return "Sums over " + steps + (run.isScript() ? "" : " of " + config::describePass(startsFromSeed)) +
+    const bool wasStartedAgain = std::ranges::count(run.remarks, kProfileOfNewStart, &Remark::text) > 0;
+    return "Sums over " + steps +
+           (run.isForeign() || wasStartedAgain ? "" : " of " + config::describePass(startsFromSeed)) +
            ", with the profiler's overhead.";
 }
 

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "base/text.h"
+#include "report/occasional_work.h"
 
 namespace gfnprof {
 namespace {
@@ -57,7 +58,9 @@ std::string onResumes(const Run& run) {
 }  // namespace
 
 std::vector<std::string> remarksOn(const Run& run) {
-    std::vector<std::string> remarks;
+    std::vector<std::string> remarks = report::describeOccasionalWork(run);
+    if (run.prepared && !run.prepared->iterationRule.empty()) remarks.push_back(run.prepared->iterationRule);
+    for (const Remark& remark : run.remarks) remarks.push_back(remark.text);
     if (run.prepared && !std::isnan(run.prepared->compiled.graphs))
         remarks.push_back(onCompiling(run.prepared->compiled));
     if (run.workers) remarks.push_back(onWorkers(*run.workers, !run.resumes.empty()));

@@ -40,6 +40,7 @@ std::string encodeTraceReport(const TraceReport& report) {
                       {"repairs", writeRepairs(report.repairs)},
                       {"findings", report.findings},
                       {"operators", json::write(report.table.operators)}};
+    if (!report.code.stacks.empty()) json::addOwnCode(object, report.code);
     if (report.diff) object["diff"] = writeDiff(*report.diff);
     return json::dump(object) + "\n";
 }

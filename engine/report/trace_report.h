@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "trace/code_profile.h"
 #include "trace/diff.h"
 
 namespace gfnprof {
@@ -21,6 +22,7 @@ struct TraceReport {
         trace::Repairs repairs;  ///< Of the other trace.
     };
     std::optional<Diff> diff;
+    trace::CodeProfile code;  ///< Has no stacks unless the run was sampled or the trace has some.
 };
 
 std::string encodeTraceReport(const TraceReport& report);
