@@ -39,7 +39,7 @@ void showComparison(std::ostream& screen, const compare::Comparison& comparison)
 
 /// Such a case has a number of iterations of its own, so it is no longer matched with the same case of another sweep.
 bool wasCutShort(const compare::Case* repeats) {
-    return repeats->first().status == Status::Completed && !repeats->first().reason.empty();
+    return repeats->first().ranOutOfTime();
 }
 
 int checkRegressions(const compare::Comparison& comparison, double percent) {

@@ -22,8 +22,11 @@ void rejectUnknown(const CLI::App& command) {
     if (extras.empty()) return;
     const std::string word = extras.front().substr(0, extras.front().find('='));
     const auto guess = text::closest(word, longFlags(command));
+    const CLI::Option* script = command.get_option_no_throw("--script");
+    const bool hasScript = script != nullptr && script->count() > 0;
     throw config::UsageError("'" + word + "' is not an option of " + command.get_name() + ". " +
-                             (guess ? "Did you mean " + *guess + "?" : "See --help."));
+                             (guess ? "Did you mean " + *guess + "?" : "See --help.") +
+                             (hasScript ? " The script's own arguments go inside the quotes of --script." : ""));
 }
 
 /// A word that is neither a command nor a file is most likely a misspelt command.
@@ -37,6 +40,17 @@ void rejectMissing(const std::vector<std::string>& files, const std::vector<Comm
         }
         throw FileError("Cannot open " + file + ": there is no such file. See gfnprof --help for the commands.");
     }
+}
+
+/// CLI11 would take the value in `--script '-m train'` for a flag. It wants its words in reverse.
+std::vector<std::string> wordsToParse(int argc, char** argv) {
+    std::vector<std::string> words(argv + 1, argv + argc);
+    for (bool followsScript = false; std::string& word : words) {
+        if (word.starts_with("--")) followsScript = word == "--script";
+        if (followsScript && word.starts_with("-m ")) word.insert(0, " ");
+    }
+    std::ranges::reverse(words);
+    return words;
 }
 
 int dispatch(int argc, char** argv) {
@@ -73,7 +87,7 @@ int dispatch(int argc, char** argv) {
     }
 
     try {
-        program.parse(argc, argv);
+        program.parse(wordsToParse(argc, argv));
     } catch (const CLI::Success& request) {
         return program.exit(request);
     } catch (const CLI::ParseError& error) {

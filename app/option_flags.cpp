@@ -8,7 +8,7 @@ namespace {
 
 std::string helpFor(const config::Option& option) {
     std::string help = option.help;
-    if (!option.onlyWhen.empty() && option.group == config::Group::Model)
+    if (option.isKnob())
         help += " (" + text::join(option.onlyWhen.front().values, ", ") + ")";
     if (option.type == config::Type::Choice || option.type == config::Type::Device)
         help += "\nOne of: " + option.allowed();

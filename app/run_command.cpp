@@ -9,11 +9,14 @@
 #include "app/watched_sweep.h"
 #include "base/files.h"
 #include "base/text.h"
+#include "compare/explain.h"
 #include "compare/output.h"
 #include "compare/verdict.h"
 #include "config/options.h"
 #include "record/sweep_file.h"
+#include "report/code_report.h"
 #include "sweep/naming.h"
+#include "sweep/scripts.h"
 
 namespace gfnprof::app {
 namespace {
@@ -40,6 +43,18 @@ struct RunFlags {
     SlurmFlags slurm;
 };
 
+/// Opening a file must never execute anything that it names.
+void requireTypedScript(const config::Request& request, const config::Words& typed) {
+    if (!request.has(opt::script)) return;
+    const auto isTyped = [&](TextKey key) { return !typed.at(std::string(key)).empty(); };
+    const std::vector<Value> folder = request.valuesOf(config::option(opt::scriptFolder));
+    std::error_code ignored;
+    const bool isHere = folder.empty() || std::filesystem::equivalent(toText(folder.front()), ".", ignored);
+    if (isTyped(opt::script) && (isHere || isTyped(opt::scriptFolder))) return;
+    throw config::UsageError("These options name a script, which only the command line may do. To run it, add: " +
+                             scriptFlags(request));
+}
+
 config::Request requestFrom(const RunFlags& flags, const Library& library) {
     for (const config::Option& option : fixedOptions()) {
         for (const std::string& word : flags.fixed.at(option.key)) {
@@ -54,16 +69,43 @@ config::Request requestFrom(const RunFlags& flags, const Library& library) {
         for (const auto& [key, words] : readSweepFile(flags.configFile).words()) request.set(key, words);
     }
     applyFlags(flags.words, request);
-    return completeFromLibrary(request, library);
+    request = completeFromLibrary(request, library);
+    requireTypedScript(request, flags.words);
+    return request;
 }
 
 void showVerdicts(std::span<const Run* const> runs, std::ostream& screen) {
     const compare::Comparison comparison = compare::compareRuns(runs);
     std::string lines;
     for (const compare::Row& row : comparison.rows) {
-        if (row.baseline != nullptr) lines += printable(compare::verdictInGroup(row, comparison.options)) + "\n";
+        if (row.baseline == nullptr) continue;
+        lines += printable(compare::verdictInGroup(row, comparison.options)) + "\n";
+        for (const std::string& sentence : compare::explanationByCode(row, comparison.options))
+            lines += "  " + printable(sentence) + "\n";
     }
     screen << (lines.empty() ? "" : "\n") << lines << std::flush;
+}
+
+/// With several cases, the comparison names the lines in which they differ.
+void showHottestLines(std::span<const Run* const> runs, std::ostream& screen) {
+    const auto sampled = std::ranges::find_if(runs, &Run::code);
+    if (sampled == runs.end() || compare::casesOf(runs).size() > 1) return;
+    const trace::CodeProfile& code = *(*sampled)->code();
+    const auto lines = trace::codeCosts(code, trace::CodeUnit::Line, code.hasOwnCode());
+    const auto rows = static_cast<std::size_t>((*sampled)->settings[opt::profileTableSize]);
+    screen << '\n'
+           << report::toPlainText(report::codeTable(lines, trace::CodeUnit::Line, code.totalMs()).top(rows))
+           << report::describeCode(code) << '\n';
+}
+
+/// The last of what it printed has the traceback.
+void showFailedScript(std::span<const Run* const> runs) {
+    const auto failed =
+        std::ranges::find_if(runs, [](const Run* run) { return run->isScript() && !run->output.empty(); });
+    if (failed == runs.end()) return;
+    const std::vector<std::string> lines = text::split((*failed)->output, '\n');
+    for (const std::string& line : std::span(lines).last(std::min<std::size_t>(lines.size(), 40)))
+        std::cerr << printable(line.substr(line.rfind('\r') + 1)) << '\n';
 }
 
 int runCases(const RunFlags& flags, const Library& library) {
@@ -75,7 +117,10 @@ int runCases(const RunFlags& flags, const Library& library) {
     applyFlags(flags.words, typed);
     // An earlier run's own options may well not apply to what is asked for now.
     for (const std::string& flag : (flags.fromRun.empty() ? request : typed).unusedFlags(cases)) {
-        if (!quiet) std::cerr << "gfnprof: " << flag << " has no effect on these cases\n";
+        if (!quiet)
+            std::cerr << "gfnprof: " << flag << " has no effect on these cases"
+                      << (request.isForScript() ? "; the script's own arguments go inside the quotes of --script\n"
+                                                : "\n");
     }
     flags.slurm.requireSense(!flags.jsonFile.empty() || !flags.figureFile.empty());
     if (!flags.saveConfig.empty()) {
@@ -100,9 +145,15 @@ int runCases(const RunFlags& flags, const Library& library) {
     const std::atomic<bool>& interrupted = catchInterrupts();
     int status = kDone;
     runWatched(cases, library, interrupted, !quiet, [&](const std::vector<Run>& runs, bool /*cameToEnd*/) {
-        if (!quiet) showRuns(pointersTo(runs), flags.jsonFile, Detail::Full);
-        if (!quiet) showVerdicts(pointersTo(runs), flags.jsonFile == "-" ? std::cerr : std::cout);
-        if (quiet && !flags.jsonFile.empty()) writeOutput(flags.jsonFile, compare::encodeRuns(pointersTo(runs)));
+        std::ostream& screen = flags.jsonFile == "-" ? std::cerr : std::cout;
+        showFailedScript(pointersTo(runs));
+        if (!quiet) {
+            showRuns(pointersTo(runs), flags.jsonFile, Detail::Full);
+            showHottestLines(pointersTo(runs), screen);
+            showVerdicts(pointersTo(runs), screen);
+        } else if (!flags.jsonFile.empty()) {
+            writeOutput(flags.jsonFile, compare::encodeRuns(pointersTo(runs)));
+        }
         status = statusOf(runs, interrupted);
         if (draws && !interrupted)
             writeFigure(figure::makeFigure({.kind = figure::Kind::Overview}, pointersTo(runs)), flags.figureFile);

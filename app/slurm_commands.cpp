@@ -9,9 +9,11 @@
 #include "app/commands.h"
 #include "app/terminal.h"
 #include "app/watched_sweep.h"
+#include "backends/python.h"
 #include "base/text.h"
 #include "config/options.h"
 #include "sweep/naming.h"
+#include "sweep/scripts.h"
 #include "sweep/slurm.h"
 
 namespace gfnprof::app {
@@ -20,7 +22,8 @@ namespace {
 std::vector<std::string> splitKeys(const std::vector<std::string>& words) {
     std::vector<config::Choice> choices{{"repeat"}};
     for (const config::Option& option : config::options()) {
-        if (option.many) choices.push_back({option.key, "", "", option.flag().substr(2)});
+        if (option.many && option.role != config::Role::Shorthand)
+            choices.push_back({option.key, "", "", option.flag().substr(2)});
     }
     std::vector<std::string> keys;
     const config::Option split = config::Option::choice({"slurm_split"}, "", choices, "").several();
@@ -39,7 +42,13 @@ void makePathsAbsolute(config::Request& request) {
 
 volatile std::sig_atomic_t timeIsUp = 0;
 
-int runTask(const std::string& manifest, const std::string& python, const Library& library) {
+struct TaskFlags {
+    std::string manifest;
+    std::string python;
+    std::vector<std::string> allowedCommands;
+};
+
+int runTask(const TaskFlags& flags, const Library& library) {
     const std::atomic<bool>& stop = catchInterrupts();
     // Slurm's warning that the time limit is near.
     std::signal(SIGUSR1, [](int /*signal*/) {
@@ -47,10 +56,14 @@ int runTask(const std::string& manifest, const std::string& python, const Librar
         std::raise(SIGTERM);
     });
     const TerminalLog terminalLog("info");
-    const slurm::Tasks tasks = slurm::readManifest(manifest);
+    const slurm::Tasks tasks = slurm::readManifest(flags.manifest);
     std::vector<config::Case> cases = tasks[slurm::taskIndex(tasks)];
     for (config::Case& toRun : cases) {
-        if (!python.empty()) toRun.settings.set(opt::python, python);
+        if (!flags.python.empty()) toRun.settings.set(opt::python, flags.python);
+    }
+    for (const std::string& command : scriptCommands(cases)) {
+        if (std::ranges::count(flags.allowedCommands, command) == 0)
+            throw config::UsageError("The manifest names a script that the job was not submitted for: " + command);
     }
     const std::int64_t before = slurm::progressOf(cases, library);
     int status = kDone;
@@ -102,11 +115,15 @@ int submitToSlurm(const SlurmFlags& flags, config::Request request, const Librar
     if (!request.has(opt::runId)) request.set(opt::runId, {newRunId()});
     makePathsAbsolute(request);
     std::vector<config::Case> cases = namedCases(request, library);
-    for (config::Case& toRun : cases) toRun.settings.set(opt::interface, "slurm");
+    for (config::Case& toRun : cases) {
+        toRun.settings.set(opt::interface, "slurm");
+        // The environment that is active now may not be so in the task.
+        if (request.isForScript()) toRun.settings.set(opt::python, python::require(toRun.settings, true));
+    }
 
     slurm::Job job{cases.front().settings[opt::runId],
                    slurm::divide(cases, splitKeys(flags.split), static_cast<std::size_t>(most)), flags.sbatch,
-                   cases.front().settings.textOr(opt::python)};
+                   cases.front().settings.textOr(opt::python), scriptCommands(cases)};
     job.sbatchOptions.insert(job.sbatchOptions.end(), flags.afterDashes.begin(), flags.afterDashes.end());
     const std::string script = slurm::prepare(job, library);
     if (flags.dryRun) {
@@ -126,11 +143,11 @@ int submitToSlurm(const SlurmFlags& flags, config::Request request, const Librar
 
 Command addRunTaskCommand(CLI::App& program) {
     CLI::App* command = program.add_subcommand("run-task")->group("");
-    const auto manifest = std::make_shared<std::string>();
-    const auto python = std::make_shared<std::string>();
-    command->add_option("MANIFEST", *manifest)->required();
-    command->add_option("--python", *python);
-    return {command, [manifest, python](const Library& library) { return runTask(*manifest, *python, library); }};
+    const auto flags = std::make_shared<TaskFlags>();
+    command->add_option("MANIFEST", flags->manifest)->required();
+    command->add_option("--python", flags->python);
+    command->add_option("--allow", flags->allowedCommands)->allow_extra_args(false);
+    return {command, [flags](const Library& library) { return runTask(*flags, library); }};
 }
 
 }  // namespace gfnprof::app

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <csignal>
 #include <iostream>
+#include <set>
 #include <vector>
 
 #include "app/commands.h"
@@ -46,7 +47,7 @@ report::Table runTable(std::span<const Run* const> runs) {
     return report::Table::of(
         runs.size(),
         {words("id", [](const Run& run) { return run.id; }), option(opt::backend),
-         words("env", [](const Run& run) { return run.config.textOr(run.isScript() ? TextKey("name") : opt::env); }),
+         words("env", [](const Run& run) { return run.config.textOr(run.isScript() ? opt::name : opt::env); }),
          option(opt::loss), option(opt::compile), option(opt::device),
          words("status", [](const Run& run) { return run.stateText(); }),
          Column::ofNumbers("median ms", "", figure(&Summary::medianMs)),
@@ -105,8 +106,11 @@ void writeOutput(const std::string& file, std::string_view bytes) {
 
 std::string summaryTable(std::span<const Run* const> runs) {
     std::string reasons;
+    std::set<std::string> scripts;
     for (const Run* run : runs) {
         if (!run->reason.empty()) reasons += printable(run->id + " " + run->stateText() + ": " + run->reason) + "\n";
+        // The repeats of a script would all say the same.
+        if (run->isScript() && !scripts.insert(run->caseKey()).second) continue;
         for (const std::string& remark : remarksOn(*run)) reasons += printable(run->id + ": " + remark) + "\n";
     }
     return report::toPlainText(runTable(runs)) + (reasons.empty() ? "" : "\n" + reasons);
@@ -116,7 +120,10 @@ void showRuns(std::span<const Run* const> runs, const std::string& jsonFile, Det
     // A program that reads a long list has no use for the table.
     if (!runs.empty() && (jsonFile != "-" || runs.size() <= 1000))
         (jsonFile == "-" ? std::cerr : std::cout) << summaryTable(runs) << std::flush;
-    if (!jsonFile.empty()) writeOutput(jsonFile, compare::encodeRuns(runs, detail));
+    if (jsonFile.empty()) return;
+    writeOutput(jsonFile, compare::encodeRuns(runs, detail));
+    if (detail == Detail::Full && holdSource(runs))
+        log::warning(compare::sourceNotice(jsonFile == "-" ? "The JSON" : jsonFile));
 }
 
 void requireNotAnInput(const std::vector<std::string>& outputs, const std::vector<std::string>& inputs) {

@@ -4,7 +4,9 @@
 #include "app/commands.h"
 #include "app/gui.h"
 #include "app/terminal.h"
+#include "compare/code_shares.h"
 #include "config/option.h"
+#include "report/code_report.h"
 #include "report/findings.h"
 #include "report/profile_tables.h"
 #include "report/table_formats.h"
@@ -23,6 +25,7 @@ struct TraceFlags {
     std::string time = "cpu";
     std::string top = "20";
     std::string step;
+    bool allCode = false;
 };
 
 /// The flags, checked before any file is read.
@@ -34,10 +37,18 @@ struct TraceQuery {
         std::vector<config::Choice> names;
         names.reserve(report::kGroupings.size());
         for (const report::GroupingName& each : report::kGroupings) names.push_back({each.name});
+        names.insert(names.end(), {{"function"}, {"line"}});
         const std::string chosen = toText(config::Option::choice({"group_by"}, "", names, "").parse(flags.groupBy));
-        grouping = std::ranges::find(report::kGroupings, chosen, &report::GroupingName::name)->grouping;
+        if (chosen == "function" || chosen == "line") {
+            codeUnit = chosen == "line" ? trace::CodeUnit::Line : trace::CodeUnit::Function;
+        } else {
+            grouping = std::ranges::find(report::kGroupings, chosen, &report::GroupingName::name)->grouping;
+        }
+        if (flags.allCode && (!codeUnit || !flags.other.empty()))
+            throw config::UsageError("--all-code needs --group-by function or line, and no --diff.");
         if (!flags.other.empty() && (grouping == trace::Grouping::Shape || grouping == trace::Grouping::Stack))
-            throw config::UsageError("--diff compares by name, module or phase, and not by " + chosen + ".");
+            throw config::UsageError("--diff compares by name, module, phase, function or line, and not by " + chosen +
+                                     ".");
         if (!flags.step.empty())
             step = std::get<std::int64_t>(config::Option::integer({"step"}, "", 0, 1e15, "").parse(flags.step));
     }
@@ -46,6 +57,7 @@ struct TraceQuery {
     std::int64_t top;
     std::string extension;
     trace::Grouping grouping{};
+    std::optional<trace::CodeUnit> codeUnit;  ///< Is set if the table is of code, and not of operators.
     std::optional<std::int64_t> step;
 };
 
@@ -65,10 +77,8 @@ trace::Range rangeOf(const trace::Trace& trace, const std::string& name, std::op
                              (recorded.empty() ? "none" : recorded) + ".");
 }
 
-TraceReport examine(const std::string& name, const TraceQuery& query, const Library& library) {
-    const std::vector files =
-        library.contains(name) ? library.tracesOf(library.load(name)) : std::vector<std::filesystem::path>{name};
-    if (files.empty()) throw std::runtime_error("The run " + name + " has no trace. Run it again with --profile.");
+TraceReport examineTrace(const std::vector<std::filesystem::path>& files, const std::string& name,
+                         const TraceQuery& query) {
     const trace::Trace trace = trace::readTrace(files);
     for (const std::string& repair : report::describeRepairs(trace.repairs))
         std::cerr << "gfnprof: repaired in " << report::printable(name) << ": " << repair << '\n';
@@ -82,22 +92,72 @@ TraceReport examine(const std::string& name, const TraceQuery& query, const Libr
         std::ranges::stable_sort(result.table.operators, std::greater{}, &trace::Operator::selfDeviceUs);
     if (const std::string advice = report::groupingAdvice(result.table.operators, query.grouping); !advice.empty())
         std::cerr << "gfnprof: " << advice << '\n';
+    result.code = trace::codeOf(trace, range);
     return result;
+}
+
+struct Examined {
+    TraceReport report;
+    double meanMs = kNaN;  ///< Of an iteration: as it was timed, or else as it was recorded.
+};
+
+Examined examine(const std::string& name, const TraceQuery& query, const Library& library) {
+    const bool isRun = library.contains(name);
+    const Run run = isRun ? library.load(name) : Run();
+    const std::vector files = isRun ? library.tracesOf(run) : std::vector<std::filesystem::path>{name};
+    const bool isSampled = run.code() != nullptr && !query.step;
+    if (files.empty() && !(isSampled && query.codeUnit)) {
+        throw std::runtime_error("The run " + name + " has no trace. " +
+                                 (isSampled ? "--group-by line shows its samples." : "Run it again with --profile."));
+    }
+    TraceReport result = files.empty() ? TraceReport() : examineTrace(files, name, query);
+    if (isSampled) result.code = *run.code();
+    if (query.codeUnit && result.code.stacks.empty())
+        throw std::runtime_error(name + " has no stacks. Record it with with_stack, or run the script with --script.");
+    if (query.codeUnit == trace::CodeUnit::Line && result.code.samples == 0)
+        throw std::runtime_error(
+            "A trace knows only functions. For lines, run the script with --script and --profile.");
+    const std::vector<std::string> leading = report::codeFindings(result.code, &run);
+    result.findings.insert(result.findings.begin(), leading.begin(), leading.end());
+    const double meanMs = isSampled ? run.summary.meanMs : result.code.totalMs();
+    return {std::move(result), meanMs};
+}
+
+report::Table tableOf(const TraceReport& result, const TraceQuery& query, bool allCode) {
+    const trace::CodeProfile& code = result.code;
+    report::Table table =
+        query.codeUnit ? report::codeTable(trace::codeCosts(code, *query.codeUnit, !allCode && code.hasOwnCode()),
+                                           *query.codeUnit, code.totalMs())
+                       : report::operatorTable(result.table, query.grouping);
+    table.caption = query.codeUnit ? report::describeCode(code) : report::describeSteps(result.table.steps);
+    return table;
+}
+
+/// Adds the differences to the base's report, and gives their table.
+report::Table addDiff(Examined& base, const Examined& other, const TraceQuery& query) {
+    TraceReport& result = base.report;
+    if (query.codeUnit) {
+        const compare::CodeDiff diff =
+            compare::diffCode({&result.code, base.meanMs}, {&other.report.code, other.meanMs}, *query.codeUnit);
+        result.diff = {diff.rows, false, other.report.repairs};
+        return diff.table;
+    }
+    const trace::StepTable& theirs = other.report.table;
+    result.diff = {trace::diffTables(result.table, theirs, query.deviceTime), query.deviceTime, other.report.repairs};
+    report::Table table = report::diffTable(result.diff->rows, query.deviceTime);
+    table.caption = report::describeDiff(result.diff->rows, query.deviceTime, result.table.steps, theirs.steps);
+    return table;
 }
 
 int showTrace(const TraceFlags& flags, const Library& library) {
     const TraceQuery query(flags);
     requireNotAnInput({flags.out, flags.jsonFile}, {flags.file, flags.other});
-    TraceReport result = examine(flags.file, query, library);
-    report::Table table = report::operatorTable(result.table, query.grouping);
-    table.caption = report::describeSteps(result.table.steps);
+    Examined examined = examine(flags.file, query, library);
+    const TraceReport& result = examined.report;
+    report::Table table = tableOf(result, query, flags.allCode);
     std::string title = std::filesystem::path(flags.file).filename();
     if (!flags.other.empty()) {
-        const TraceReport other = examine(flags.other, query, library);
-        result.diff = {trace::diffTables(result.table, other.table, query.deviceTime), query.deviceTime, other.repairs};
-        table = report::diffTable(result.diff->rows, query.deviceTime);
-        table.caption =
-            report::describeDiff(result.diff->rows, query.deviceTime, result.table.steps, other.table.steps);
+        table = addDiff(examined, examine(flags.other, query, library), query);
         title += " → " + std::filesystem::path(flags.other).filename().string();
     }
     const report::Table top = query.top > 0 ? table.top(static_cast<std::size_t>(query.top)) : table;
@@ -125,7 +185,11 @@ Command addTraceCommand(CLI::App& program) {
         ->required();
     command->add_option("--diff", flags->other, "Show what differs per step in this trace, with FILE as the base")
         ->type_name("OTHER");
-    command->add_option("--group-by", flags->groupBy, "name, shape, module, stack or phase [name]")->type_name("NAME");
+    command
+        ->add_option("--group-by", flags->groupBy,
+                     "name, shape, module, stack or phase; or your own code by function or line [name]")
+        ->type_name("NAME");
+    command->add_flag("--all-code", flags->allCode, "With those two, show the libraries' code as well");
     command->add_option("--time", flags->time, "Order and compare by the self time of the cpu or the gpu [cpu]")
         ->type_name("NAME");
     command->add_option("--step", flags->step, "Only the step of this number")->type_name("N");
