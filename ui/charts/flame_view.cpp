@@ -64,20 +64,24 @@ QString FlameView::readOut(QPoint at) const {
     if (box == nullptr) return {};
     const trace::CallNode& node = (*tree_)[box->node];
     const double steps = steps_ > 0 ? steps_ : 1;
-    return qt((box->node == 0 ? "all threads" : node.name.substr(0, 300)) + "\n" +
-              text::duration(node.totalUs / steps / 1e6) + (steps_ > 0 ? " a step, " : ", ") +
-              text::fixed(100 * node.totalUs / tree_->front().totalUs, 1) + "% of the CPU time\nself " +
-              text::duration(node.selfUs / steps / 1e6) + ", calls " +
-              text::meanCount(static_cast<double>(node.calls) / steps));
+    const bool isSampled = trace::isSampled(*tree_);
+    return qt(nameOf(box->node).substr(0, 300) + "\n" + text::duration(node.totalUs / steps / 1e6) +
+              (steps_ > 0 ? " a step, " : ", ") + text::fixed(100 * node.totalUs / tree_->front().totalUs, 1) +
+              (isSampled ? "% of the wall time" : "% of the CPU time") + "\nself " +
+              text::duration(node.selfUs / steps / 1e6) +
+              (isSampled ? "" : ", calls " + text::meanCount(static_cast<double>(node.calls) / steps)));
+}
+
+std::string FlameView::nameOf(std::size_t node) const {
+    if (node > 0) return (*tree_)[node].name;
+    return trace::isSampled(*tree_) ? "the iteration" : "all threads";
 }
 
 void FlameView::paintEvent(QPaintEvent* /*event*/) {
     QPainter painter(this);
     const Theme theme = Theme::of(palette(), font());
     painter.fillRect(rect(), theme.background);
-    for (const Box& box : boxes_)
-        drawCallBox(painter, box.rect, box.node == 0 ? "all threads" : std::string_view((*tree_)[box.node].name),
-                    theme);
+    for (const Box& box : boxes_) drawCallBox(painter, box.rect, nameOf(box.node), theme);
 }
 
 void FlameView::resizeEvent(QResizeEvent* /*event*/) {

@@ -28,6 +28,7 @@ private:
     };
 
     void zoomTo(std::size_t node);
+    std::string nameOf(std::size_t node) const;
     const Box* boxAt(QPoint at) const;
 
     SharedCallTree tree_;

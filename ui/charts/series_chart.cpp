@@ -7,6 +7,13 @@
 #include "base/text.h"
 
 namespace gfnprof::ui {
+namespace {
+
+std::int64_t lastOfWarmUp(const Run& run) {
+    return run.numberOf(std::ssize(run.warmup.ms) - 1);
+}
+
+}  // namespace
 
 SeriesChart::SeriesChart(QWidget* parent) : Plot(parent) {
     setScale(xAxis, false, true);
@@ -78,10 +85,10 @@ double SeriesChart::lastIteration() const {
 }
 
 void SeriesChart::shadeWarmUp() {
-    std::set<std::size_t> lengths;
-    for (const ShownRun& shown : runs_) lengths.insert(shown.run->warmup.size());
+    std::set<std::int64_t> lengths;
+    for (const ShownRun& shown : runs_) lengths.insert(lastOfWarmUp(*shown.run));
     lengths.erase(0);
-    for (const std::size_t length : lengths) {
+    for (const std::int64_t length : lengths) {
         auto* band = new QCPItemRect(this);
         band->setLayer("background");
         band->setPen(Qt::NoPen);
@@ -141,7 +148,7 @@ QString SeriesChart::readOut(double x, double /*y*/) const {
         const double value = Curve(*shown.run, measure_).at(iteration);
         if (std::isnan(value)) continue;
         text += "\n" + shown.label + ": " + number(value) + (measure_ == Measure::Loss ? "" : " ms");
-        if (iteration <= std::ssize(shown.run->warmup.ms)) text += " (warm-up)";
+        if (iteration <= lastOfWarmUp(*shown.run)) text += " (warm-up)";
         const auto compilation = std::ranges::find(shown.run->compilations, iteration, &Compilation::iteration);
         if (compilation != shown.run->compilations.end() && measure_ != Measure::Loss)
             text += qt(", compiling for " + text::duration(compilation->seconds) + ": " + compilation->reason);

@@ -16,17 +16,22 @@ std::vector<report::Column> callColumns(const SharedCallTree& tree, double steps
     const std::string per = steps > 0 ? "/step" : "";
     const double count = steps > 0 ? steps : 1;
     const double percent = tree->front().totalUs / 100;
+    const std::string time = trace::isSampled(*tree) ? "Wall time" : "CPU time";
     std::vector<Column> columns{
         Column::ofText("Call", "Calls of one name on the same path are one row",
                        [tree](std::size_t node) { return (*tree)[node].name; }),
-        Column::ofShares("Total %", "CPU time with what it calls, as a share of all",
+        Column::ofShares("Total %", time + " with what it calls, as a share of all",
                          scaled(&CallNode::totalUs, percent)),
-        Column::ofNumbers("Total ms" + per, "CPU time with what it calls", scaled(&CallNode::totalUs, 1000 * count)),
-        Column::ofShares("Self %", "CPU time without what it calls, as a share of all",
+        Column::ofNumbers("Total ms" + per, time + " with what it calls", scaled(&CallNode::totalUs, 1000 * count)),
+        Column::ofShares("Self %", time + " without the calls below it here, as a share of all",
                          scaled(&CallNode::selfUs, percent)),
-        Column::ofNumbers("Self ms" + per, "CPU time without what it calls", scaled(&CallNode::selfUs, 1000 * count)),
-        Column::ofCounts("Calls" + per, "",
-                         [tree, count](std::size_t node) { return static_cast<double>((*tree)[node].calls) / count; })};
+        Column::ofNumbers("Self ms" + per, time + " without the calls below it here",
+                          scaled(&CallNode::selfUs, 1000 * count))};
+    if (!trace::isSampled(*tree)) {
+        columns.push_back(Column::ofCounts("Calls" + per, "", [tree, count](std::size_t node) {
+            return static_cast<double>((*tree)[node].calls) / count;
+        }));
+    }
     if (tree->front().deviceUs > 0) {
         columns.push_back(Column::ofNumbers("GPU ms" + per, "Time of the kernels that it or what it calls launched",
                                             scaled(&CallNode::deviceUs, 1000 * count)));

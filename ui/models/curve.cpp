@@ -7,8 +7,9 @@
 namespace gfnprof::ui {
 
 double Curve::at(qsizetype iteration) const {
-    if (iteration < 1 || iteration > size()) return kNaN;
-    auto index = static_cast<std::size_t>(iteration - 1);
+    const std::optional<std::int64_t> entry = run_->entryOf(iteration);
+    if (!entry) return kNaN;
+    auto index = static_cast<std::size_t>(*entry);
     const bool warmingUp = index < run_->warmup.size();
     const Series& series = warmingUp ? run_->warmup : run_->timed;
     if (!warmingUp) index -= run_->warmup.size();

@@ -19,7 +19,8 @@ class Curve {
 public:
     Curve(const Run& run, Measure measure) : run_(&run), measure_(measure) {}
 
-    qsizetype size() const { return std::ssize(run_->warmup.ms) + std::ssize(run_->timed.ms); }
+    /// Gives the number of the last iteration.
+    qsizetype size() const { return run_->numberOf(run_->iterationsMade() - 1); }
     /// NaN if there is no such iteration.
     double at(qsizetype iteration) const;
 

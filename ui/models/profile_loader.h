@@ -9,10 +9,26 @@
 
 #include "models/call_tree_model.h"
 #include "models/loaded_trace.h"
-#include "record/events.h"
+#include "record/run.h"
+#include "trace/code_profile.h"
 #include "trace/diff.h"
 
 namespace gfnprof::ui {
+
+/// The user's code in a profile.
+struct ProfiledCode {
+    trace::CodeProfile profile;
+    double meanMs = kNaN;  ///< Of an iteration: as it was timed, or else as it was recorded.
+    std::vector<std::string> findings;
+    std::vector<CompilePlace> compilePlaces;
+};
+using SharedCode = std::shared_ptr<const ProfiledCode>;
+
+/// Gives a script's samples, or null if the run has none.
+SharedCode sampledCodeOf(const Run& run);
+
+/// What the call tree and the flame graph are made of.
+enum class Calls : std::uint8_t { Operators, AllCode, OwnCode };
 
 /// A run's profile, or a file that was opened.
 struct ProfileSource {
@@ -23,6 +39,7 @@ struct ProfileSource {
     std::string caption;  ///< Empty if it follows from the trace.
     std::vector<std::filesystem::path> files;
     std::optional<trace::StepTable> stored;  ///< A run's record has its table, even without its trace.
+    SharedCode sampled;
 };
 
 /// What the views show of a trace, for one grouping and range.
@@ -33,6 +50,8 @@ struct ProfileAnalysis {
     std::vector<trace::Operator> phases;
     SharedCallTree tree;  ///< Null until the trace is there.
     std::vector<std::string> findings;
+    SharedCode code;  ///< Is null without samples or stacks. Samples are of the whole pass, whatever the range.
+    double treeSteps = 0;
 };
 
 /// Reads and analyses one profile at a time, off the UI thread. A new request drops the one before.
@@ -47,6 +66,8 @@ public:
     /// Ends the reading, and says so as the `problem`.
     void cancel();
     void analyse(trace::Grouping grouping, trace::Range range);
+    /// Holds from the next analysis on. A profile without code has only operators.
+    void setCalls(Calls calls) { calls_ = calls; }
 
     const ProfileSource& source() const { return source_; }
     bool isLoading() const { return loading_; }
@@ -55,6 +76,8 @@ public:
     const std::shared_ptr<const LoadedTrace>& loaded() const { return loaded_; }
     /// By name, of the whole profile.
     const std::optional<trace::StepTable>& whole() const { return whole_; }
+    /// Of the whole profile. Is null without samples or stacks.
+    const SharedCode& code() const { return code_; }
     const ProfileAnalysis& analysis() const { return analysis_; }
 
 Q_SIGNALS:
@@ -74,7 +97,9 @@ private:
     QString problem_;
     std::shared_ptr<const LoadedTrace> loaded_;
     std::optional<trace::StepTable> whole_;
+    SharedCode code_;
     ProfileAnalysis analysis_;
+    Calls calls_ = Calls::OwnCode;
     trace::Grouping grouping_ = trace::Grouping::Name;
     std::atomic<int> reading_ = 0;
     std::atomic<int> analysing_ = 0;

@@ -41,7 +41,10 @@ void RunListModel::grow(const std::string& id, std::span<const Event> events) {
     entry.stale = entry.run->status == Status::Running;
     if (entry.run->status == Status::Skipped) entry.ticked = false;
     const auto describes = [](const Event& event) { return std::holds_alternative<Described>(event); };
-    if (!entry.stale || std::ranges::any_of(events, describes)) {
+    const bool isDescribed = std::ranges::any_of(events, describes);
+    // It may have turned out to be a repeat of another case, or not to be one.
+    if (isDescribed && std::exchange(entry.ticked, false)) tick(entry, true);
+    if (!entry.stale || isDescribed) {
         allChanged();
     } else if (entry.ticked) {
         Q_EMIT tickedRunGrew();

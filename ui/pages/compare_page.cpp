@@ -1,9 +1,9 @@
 #include "pages/compare_page.h"
 
 #include <QSplitter>
-#include <QTabWidget>
 #include <QVBoxLayout>
 #include <algorithm>
+#include <tuple>
 
 #include "base/text.h"
 #include "compare/explain.h"
@@ -31,10 +31,7 @@ report::Table reasonsTable(compare::Reasons reasons, const char* what) {
     for (std::size_t index = 0; index < reasons.parts.size(); ++index) {
         if (!reasons.isBeyondNoise[index]) reasons.parts[index].name += " (within the noise)";
     }
-    report::Table table = report::diffTable(std::move(reasons.parts), false)
-                              .only({"Operator", "Share %", "Difference ms", "Base ms", "Other ms"});
-    table.columns.front().title = what;
-    return table;
+    return report::partsDiffTable(std::move(reasons.parts), what);
 }
 
 }  // namespace
@@ -52,6 +49,9 @@ ComparePage::ComparePage(const RunListModel& model, QWidget* parent)
       details_(new QPlainTextEdit),
       speedups_(new PanelChart),
       boxes_(new PanelChart),
+      views_(new QTabWidget),
+      lines_(new ReportView("line differences")),
+      functions_(new ReportView("function differences")),
       phases_(new ReportView("phase differences")),
       operators_(new ReportView("operator differences")) {
     table_->showAllColumns(true);
@@ -65,19 +65,20 @@ ComparePage::ComparePage(const RunListModel& model, QWidget* parent)
     details_->setFrameShape(QFrame::NoFrame);
     speedups_->setAccessibleName("Chart of speed-ups");
     boxes_->setAccessibleName("Chart of distributions");
-    auto* views = new QTabWidget;
-    views->setDocumentMode(true);
-    views->addTab(scrolling(speedups_), "Speed-up");
-    views->addTab(scrolling(boxes_), "Distribution");
-    views->addTab(phases_, "Phases");
-    views->addTab(operators_, "Operators");
+    views_->setDocumentMode(true);
+    views_->addTab(scrolling(speedups_), "Speed-up");
+    views_->addTab(scrolling(boxes_), "Distribution");
+    views_->addTab(lines_, "Lines");
+    views_->addTab(functions_, "Functions");
+    views_->addTab(phases_, "Phases");
+    views_->addTab(operators_, "Operators");
 
     auto* lower = new QWidget;
     auto* grid = new QGridLayout(lower);
     grid->setContentsMargins(0, 4, 0, 0);
     grid->addWidget(verdict_, 0, 0, 1, 2);
     grid->addWidget(details_, 1, 0);
-    grid->addWidget(views, 1, 1);
+    grid->addWidget(views_, 1, 1);
     grid->setColumnStretch(0, 2);
     grid->setColumnStretch(1, 3);
     auto* splitter = new QSplitter(Qt::Vertical);
@@ -160,7 +161,7 @@ void ComparePage::compare() {
             baseline_->setCurrentIndex(baseline_->count() - 1);
     }
     const auto canRepeat = [](const compare::Row& row) {
-        return compare::needsRepeats(row) && !row.candidate->first().isScript();
+        return compare::needsRepeats(row) && !row.candidate->first().isForeign();
     };
     more_->setVisible(std::ranges::any_of(comparison_.rows, canRepeat));
     more_->setText(QString("▶  Run %1 more repeats").arg(compare::kEnoughRepeats));
@@ -193,6 +194,12 @@ void ComparePage::showRow() {
         chart->setMinimumHeight(PanelChart::heightOfBars(panel, font(), 150));
         chart->setPanel(std::move(panel));
     }
+    for (const auto& [view, unit, title] :
+         {std::tuple{lines_, trace::CodeUnit::Line, "Line"}, {functions_, trace::CodeUnit::Function, "Function"}}) {
+        const compare::Reasons reasons = compare::codeReasons(row, comparison_.options, unit);
+        views_->setTabVisible(views_->indexOf(view), !reasons.parts.empty());
+        view->setTable(reasonsTable(reasons, title));
+    }
     phases_->setTable(reasonsTable(compare::phaseReasons(row, comparison_.options), "Phase"));
     const compare::Reasons operators = compare::operatorReasons(row, comparison_.options);
     operators_->setTable(
@@ -205,7 +212,7 @@ void ComparePage::askForRepeats() {
         const bool isWanted = std::ranges::any_of(comparison_.rows, [&](const compare::Row& other) {
             return compare::needsRepeats(other) && other.group == row.group;
         });
-        if (isWanted && !row.candidate->first().isScript()) cases.push_back(&row.candidate->first());
+        if (isWanted && !row.candidate->first().isForeign()) cases.push_back(&row.candidate->first());
     }
     Q_EMIT repeatsRequested(cases, compare::kEnoughRepeats);
 }

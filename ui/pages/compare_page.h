@@ -4,6 +4,7 @@
 #include <QComboBox>
 #include <QDoubleSpinBox>
 #include <QPlainTextEdit>
+#include <QTabWidget>
 
 #include "charts/panel_chart.h"
 #include "pages/item_views.h"
@@ -49,6 +50,9 @@ private:
     QPlainTextEdit* details_;
     PanelChart* speedups_;
     PanelChart* boxes_;
+    QTabWidget* views_;
+    ReportView* lines_;
+    ReportView* functions_;
     ReportView* phases_;
     ReportView* operators_;
 };

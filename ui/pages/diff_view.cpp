@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "compare/code_shares.h"
 #include "pages/widgets.h"
 #include "report/profile_tables.h"
 
@@ -13,6 +14,7 @@ DiffView::DiffView(const ProfileLoader& shown, QWidget* parent)
     : QWidget(parent),
       shown_(&shown),
       picker_(new QComboBox),
+      unit_(new QComboBox),
       deviceTime_(new QCheckBox("GPU time")),
       sentence_(plainLabel()),
       table_(new ReportView("differences")) {
@@ -20,6 +22,10 @@ DiffView::DiffView(const ProfileLoader& shown, QWidget* parent)
     picker_->setAccessibleName("The base of the comparison");
     picker_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
     picker_->setMaximumWidth(420);
+    unit_->setObjectName("diff unit");
+    unit_->setAccessibleName("What is compared");
+    unit_->addItems({"By function", "By operator", "By line"});
+    connect(unit_, &QComboBox::currentIndexChanged, this, &DiffView::compare);
     sentence_->setObjectName("diff sentence");
     sentence_->setWordWrap(true);
     connect(picker_, &QComboBox::activated, this, &DiffView::loadBase);
@@ -30,6 +36,7 @@ DiffView::DiffView(const ProfileLoader& shown, QWidget* parent)
     auto* controls = new QHBoxLayout;
     controls->addWidget(new QLabel("Against the base"));
     controls->addWidget(picker_);
+    controls->addWidget(unit_);
     controls->addWidget(deviceTime_);
     controls->addStretch();
     controls->addWidget(table_->filterField());
@@ -65,6 +72,12 @@ void DiffView::compare() {
     const auto& base = base_.whole();
     const auto& other = shown_->whole();
     result_.reset();
+    const bool haveCode = !sources_.empty() && base_.code() && shown_->code();
+    unit_->setVisible(haveCode);
+    if (haveCode && unit_->currentText() != "By operator") {
+        compareCode();
+        return;
+    }
     if (sources_.empty() || !base || !other) {
         table_->setTable({});
         deviceTime_->hide();
@@ -89,6 +102,26 @@ void DiffView::compare() {
     sentence_->setText(qt(table.caption + (repairs.empty() ? "" : " Repaired in the base: " + repairs + ".")));
     table_->setTable(std::move(table));
     result_ = {*base, repairsOf(base_), {}, diff};
+}
+
+void DiffView::compareCode() {
+    const ProfiledCode& base = *base_.code();
+    const ProfiledCode& other = *shown_->code();
+    const bool byLine = unit_->currentText() == "By line";
+    deviceTime_->hide();
+    if (byLine && (base.profile.samples == 0 || other.profile.samples == 0)) {
+        table_->setTable({});
+        sentence_->setText("A trace knows only functions. For lines, run the script with My script.");
+        return;
+    }
+    gfnprof::compare::CodeDiff diff =
+        gfnprof::compare::diffCode({&base.profile, base.meanMs}, {&other.profile, other.meanMs},
+                                   byLine ? trace::CodeUnit::Line : trace::CodeUnit::Function);
+    sentence_->setText(qt(diff.table.caption));
+    table_->setTable(std::move(diff.table));
+    result_ = {.table = base_.whole().value_or(trace::StepTable()),
+               .diff = TraceReport::Diff{diff.rows},
+               .code = base.profile};
 }
 
 }  // namespace gfnprof::ui

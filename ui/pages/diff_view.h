@@ -29,12 +29,14 @@ protected:
 private:
     void loadBase();
     void compare();
+    void compareCode();
 
     const ProfileLoader* shown_;
     ProfileLoader base_;
     std::vector<ProfileSource> sources_;
     std::optional<TraceReport> result_;
     QComboBox* picker_;
+    QComboBox* unit_;
     QCheckBox* deviceTime_;
     QLabel* sentence_;
     ReportView* table_;

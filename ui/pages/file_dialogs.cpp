@@ -26,6 +26,13 @@ void askToOpen(QWidget& parent, const std::function<void(const QStringList&)>& o
     dialog->open();
 }
 
+void askForScript(QWidget& parent, const std::function<void(const QString&)>& pick) {
+    QFileDialog* dialog = makeFileDialog(parent, "Pick a Script", {"Python scripts (*.py)", "All files (*)"});
+    dialog->setFileMode(QFileDialog::ExistingFile);
+    QObject::connect(dialog, &QFileDialog::fileSelected, &parent, pick);
+    dialog->open();
+}
+
 void askToSave(QWidget& parent, const QString& name, const QStringList& suffixes,
                const std::function<void(const QString&)>& save) {
     QStringList filters;

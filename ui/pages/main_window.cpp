@@ -3,7 +3,9 @@
 #include <QApplication>
 #include <QClipboard>
 #include <QCloseEvent>
+#include <QFileInfo>
 #include <QMimeData>
+#include <QRegularExpression>
 #include <QSettings>
 #include <QSplitter>
 #include <QStatusBar>
@@ -12,6 +14,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "compare/output.h"
 #include "pages/compare_page.h"
 #include "pages/figure_dialog.h"
 #include "pages/file_dialogs.h"
@@ -23,6 +26,7 @@
 #include "pages/sweep_bar.h"
 #include "pages/training_page.h"
 #include "pages/window_settings.h"
+#include "record/result_file.h"
 #include "record/sweep_file.h"
 #include "sweep/again.h"
 #include "sweep/naming.h"
@@ -40,6 +44,7 @@ MainWindow::MainWindow(std::unique_ptr<Backend> backend, const Library& library)
       live_(new LivePage(runs_, [this] { return compare_->options(); })),
       profile_(new ProfilePage(runs_, library)),
       compare_(new ComparePage(runs_)),
+      list_(new RunsPanel(runs_, files_, library)),
       banner_(new Banner),
       pages_(new QTabWidget) {
     QApplication::setStyle(makeStyle());
@@ -89,17 +94,16 @@ void MainWindow::buildLayout() {
     column->setSpacing(0);
     column->addWidget(banner_);
     column->addWidget(pages_, 1);
-    auto* list = new RunsPanel(runs_, files_);
-    connect(list, &RunsPanel::rerunRequested, this, [this](const std::vector<const Run*>& runs) { rerun(runs, 1); });
-    connect(list, &RunsPanel::resumeRequested, this, [this](const std::vector<const Run*>& runs) {
+    connect(list_, &RunsPanel::rerunRequested, this, [this](const std::vector<const Run*>& runs) { rerun(runs, 1); });
+    connect(list_, &RunsPanel::resumeRequested, this, [this](const std::vector<const Run*>& runs) {
         reporting([&] { start(casesToResume(runs, library_, options_->python())); });
     });
-    connect(list, &RunsPanel::sendRequested, this,
+    connect(list_, &RunsPanel::sendRequested, this,
             [this](const std::vector<const Run*>& runs) { reporting([&] { send(runs); }); });
     auto* rows = new QSplitter(Qt::Vertical);
     rows->setObjectName("rows");
     rows->addWidget(upper);
-    rows->addWidget(list);
+    rows->addWidget(list_);
     rows->setStretchFactor(0, 1);
     rows->setSizes({520, 150});
     auto* columns = new QSplitter;
@@ -133,7 +137,10 @@ void MainWindow::connectParts() {
         profile_->openTrace(path);
         pages_->setCurrentWidget(profile_);
     });
-    connect(&files_, &RunFiles::sweepFound, options_, &OptionsPanel::setRequest);
+    connect(&files_, &RunFiles::sweepFound, this, [this](const config::Request& request) {
+        formHasUnseenScript_ = formHasUnseenScript_ || request.isForScript();
+        options_->setRequest(request);
+    });
 }
 
 void MainWindow::connectEngine() {
@@ -143,7 +150,9 @@ void MainWindow::connectEngine() {
             failedIds_.push_back(run->id);
             banner_->showMessage(qt("In " + caseText + ": " + run->reason));
         }
+        const std::string failedScript = run->status == Status::Failed && run->isScript() ? run->id : "";
         feed_.conclude(run);
+        if (!failedScript.empty()) feed_.refresh([this, failedScript] { list_->showOutputOf(failedScript); });
     });
     connect(&runner_, &Runner::finished, this, [this] {
         feed_.refresh([this] {
@@ -214,23 +223,50 @@ void MainWindow::connectFileActions() {
                  [this](const QString& /*path*/) { return files_.tickedWriter(compare_->options()); });
     });
     on(menus_.exportRuns, [this] {
-        exportAs("runs", {"json", "zip"}, [this](const QString& /*path*/) { return files_.tickedWriter({}); });
+        exportAs("runs", {"json", "zip"}, [this](const QString& path) {
+            if (holdSource(runs_.snapshot().pointers()))
+                banner_->showMessage(qt(compare::sourceNotice(path.toStdString())));
+            return files_.tickedWriter({});
+        });
     });
 }
 
-void MainWindow::run() {
-    const auto& request = options_->request();
-    if (!request) return;
-    saveLastRequest(*request);
-    log::setThreshold(request->logLevel("info"));
-    std::vector<config::Case> cases = namedCases(*request, library_);
-    claimRunId(*request, cases, library_);
-    runs_.untickAll();
-    start(std::move(cases));
+void MainWindow::openFiles(QStringList paths) {
+    const QStringList scripts = paths.filter(QRegularExpression("\\.py$", QRegularExpression::CaseInsensitiveOption));
+    paths.removeIf([&](const QString& path) { return scripts.contains(path); });
+    files_.open(paths);
+    if (scripts.isEmpty()) return;
+    QStringList absolute;
+    for (const QString& path : scripts) absolute << QFileInfo(path).absoluteFilePath();
+    options_->setScriptFiles(absolute);
 }
 
-void MainWindow::start(std::vector<config::Case> cases) {
+void MainWindow::run() {
+    const std::optional<config::Request> request = options_->request();
+    if (!request) return;
+    const std::vector<config::Case> cases = namedCases(*request, library_);
+    if (!formHasUnseenScript_) consent_.grant(cases);
+    start(cases, [this, cases, request = *request] {
+        formHasUnseenScript_ = formHasUnseenScript_ && !request.isForScript();
+        saveLastRequest(request);
+        options_->rememberScript();
+        log::setThreshold(request.logLevel("info"));
+        claimRunId(request, cases, library_);
+        runs_.untickAll();
+    });
+}
+
+void MainWindow::start(const std::vector<config::Case>& cases, const std::function<void()>& prepare) {
     if (running_) throw std::runtime_error("A sweep is running. Wait for it, or stop it.");
+    consent_.require(*this, cases, [this, cases, prepare] {
+        reporting([&] {
+            if (prepare) prepare();
+            launch(cases);
+        });
+    });
+}
+
+void MainWindow::launch(std::vector<config::Case> cases) {
     banner_->hide();
     if (cases.empty()) return;
     for (config::Case& toRun : cases) toRun.settings.set(opt::interface, "window");
@@ -299,7 +335,9 @@ void MainWindow::complain(const QString& message) {
 
 void MainWindow::closeEvent(QCloseEvent* event) {
     saveLayout(*this);
-    if (const auto& request = options_->request()) saveLastRequest(*request);
+    // What is restored tomorrow passes for the user's own.
+    const auto& request = options_->request();
+    if (request && !(formHasUnseenScript_ && request->isForScript())) saveLastRequest(*request);
     closing_ = running_;
     menus_.stop->trigger();
     event->setAccepted(!closing_);

@@ -6,6 +6,7 @@
 
 #include "models/run_feed.h"
 #include "models/run_files.h"
+#include "pages/script_consent.h"
 #include "pages/window_menus.h"
 #include "runner/runner.h"
 
@@ -16,6 +17,7 @@ class ComparePage;
 class LivePage;
 class OptionsPanel;
 class ProfilePage;
+class RunsPanel;
 class SweepBar;
 
 /// Puts the panels and pages together, owns the engine, and connects them all to the library.
@@ -24,7 +26,8 @@ public:
     MainWindow(std::unique_ptr<Backend> backend, const Library& library);
     ~MainWindow() override;
 
-    void openFiles(const QStringList& paths) { files_.open(paths); }
+    /// A Python script goes into the form.
+    void openFiles(QStringList paths);
 
 protected:
     void closeEvent(QCloseEvent* event) override;
@@ -45,7 +48,9 @@ private:
     void run();
     void rerun(const std::vector<const Run*>& runs, int repeats);
     void send(const std::vector<const Run*>& runs);
-    void start(std::vector<config::Case> cases);
+    /// Asks first about a script that the user has not agreed to. `prepare` is called only if the sweep does start.
+    void start(const std::vector<config::Case>& cases, const std::function<void()>& prepare = {});
+    void launch(std::vector<config::Case> cases);
     void exportFigure();
     /// `prepare` runs on this thread, and gives what writes the file on another.
     void exportAs(const QString& what, const QStringList& suffixes,
@@ -61,12 +66,15 @@ private:
     bool running_ = false;  ///< Stays true until the list has the end of the sweep.
     std::vector<std::string> failedIds_;
     bool closing_ = false;
+    ScriptConsent consent_;
+    bool formHasUnseenScript_ = false;  ///< Whether a file has put it there.
 
     SweepBar* sweep_;
     OptionsPanel* options_;
     LivePage* live_;
     ProfilePage* profile_;
     ComparePage* compare_;
+    RunsPanel* list_;
     Banner* banner_;
     QTabWidget* pages_;
 };

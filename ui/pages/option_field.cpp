@@ -42,17 +42,22 @@ private:
 class TextField : public SingleField<QLineEdit> {
 public:
     explicit TextField(const config::Option& option)
-        : SingleField(option), isOneWord_(option.type == config::Type::Text) {
+        : SingleField(option), isText_(option.type == config::Type::Text), isOneWord_(isText_ && !option.many) {
         control().setPlaceholderText(option.initial ? qt(toText(*option.initial)) : "unset");
         connect(&control(), &QLineEdit::textEdited, this, &OptionField::edited);
     }
     WordList words() const override {
         const QString text = control().text().trimmed();
-        return isOneWord_ && !text.isEmpty() ? WordList{text.toStdString()} : splitWords(text);
+        const WordList whole = text.isEmpty() ? WordList() : WordList{text.toStdString()};
+        if (!isText_) return splitWords(text);
+        return isOneWord_ ? whole : text::shellWords(text.toStdString()).value_or(whole);
     }
-    void setWords(const WordList& words) override { control().setText(qt(text::join(words, " "))); }
+    void setWords(const WordList& words) override {
+        control().setText(qt(isText_ && !isOneWord_ ? text::shellLine(words) : text::join(words, " ")));
+    }
 
 private:
+    bool isText_;
     bool isOneWord_;
 };
 

@@ -1,6 +1,8 @@
 #include "pages/options_panel.h"
 
 #include <algorithm>
+#include <set>
+#include <utility>
 
 #include "backends/python.h"
 #include "base/text.h"
@@ -8,6 +10,7 @@
 #include "config/options.h"
 #include "config/schedule.h"
 #include "pages/widgets.h"
+#include "pages/window_settings.h"
 
 namespace gfnprof::ui {
 namespace {
@@ -41,6 +44,9 @@ QString describeExceptions(const config::Preset* preset) {
 OptionsPanel::OptionsPanel(const Backend& backend, QWidget* parent)
     : QWidget(parent),
       backend_(&backend),
+      builtIn_(new QRadioButton("Built-in workload")),
+      myScript_(new QRadioButton("My script")),
+      deviceNote_(plainLabel("With none ticked, the script chooses.", true)),
       presetNote_(plainLabel({}, true)),
       scheduleNote_(plainLabel({}, true)),
       setUpPython_(new QPushButton("Set up Python for torchgfn…")),
@@ -77,8 +83,11 @@ OptionsPanel::OptionsPanel(const Backend& backend, QWidget* parent)
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins({});
     column->setSpacing(0);
+    column->addLayout(buildSwitch());
     column->addWidget(scroll, 1);
     column->addLayout(footer);
+    setRequest(config::Request(
+        {{"backend", {config::scriptBackend().choice.name}}, {"repeats", {"auto"}}, {"profile", {"on"}}}));
     setRequest(firstRequest());
 }
 
@@ -87,11 +96,16 @@ config::Request OptionsPanel::firstRequest() {
         {{"compile", {"eager", "step"}}, {"device", {"cpu"}}, {"repeats", {"auto"}}, {"profile", {"on"}}});
 }
 
+QLabel* OptionsPanel::rowLabel(const QString& text) const {
+    auto* label = new QLabel(text);
+    label->setMinimumWidth(fontMetrics().horizontalAdvance("Zero drift at first  "));
+    return label;
+}
+
 void OptionsPanel::addRow(QFormLayout& form, const config::Option& option) {
     OptionField* field = OptionField::create(option);
-    auto* label = new QLabel(qt(option.label));
+    QLabel* label = rowLabel(qt(option.label));
     label->setToolTip(plainToolTip(qt(option.help)));
-    label->setMinimumWidth(fontMetrics().horizontalAdvance("Zero drift at first  "));
     label->setBuddy(field);
     form.addRow(label, field);
     rows_[option.key] = {field, &form};
@@ -108,21 +122,79 @@ ChoicesField* OptionsPanel::addChoices(QBoxLayout& column, const config::Option&
     return field;
 }
 
-QWidget* OptionsPanel::buildForm() {
+QLayout* OptionsPanel::buildSwitch() {
+    auto* row = new QHBoxLayout;
+    row->setContentsMargins(10, 6, 10, 2);
+    builtIn_->setObjectName("built-in workload");
+    myScript_->setObjectName("my script");
+    builtIn_->setChecked(true);
+    for (QRadioButton* button : {builtIn_, myScript_}) row->addWidget(button, 1);
+    connect(myScript_, &QRadioButton::toggled, this, &OptionsPanel::swapForms);
+    return row;
+}
+
+QWidget* OptionsPanel::buildWorkloads() {
     using config::option;
-    auto* body = new QWidget;
-    auto* column = new QVBoxLayout(body);
-    column->setContentsMargins(10, 6, 10, 0);
+    auto* column = new QVBoxLayout(workloads_ = new QWidget);
+    column->setContentsMargins({});
     column->setSpacing(2);
     addRow(*addForm(*column), option(opt::preset));
     presetNote_->setWordWrap(true);
     column->addWidget(presetNote_);
-    addChoices(*column, option(opt::backend), option(opt::backend).choices, 2);
+    std::vector<config::Choice> backends = option(opt::backend).choices;
+    std::erase_if(backends,
+                  [](const config::Choice& choice) { return choice.name == config::scriptBackend().choice.name; });
+    addChoices(*column, option(opt::backend), backends, 2);
     setUpPython_->setObjectName("set up python");
     connect(setUpPython_, &QPushButton::clicked, this, &OptionsPanel::pythonRequested);
     column->addWidget(setUpPython_);
     addChoices(*column, option(opt::env), option(opt::env).choices, 2);
     losses_ = addChoices(*column, option(opt::loss), option(opt::loss).choices, 2);
+    return workloads_;
+}
+
+QWidget* OptionsPanel::buildScript() {
+    using config::option;
+    auto* column = new QVBoxLayout(scriptBox_ = new QWidget);
+    column->setContentsMargins({});
+    column->setSpacing(0);
+    script_ = new ScriptField([this](const QString& text) { return rowLabel(text); });
+    rows_[std::string(opt::script)] = {script_};
+    connect(script_, &ScriptField::recentPicked, this, [this](config::Words words) {
+        for (const config::Option& each : config::options()) {
+            if (each.group == config::Group::Script || each.key == opt::python) setWords(each.key, words[each.key]);
+        }
+        validate();
+    });
+    column->addWidget(script_);
+
+    QFormLayout* form = addForm(*column);
+    scriptPython_ = OptionField::create(option(opt::python));
+    scriptPython_->focusProxy()->setObjectName("script python");
+    connect(scriptPython_, &OptionField::edited, this, [this] {
+        rows_.at(std::string(opt::python)).field->setWords(scriptPython_->words());
+        validate();
+    });
+    form->addRow(rowLabel("Python"), scriptPython_);
+    for (const auto& [key, example] : {std::pair{opt::param, "b=16,64 for {b}"}, {opt::against, "a revision: HEAD"}}) {
+        addRow(*form, option(key));
+        rows_[std::string(key)].field->focusProxy()->setProperty("placeholderText", example);
+    }
+    QLabel* note =
+        plainLabel("It is ended before its own end, but still writes whatever it writes while it trains.", true);
+    note->setWordWrap(true);
+    column->addWidget(note);
+    return scriptBox_;
+}
+
+QWidget* OptionsPanel::buildForm() {
+    using config::option;
+    auto* body = new QWidget;
+    auto* column = new QVBoxLayout(body);
+    column->setContentsMargins(10, 0, 10, 0);
+    column->setSpacing(2);
+    column->addWidget(buildWorkloads());
+    column->addWidget(buildScript());
     modes_ = addChoices(*column, option(opt::compile), option(opt::compile).choices, 3);
 
     std::vector<config::Choice> devices;
@@ -135,30 +207,40 @@ QWidget* OptionsPanel::buildForm() {
         return problems.contains(name) ? std::optional(problems.at(name)) : std::nullopt;
     });
 
+    column->addWidget(deviceNote_);
+
     column->addSpacing(6);
     QFormLayout* main = addForm(*column);
     for (const auto key : Keys{opt::batchSize, opt::warmupIters, opt::nIterations, opt::repeats, opt::profile})
         addRow(*main, option(key));
     std::map<config::Group, QFormLayout*> sections;
-    for (const auto group : {config::Group::Timing, config::Group::Model, config::Group::Training,
-                             config::Group::Workers, config::Group::Evaluation, config::Group::Profiler,
-                             config::Group::Processes, config::Group::Experiment, config::Group::Trackers}) {
-        sections[group] = addSection(*column, config::title(group));
+    for (const auto group :
+         {config::Group::Script, config::Group::Timing, config::Group::Model, config::Group::Training,
+          config::Group::Workers, config::Group::Evaluation, config::Group::Profiler, config::Group::Processes,
+          config::Group::Experiment, config::Group::Trackers}) {
+        auto* section = new QWidget;
+        auto* inside = new QVBoxLayout(section);
+        inside->setContentsMargins({});
+        sections[group] = addSection(*inside, config::title(group));
+        sectionOf_[sections[group]] = section;
+        column->addWidget(section);
     }
     scheduleNote_->setObjectName("schedule");
     scheduleNote_->setWordWrap(true);
     sections[config::Group::Profiler]->addRow(scheduleNote_);
     sections[config::Group::Case] = sections[config::Group::Timing];
     for (const config::Option& each : config::options()) {
-        if (!rows_.contains(each.key)) addRow(*sections[each.group], each);
+        if (!rows_.contains(each.key) && each.key != opt::scriptFolder) addRow(*sections[each.group], each);
     }
     column->addStretch();
 
     connect(rows_[std::string(opt::preset)].field, &OptionField::edited, this, [this] {
-        config::Request request = presetAlone();
+        config::Request request = baseRequest();
         request.set(opt::profile, wordsOf(opt::profile));
         setRequest(wordsOf(opt::preset).empty() ? firstRequest() : request);
     });
+    const OptionField* python = rows_[std::string(opt::python)].field;
+    connect(python, &OptionField::edited, this, [this, python] { scriptPython_->setWords(python->words()); });
     for (const auto& entry : rows_) connect(entry.second.field, &OptionField::edited, this, &OptionsPanel::validate);
     return body;
 }
@@ -167,22 +249,64 @@ WordList OptionsPanel::wordsIn(const config::Request& request, const config::Opt
     WordList words;
     for (const Value& value : request.valuesOf(option)) words.push_back(toText(value));
     if (option.key != opt::device) return words;
+    if (request.isForScript()) {
+        std::erase(words, "auto");
+        return words;
+    }
     for (std::string& word : words) word = backend_->resolve({{std::string(opt::device), word}})[opt::device];
     return words;
 }
 
-config::Request OptionsPanel::presetAlone() const {
+WordList OptionsPanel::wordsOf(std::string_view key) const {
+    if (key == opt::backend && isForScript()) return {config::scriptBackend().choice.name};
+    return key == opt::scriptFolder ? script_->folder() : rows_.at(std::string(key)).field->words();
+}
+
+void OptionsPanel::setWords(std::string_view key, const WordList& words) {
+    if (key == opt::python) scriptPython_->setWords(words);
+    if (key == opt::scriptFolder) {
+        script_->setFolder(words);
+    } else {
+        rows_.at(std::string(key)).field->setWords(words);
+    }
+}
+
+config::Request OptionsPanel::baseRequest() const {
     config::Request request;
-    if (!wordsOf(opt::preset).empty()) request.set(opt::preset, wordsOf(opt::preset));
+    const TextKey key = isForScript() ? opt::backend : opt::preset;
+    if (!wordsOf(key).empty()) request.set(key, wordsOf(key));
     return request;
 }
 
-void OptionsPanel::setRequest(const config::Request& request) {
+void OptionsPanel::swapForms() {
+    config::Words shown;
     for (const auto& [key, row] : rows_) {
+        // A script's own fields and the Python are the same on both sides.
+        if (key != opt::python && config::option(key).group != config::Group::Script) shown[key] = row.field->words();
+    }
+    for (const auto& [key, words] : std::exchange(otherForm_, shown)) setWords(key, words);
+    validate();
+}
+
+void OptionsPanel::setRequest(const config::Request& request) {
+    (request.isForScript() ? myScript_ : builtIn_)->setChecked(true);
+    for (const config::Option& option : config::options()) {
         // No file or preset names a Python, and the one that was chosen stays.
-        if (key != opt::python || request.has(key)) row.field->setWords(wordsIn(request, config::option(key)));
+        const bool stays = option.key == opt::python ? !request.has(option.key)
+                                                     : option.group == config::Group::Script && !request.isForScript();
+        if (!stays) setWords(option.key, wordsIn(request, option));
     }
     validate();
+}
+
+void OptionsPanel::setScriptFiles(const QStringList& paths) {
+    myScript_->setChecked(true);
+    script_->setFiles(paths);
+}
+
+void OptionsPanel::rememberScript() {
+    if (request_ && request_->isForScript()) saveRecentScript(*request_);
+    script_->showRecent();
 }
 
 bool OptionsPanel::applies(const config::Option& option) const {
@@ -203,7 +327,7 @@ void OptionsPanel::restrictChoices() {
     // A choice is disabled if it cannot run with any combination of the other options' values.
     const auto restrict = [&](ChoicesField& field, TextKey key, const Keys& others, const auto& whyNot) {
         field.restrict([&](const std::string& choice) {
-            std::vector<Values> cases{Values{{std::string(key), choice}}};
+            std::vector<Values> cases{Values{{std::string(key), choice}, {std::string(opt::launched), isForScript()}}};
             for (const std::string_view other : others) cases = combine(cases, other, wordsOf(other));
             const bool none = std::ranges::all_of(cases, [&](const Values& each) { return whyNot(each).has_value(); });
             return none ? whyNot(cases.front()) : std::nullopt;
@@ -217,20 +341,25 @@ void OptionsPanel::restrictChoices() {
     };
     setUpPython_->setVisible(std::ranges::any_of(config::backends(), needsPython) && wordsOf(opt::python).empty() &&
                              !gfnprof::python::find({}));
+    workloads_->setVisible(!isForScript());
+    for (QWidget* part : std::initializer_list<QWidget*>{scriptBox_, deviceNote_}) part->setVisible(isForScript());
     const WordList environments = wordsOf(opt::env);
+    std::set<const QFormLayout*> inUse;
     for (const auto& [key, row] : rows_) {
         if (row.form == nullptr) continue;
         const config::Option& option = config::option(key);
-        row.form->setRowVisible(row.field, applies(option));
+        const bool isShown = applies(option) && !(key == opt::python && isForScript());
+        row.form->setRowVisible(row.field, isShown);
+        if (isShown) inUse.insert(row.form);
         // Several environments have knobs of the same label.
-        const bool isKnob = option.group == config::Group::Model && !option.onlyWhen.empty();
-        const bool ambiguous = isKnob && environments.size() > 1;
+        const bool ambiguous = option.isKnob() && environments.size() > 1;
         auto* label = qobject_cast<QLabel*>(row.form->labelForField(row.field));
         const std::string owner = ambiguous && option.onlyWhen.front().values.size() == 1
                                       ? config::display(opt::env, option.onlyWhen.front().values.front()) + ":\n"
                                       : "";
         label->setText(qt(owner + option.label));
     }
+    for (const auto& [form, section] : sectionOf_) section->setVisible(inUse.contains(form));
     presetNote_->setText(wordsOf(opt::debug) == WordList{"off"}
                              ? describeExceptions(config::findPreset(text::join(wordsOf(opt::preset), "")))
                              : "");
@@ -238,21 +367,26 @@ void OptionsPanel::restrictChoices() {
 }
 
 config::Request OptionsPanel::readForm() const {
-    const config::Request base = presetAlone();
+    if (isForScript() && wordsOf(opt::script).empty())
+        throw config::UsageError("Pick a script, or drop one on the window.");
+    const config::Request base = baseRequest();
     config::Request request = base;
     for (const config::Option& option : config::options()) {
-        if (!rows_.contains(option.key) || !applies(option)) continue;
+        if (!applies(option)) continue;
         WordList words = wordsOf(option.key);
-        const bool isTicked = dynamic_cast<ChoicesField*>(rows_.at(option.key).field) != nullptr;
+        if (words.empty() && option.key == opt::device && isForScript()) continue;
+        const bool isTicked =
+            rows_.contains(option.key) && dynamic_cast<ChoicesField*>(rows_.at(option.key).field) != nullptr;
         if (words.empty() && isTicked) throw config::UsageError("Tick at least one box under " + option.label + ".");
-        if (words.empty() && option.initial) words = {toText(*option.initial)};
         const WordList usual = wordsIn(base, option);
+        if (words.empty() && option.initial) words = isForScript() ? usual : WordList{toText(*option.initial)};
         if (words.empty() && !usual.empty())
             throw config::UsageError(option.label + " needs a value, since the preset sets one.");
         // The device is always named, as `auto` could mean another one elsewhere.
         const bool same = isTicked ? std::ranges::is_permutation(words, usual) : words == usual;
         if (!same || option.key == opt::device) request.set(option.key, words);
     }
+    if (isForScript()) request.unset(opt::backend);  // The script implies it.
     return request;
 }
 

@@ -3,12 +3,14 @@
 #include <QFormLayout>
 #include <QLabel>
 #include <QPushButton>
+#include <QRadioButton>
 #include <map>
 #include <optional>
 
 #include "backends/backend.h"
 #include "config/request.h"
 #include "pages/option_field.h"
+#include "pages/script_field.h"
 
 namespace gfnprof::ui {
 
@@ -22,6 +24,10 @@ public:
     /// Only what differs from the preset or the defaults. Empty while the form has an error, which it then shows.
     const std::optional<config::Request>& request() const { return request_; }
     void setRequest(const config::Request& request);
+    /// Turns to "My script", with these files.
+    void setScriptFiles(const QStringList& paths);
+    /// Adds the form's script to the recent ones.
+    void rememberScript();
     void setRunning(bool running);
     /// As it is typed, whichever backends are ticked.
     std::optional<std::string> python() const;
@@ -44,18 +50,36 @@ private:
     };
 
     QWidget* buildForm();
+    QLayout* buildSwitch();
+    QWidget* buildWorkloads();
+    QWidget* buildScript();
+    QLabel* rowLabel(const QString& text) const;
     void addRow(QFormLayout& form, const config::Option& option);
     ChoicesField* addChoices(QBoxLayout& column, const config::Option& option,
                              const std::vector<config::Choice>& choices, int columns);
-    WordList wordsOf(std::string_view key) const { return rows_.at(std::string(key)).field->words(); }
+    bool isForScript() const { return myScript_->isChecked(); }
+    /// Puts the fields aside, and brings back those that the other kind of case last had.
+    void swapForms();
+    WordList wordsOf(std::string_view key) const;
+    void setWords(std::string_view key, const WordList& words);
     WordList wordsIn(const config::Request& request, const config::Option& option) const;
-    config::Request presetAlone() const;
+    /// Has the preset, or else the backend of scripts, from which the defaults follow.
+    config::Request baseRequest() const;
     bool applies(const config::Option& option) const;
     void restrictChoices();
     config::Request readForm() const;
 
     const Backend* backend_;
     std::map<std::string, Row> rows_;
+    std::map<const QFormLayout*, QWidget*> sectionOf_;  ///< Each holds a folded form and its title.
+    config::Words otherForm_;
+    QRadioButton* builtIn_;
+    QRadioButton* myScript_;
+    QWidget* workloads_ = nullptr;
+    QWidget* scriptBox_ = nullptr;
+    ScriptField* script_ = nullptr;
+    OptionField* scriptPython_ = nullptr;  ///< Mirrors the Python's own row.
+    QLabel* deviceNote_;
     ChoicesField* losses_ = nullptr;
     ChoicesField* modes_ = nullptr;
     QLabel* presetNote_;

@@ -100,15 +100,18 @@ void ProfilePage::closeTrace() {
 
 QString ProfilePage::setRuns(const ShownRuns& runs) {
     const bool had = hasTable();
-    sources_ = traces_;
+    const std::vector<ProfileSource> earlier = std::exchange(sources_, traces_);
     for (const ShownRun& shown : runs) {
         const Run& run = *shown.run;
         if (!run.profile) continue;
+        const QString key =
+            qt(run.id + " " + std::to_string(run.profile->steps) + (run.code() != nullptr ? " sampled" : ""));
+        const auto known = std::ranges::find(earlier, key, &ProfileSource::key);
         sources_.push_back(
-            {qt(run.id + " " + std::to_string(run.profile->steps)), shown.label, shown.slot, fullLabel(run),
+            {key, shown.label, shown.slot, fullLabel(run),
              text::sentences({report::describeProfile(*run.profile, run), compare::describeMachines(std::array{&run})}),
-             library_.tracesOf(run),
-             trace::StepTable{run.profile->operators, static_cast<double>(run.profile->steps)}});
+             library_.tracesOf(run), trace::StepTable{run.profile->operators, static_cast<double>(run.profile->steps)},
+             known != earlier.end() ? known->sampled : sampledCodeOf(run)});
     }
     QStringList labels;
     for (const ProfileSource& source : sources_) labels << source.label;

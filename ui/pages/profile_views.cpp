@@ -41,27 +41,60 @@ ProfileViews::ProfileViews(ProfileLoader& loader, QWidget* parent)
       flame_(new FlameView),
       timeline_(new TimelineView),
       memory_(new MemoryChart),
-      diff_(new DiffView(loader)) {
+      diff_(new DiffView(loader)),
+      code_(new CodeView),
+      frames_(new QCheckBox("Python frames")),
+      ownOnly_(new QCheckBox("My code only")),
+      flameNote_(plainLabel({}, true)) {
     setObjectName("profile views");
     setDocumentMode(true);
 
     memory_->setObjectName("memory chart");
+    code_->setParent(this);
+    code_->hide();
 
     addTab(buildTable(), "Operators");
     addTab(buildSummary(), "Summary");
     addTab(stacked({tree_}, 0), "Call tree");
-    addTab(stacked({scrolling(flame_),
-                    plainLabel("Width is CPU time. Click a call to zoom to it, and one above it to go back.", true)},
-                   0),
-           "Flame graph");
+    addTab(stacked({scrolling(flame_), flameNote_}, 0), "Flame graph");
     addTab(buildTimeline(), "Timeline");
     addTab(stacked({memory_}, 0), "Memory");
     addTab(diff_, "Diff");
+    setCornerWidget(buildSwitches());
     connect(this, &QTabWidget::currentChanged, this, [this] {
         if (currentWidget()->isAncestorOf(timeline_)) timeline_->setFocus();
+        showSwitches();
     });
     connect(loader_, &ProfileLoader::traceChanged, this, &ProfileViews::showTrace);
     connect(loader_, &ProfileLoader::analysisChanged, this, &ProfileViews::showAnalysis);
+}
+
+QWidget* ProfileViews::buildSwitches() {
+    frames_->setObjectName("python frames");
+    frames_->setToolTip("Show Python's functions. Otherwise there are only operators");
+    ownOnly_->setObjectName("my code only");
+    ownOnly_->setToolTip("Count the calls of libraries with the line of your own that makes them");
+    auto* switches = new QWidget;
+    auto* row = new QHBoxLayout(switches);
+    row->setContentsMargins({});
+    for (QCheckBox* box : {frames_, ownOnly_}) {
+        box->setChecked(true);
+        row->addWidget(box);
+        connect(box, &QCheckBox::toggled, this, [this] {
+            const Calls ofCode = ownOnly_->isChecked() ? Calls::OwnCode : Calls::AllCode;
+            loader_->setCalls(frames_->isChecked() ? ofCode : Calls::Operators);
+            loader_->analyse(grouping(), range_);
+        });
+    }
+    return switches;
+}
+
+void ProfileViews::showSwitches() {
+    const SharedCode& code = loader_->code();
+    const bool showsCalls = currentWidget()->isAncestorOf(tree_) || currentWidget()->isAncestorOf(flame_);
+    frames_->setVisible(code && showsCalls && loader_->loaded());
+    ownOnly_->setVisible(code && code->profile.hasOwnCode() && (showsCalls || currentWidget() == code_));
+    ownOnly_->setEnabled(!showsCalls || frames_->isChecked());
 }
 
 QWidget* ProfileViews::buildTable() {
@@ -116,7 +149,21 @@ void ProfileViews::showTrace() {
     timeline_->setTrace(loaded);
     memory_->setTrace(loaded);
     grouping_->setEnabled(loaded != nullptr);
-    for (int tab = 1; tab < indexOf(diff_); ++tab) setTabEnabled(tab, loaded || loader_->isLoading());
+    const bool hasCode = loader_->code() != nullptr;
+    if (hasCode && indexOf(code_) < 0) {
+        // It answers the first question, so it comes to the front unless the user has turned to another view.
+        const bool isAtFirstView = currentIndex() == 0;
+        insertTab(0, code_, "My code");
+        if (isAtFirstView) setCurrentWidget(code_);
+    } else if (!hasCode && !loader_->isLoading()) {
+        removeTab(indexOf(code_));
+    }
+    for (int tab = 0; tab < count(); ++tab) {
+        const auto holds = [&](const QWidget* view) { return widget(tab)->isAncestorOf(view); };
+        const bool needsTrace =
+            holds(timeline_) || holds(memory_) || (!hasCode && (holds(findings_) || holds(tree_) || holds(flame_)));
+        setTabEnabled(tab, !needsTrace || loaded || loader_->isLoading());
+    }
     tree_->setBarSlot(loader_->source().slot);
     for (ReportView* table : {operators_, phases_, inRange_}) table->setBarSlot(loader_->source().slot);
 }
@@ -139,8 +186,14 @@ void ProfileViews::showAnalysis() {
     operators_->setTable(std::move(table));
     phases_->setTable(report::operatorTable({analysis.phases, steps}, trace::Grouping::Phase));
     findings_->setText(analysis.findings.empty() ? "" : qt("•  " + text::join(analysis.findings, "\n•  ")));
-    calls_.setTree(analysis.tree, steps);
-    flame_->setTree(analysis.tree, steps);
+    calls_.setTree(analysis.tree, analysis.treeSteps);
+    flame_->setTree(analysis.tree, analysis.treeSteps);
+    flameNote_->setText(QString(analysis.tree && trace::isSampled(*analysis.tree)
+                                    ? "Width is wall time, from samples of the stack."
+                                    : "Width is CPU time.") +
+                        " Click a call to zoom to it, and one above it to go back.");
+    code_->setCode(analysis.code, ownOnly_->isChecked(), loader_->source().slot);
+    showSwitches();
 }
 
 ProfileViews::Export ProfileViews::tableToExport() const {
@@ -152,12 +205,13 @@ ProfileViews::Export ProfileViews::tableToExport() const {
     }
     if (!loader_->whole()) throw std::runtime_error("There is no profile to export.");
     const ProfileAnalysis& analysis = loader_->analysis();
-    const report::Table table = operators_->shownTable();
+    const report::Table operators = operators_->shownTable();
     return {loader_->source().title,
-            table,
-            {{picked(analysis.table.operators, table), analysis.table.steps},
-             loader_->loaded() ? loader_->loaded()->trace.repairs : trace::Repairs(),
-             analysis.findings}};
+            currentWidget() == code_ ? code_->shownTable() : operators,
+            {.table = {picked(analysis.table.operators, operators), analysis.table.steps},
+             .repairs = loader_->loaded() ? loader_->loaded()->trace.repairs : trace::Repairs(),
+             .findings = analysis.findings,
+             .code = analysis.code ? analysis.code->profile : trace::CodeProfile()}};
 }
 
 }  // namespace gfnprof::ui

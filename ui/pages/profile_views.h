@@ -7,6 +7,7 @@
 #include "charts/flame_view.h"
 #include "charts/memory_chart.h"
 #include "charts/timeline_view.h"
+#include "pages/code_view.h"
 #include "pages/diff_view.h"
 
 namespace gfnprof::ui {
@@ -32,6 +33,8 @@ private:
     QWidget* buildTable();
     QWidget* buildSummary();
     QWidget* buildTimeline();
+    QWidget* buildSwitches();
+    void showSwitches();
     void showTrace();
     void showAnalysis();
     trace::Grouping grouping() const { return static_cast<trace::Grouping>(grouping_->currentIndex()); }
@@ -50,6 +53,10 @@ private:
     TimelineView* timeline_;
     MemoryChart* memory_;
     DiffView* diff_;
+    CodeView* code_;
+    QCheckBox* frames_;
+    QCheckBox* ownOnly_;
+    QLabel* flameNote_;
 };
 
 }  // namespace gfnprof::ui

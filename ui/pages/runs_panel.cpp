@@ -11,8 +11,12 @@
 
 namespace gfnprof::ui {
 
-RunsPanel::RunsPanel(RunListModel& model, RunFiles& files, QWidget* parent)
-    : QTabWidget(parent), model_(&model), files_(&files), table_(new TableView(model, "runs")) {
+RunsPanel::RunsPanel(RunListModel& model, RunFiles& files, const Library& library, QWidget* parent)
+    : QTabWidget(parent),
+      model_(&model),
+      files_(&files),
+      table_(new TableView(model, "runs")),
+      output_(new OutputPanel(library)) {
     table_->sortByColumn(RunListModel::Time, Qt::DescendingOrder);
     table_->filterField()->setPlaceholderText("Search names, options, #tags");
     QHeaderView* header = table_->horizontalHeader();
@@ -34,8 +38,16 @@ RunsPanel::RunsPanel(RunListModel& model, RunFiles& files, QWidget* parent)
     setDocumentMode(true);
     addTab(table_, "Runs");
     addTab(new LogPanel, "Log");
+    setTabVisible(addTab(output_, "Output"), false);
+    connect(model_, &RunListModel::selectionChanged, this,
+            [this] { setTabVisible(indexOf(output_), output_->setRuns(model_->ticked())); });
     setCornerWidget(buildCorner());
     connect(this, &QTabWidget::currentChanged, this, [this](int tab) { cornerWidget()->setEnabled(tab == 0); });
+}
+
+void RunsPanel::showOutputOf(const std::string& id) {
+    output_->pick(id);
+    if (isTabVisible(indexOf(output_))) setCurrentWidget(output_);
 }
 
 void RunsPanel::addActions() {

@@ -156,6 +156,11 @@ void RunPicker::setRuns(ShownRuns runs) {
     setChoices(*this, labels, static_cast<int>(picked != runs_.end() ? picked - runs_.begin() : labels.size() - 1));
 }
 
+void RunPicker::pick(const std::string& id) {
+    pickedId_ = id;
+    setRuns(runs_);
+}
+
 const ShownRun* RunPicker::current() const {
     return currentIndex() < 0 ? nullptr : &runs_[static_cast<std::size_t>(currentIndex())];
 }

@@ -43,6 +43,7 @@ class RunPicker : public QComboBox {
 public:
     explicit RunPicker(QWidget* parent = nullptr);
     void setRuns(ShownRuns runs);
+    void pick(const std::string& id);
     /// Null if there is none.
     const ShownRun* current() const;
 
