@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import engine, library, peers, python, responses, traces, verdicts, window, workers
+from bench import engine, library, peers, python, responses, scripts, traces, verdicts, window, workers
 from bench.harness import Bench
 
 PARTS = {
@@ -20,6 +20,7 @@ PARTS = {
     "trackers": workers.trackers,
     "window": window.window,
     "python": python.overhead,
+    "scripts": scripts.launcher,
     "torch-compile": python.torch_compile,
     "traces": traces.traces,
     "library": library.library,

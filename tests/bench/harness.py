@@ -60,23 +60,23 @@ class Bench:
 
     def run(self, flags: str) -> Run:
         """One case, in a process of its own."""
-        (run,) = self.gfnprof("run", "--device", "cpu", *flags.split())
+        (run,) = self.gfnprof("run", "--device", "cpu", *shlex.split(flags))
         return run
 
     def compare(self, flags: str, compare_flags: str = "") -> Compared:
         """Cases that take turns, against the first of them."""
         program, file = self.build / "gfnprof", self.scratch / "compared.json"
         start = time.perf_counter()
-        self.call(program, "run", "--device", "cpu", *flags.split(), "--json", file)
+        self.call(program, "run", "--device", "cpu", *shlex.split(flags), "--json", file)
         result = json.loads(self.call(program, "compare", file, *compare_flags.split(), "--json", "-"))
         seconds = time.perf_counter() - start
         return Compared(json.loads(file.read_text())["runs"], result["cases"], result["comparisons"], seconds)
 
-    def changed_python(self, change: str) -> Path:
-        """A Python for the torchgfn backend that gives the case with seed 1 a change of `peer.changed_bridge`."""
-        path = self.scratch / f"python-{change}"
+    def changed_python(self, change: str, module: str = "peer.changed_bridge") -> Path:
+        """A Python that gives the case with seed 1 one of that module's changes."""
+        path = self.scratch / f"{module}-{change}"
         variable = "PYTHONPATH=" + os.environ["PYTHONPATH"]
-        words = shlex.join(["env", variable, sys.executable, "-m", "peer.changed_bridge", change])
+        words = shlex.join(["env", variable, sys.executable, "-m", module, change])
         path.write_text(f'#!/bin/sh\nexec {words} "$@"\n')
         path.chmod(0o755)
         return path
