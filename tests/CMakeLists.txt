@@ -20,6 +20,9 @@ add_pytest(command_line tests/app/test_commands.py tests/app/test_faults.py)
 add_pytest(children tests/app/test_children.py)
 add_pytest(torchgfn_backend tests/app/test_torchgfn_backend.py)
 add_pytest(python_client tests/app/test_client.py)
+add_pytest(scripts tests/app/test_scripts.py tests/app/test_script_revisions.py)
+add_pytest(script_shapes tests/app/test_script_shapes.py)
+add_pytest(script_code tests/app/test_script_code.py)
 add_pytest(traces tests/app/test_traces.py)
 add_pytest(compare tests/app/test_compare.py)
 add_pytest(turns tests/app/test_turns.py)
@@ -97,11 +100,12 @@ target_link_libraries(thread_tests PRIVATE test_main gfnprof::config)
 add_suites(thread_tests Crew)
 
 add_executable(ui_tests
-  ui/compare_test.cpp ui/endurance_test.cpp ui/models_test.cpp ui/profile_test.cpp ui/window_test.cpp)
+  ui/compare_test.cpp ui/endurance_test.cpp ui/models_test.cpp ui/profile_test.cpp ui/script_test.cpp
+  ui/window_test.cpp)
 target_link_libraries(ui_tests PRIVATE test_main gfnprof::pages)
 target_compile_definitions(ui_tests PRIVATE GFNPROF_TEST_PYTHON="${GFNPROF_PYTHON}")
 add_dependencies(ui_tests gfnprof-headless)
-add_suites(ui_tests Compare Endurance Models ProfilePage Window)
+add_suites(ui_tests Compare Endurance Models ProfilePage Script Window)
 # glibc counts the freed blocks in each thread's cache as in use.
 set_property(TEST ui_tests.Endurance APPEND PROPERTY ENVIRONMENT GLIBC_TUNABLES=glibc.malloc.tcache_count=0)
 

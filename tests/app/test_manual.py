@@ -3,10 +3,13 @@
 import os
 import re
 import shlex
+import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+
+from support.scripts import LOOP, write
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -49,6 +52,9 @@ def test_the_commands_run_in_the_order_given(gfnprof, page):
     gfnprof.call("run --from-run RUN_ID --compile step --json today.json")
     for name in ("trace.json.gz", "any-pytorch-trace.json.gz", "before.json", "after.json"):
         (gfnprof.home / name).symlink_to(gfnprof.library / "RUN_ID/trace-1.json.gz")
+    write(gfnprof, LOOP)
+    for words in ("init", "add train.py", "-c user.name=test -c user.email=test@example.com commit -m first"):
+        subprocess.run(["git", *words.split()], cwd=gfnprof.home, env=gfnprof.env, check=True, capture_output=True)
     for command in commands_of(page):
         gfnprof.call(shortened(command))
         words = shlex.split(command)

@@ -9,6 +9,7 @@ import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 from wandb.proto.wandb_internal_pb2 import Record
 
+from support.scripts import LOOP, run_script, write
 from support.waiting import wait_until
 
 SHORT = "run --device cpu --env bitseq_mlp --compile step --warmup-iters 2 --n-iterations 10 --eval-period 4"
@@ -94,6 +95,14 @@ def test_a_sweep_reaches_both_trackers_silently(gfnprof):
         board = from_tensorboard(gfnprof.home / "my board" / run["id"])
         assert_has(board, run)
         assert board["summary/median_ms"] == {12: pytest.approx(run["summary"]["median_ms"])}
+
+
+def test_a_script_is_tracked_like_any_case(gfnprof):
+    write(gfnprof, LOOP)
+    run = run_script(gfnprof, "--tensorboard board")
+    board = from_tensorboard(gfnprof.home / "board" / run["id"])
+    assert board["loss"] == {number: number for number in range(1, 7)}
+    assert list(board["timed/other_ms"].values()) == pytest.approx(run["timed"]["phases"]["other"])
 
 
 def test_nothing_is_sent_unless_asked_for_and_a_result_file_can_be_sent_later(gfnprof):
