@@ -71,7 +71,9 @@ def test_iterations_and_phases_have_their_times(gfnprof, clock):
 def test_the_gpu_is_waited_for_only_when_asked(gfnprof, clock, monkeypatch):
     queued = []
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
-    monkeypatch.setattr(torch.cuda, "synchronize", lambda: clock(queued.pop()) if queued else None)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
+    monkeypatch.setattr(torch._C, "_cuda_hasPrimaryContext", lambda index: index == 1, raising=False)
+    monkeypatch.setattr(torch.cuda, "synchronize", lambda index=0: clock(queued.pop()) if queued and index else None)
     for sync_cuda, ms in ((True, 5), (False, 0)):
         with record(gfnprof, sync_cuda=sync_cuda) as run:
             queued[:] = [100]

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gfnprof import journal
+from gfnprof.gpus import wait_for_gpus
 from gfnprof.machine import PeakMemory, describe_frameworks, describe_machine
 from gfnprof.recorder import Recorder
 
@@ -39,7 +40,7 @@ def cuda_synchronizer() -> Callable[[], None] | None:
         import torch
 
         if torch.cuda.is_available():
-            return torch.cuda.synchronize
+            return wait_for_gpus
     return None
 
 

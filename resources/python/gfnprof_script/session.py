@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from gfnprof.compiling import CompileWatch
+from gfnprof.gpus import wait_for_gpus
 from gfnprof.recorder import iteration_line, phase_key, to_float
 from gfnprof_script import facts, rule
 from gfnprof_script.channel import Channel
@@ -153,7 +154,7 @@ class Session:
 
     def _notice_gpu(self) -> None:
         if self.clock.synchronize is None and "torch" in sys.modules and sys.modules["torch"].cuda.is_initialized():
-            self.clock.synchronize = sys.modules["torch"].cuda.synchronize
+            self.clock.synchronize = wait_for_gpus
 
     def _stop_clock(self) -> Stretch:
         self._notice_gpu()
