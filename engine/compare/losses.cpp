@@ -59,10 +59,12 @@ std::string describeLosses(const Row& row) {
     if (their == theirs.end() || our == ours.end())
         return "Losses: the first " + std::to_string(our - ours.begin()) + " agree within 0.1%.";
 
-    // With the same code, both made their very first step in the same way.
-    const bool hasSameCode = baseline.config.textOr(opt::source) == candidate.config.textOr(opt::source);
-    const bool beginsOtherwise = hasSameCode && baseline.prepared && candidate.prepared &&
-                                 !agreeWithin(baseline.prepared->firstLoss, candidate.prepared->firstLoss, kRoundingTolerance);
+    // With the same code, both made their very first step in the same way. A revision may differ in other files.
+    const bool hasSameCode = baseline.config.textOr(opt::source) == candidate.config.textOr(opt::source) &&
+                             baseline.config.textOr(opt::revision) == candidate.config.textOr(opt::revision);
+    const bool beginsOtherwise =
+        hasSameCode && baseline.prepared && candidate.prepared &&
+        !agreeWithin(baseline.prepared->firstLoss, candidate.prepared->firstLoss, kRoundingTolerance);
     if (beginsOtherwise || !isRepeatable(*row.baseline))
         return "Losses: the script is not repeatable from one seed, so they cannot be compared.";
     return "Losses: they differ from iteration " + std::to_string(our - ours.begin() + 1) + " on, " + "by " +

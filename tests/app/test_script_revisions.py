@@ -7,7 +7,7 @@ import sysconfig
 
 import pytest
 
-from support.scripts import command, write
+from support.scripts import LOOP, command, write
 
 PACKAGE = """import time
 VERSION = "old"
@@ -109,3 +109,17 @@ def test_a_working_tree_without_an_edit_is_warned_of(gfnprof, repository):
     gfnprof.call(command(f"{FLAGS} --json all.json"))
     assert "The Python files that they import are the same as at" in "".join(gfnprof.call("compare all.json"))
     assert "has none of that name" in gfnprof.call(command(FLAGS.replace("HEAD", "mian")), status=2)[1]
+
+
+def test_data_beside_the_repository_is_found_and_kept(gfnprof, repository):
+    data = write(gfnprof, "beside", "datasets/name.txt", "")
+    write(gfnprof, "print(open('../datasets/name.txt').read())" + LOOP, "my repo/new.py")
+    runs = gfnprof.runs(command("--script-folder 'my repo' --against HEAD", "new.py"))
+    assert (outputs_of(gfnprof, runs), data.read_text()) == (["beside\n"] * 2, "beside")
+
+
+def test_losses_that_an_edit_of_a_data_file_changes_are_said_to_differ(gfnprof, repository):
+    write(gfnprof, "while True:\n    learn(len(open('.gitignore').read()))", "my repo/new.py")
+    (repository / ".gitignore").write_text("*.bin\n*.pt")
+    out, _ = gfnprof.call(command("--script-folder 'my repo' --against HEAD --repeats 2", "new.py"))
+    assert "Losses: they differ from iteration 1 on, by 100%, so the two do not compute the same." in out

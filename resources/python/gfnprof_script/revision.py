@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import importlib.util
 import os
 import subprocess
@@ -36,11 +37,20 @@ class Revision:
     def __init__(self, commit: str, inside: Path) -> None:
         self.commit = commit
         self._tree = Path(git(inside, "rev-parse", "--show-toplevel").removesuffix("\n")).resolve()
-        self._copy = Path(tempfile.mkdtemp()).resolve() / self._tree.name
+        self._copy = Path(tempfile.mkdtemp()).resolve() / self._tree.relative_to("/")
         self._is_library = OwnCode(inside).is_library
         git(self._tree, "clone", "--quiet", "--shared", "--no-checkout", self._tree, self._copy)
         git(self._copy, "checkout", "--quiet", "--detach", commit)
         self._link_what_git_lacks()
+        self._link_surroundings()
+
+    def _link_surroundings(self) -> None:
+        """Links what lies beside the repository and beside each folder above it, so that `../data` is found."""
+        for today, old in zip(self._tree.parents, self._copy.parents):
+            with contextlib.suppress(PermissionError):
+                for entry in today.iterdir():
+                    if not os.path.lexists(old / entry.name):
+                        (old / entry.name).symlink_to(entry)
 
     def _link_what_git_lacks(self) -> None:
         """Links untracked and ignored files, such as data, and the submodules."""
