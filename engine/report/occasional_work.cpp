@@ -20,6 +20,11 @@ constexpr double kSlowIterationFactor = 1.5;
 constexpr double kLeastShare = 0.1;
 
 using Sightings = std::vector<const SlowWork*>;
+using Site = std::tuple<std::string, std::int64_t, std::string>;
+
+Site siteOf(const SlowWork& work) {
+    return {work.file, work.line, work.function};
+}
 
 /// Gives what an iteration takes beyond the median, or NaN if it was not timed.
 double extraMsAt(const Run& run, std::int64_t number) {
@@ -28,19 +33,31 @@ double extraMsAt(const Run& run, std::int64_t number) {
 }
 
 /// Gives the extra times of the timed iterations that are a whole number of periods from one, if nearly all are slow.
-std::vector<double> extrasInStep(const Run& run, std::int64_t iteration, std::int64_t period) {
-    std::vector<double> extras;
-    for (std::int64_t number = iteration % period; number <= run.iterationsMade(); number += period) {
-        if (const double extra = extraMsAt(run, number); !std::isnan(extra)) extras.push_back(extra);
+/// One that other work has slowed more, such as validation on top of logging, counts with the mean of the rest.
+std::vector<double> extrasInStep(const Run& run, const SlowWork& anchor, std::int64_t period) {
+    std::set<std::int64_t> ofOtherWork;
+    std::int64_t lastExamined = 0;
+    for (const SlowWork& work : run.slowWork) {
+        if (siteOf(work) != siteOf(anchor) && work.ms > anchor.ms) ofOtherWork.insert(work.iteration);
+        lastExamined = std::max(lastExamined, work.iteration);
     }
-    const bool areSlow =
-        !extras.empty() && stats::quantile(extras, 0.1) > (kSlowIterationFactor - 1) * run.summary.medianMs;
-    return areSlow ? extras : std::vector<double>();
+    std::vector<double> all;
+    std::vector<double> own;
+    for (std::int64_t number = anchor.iteration % period; number <= run.iterationsMade(); number += period) {
+        const double extra = extraMsAt(run, number);
+        if (std::isnan(extra)) continue;
+        all.push_back(extra);
+        if (number <= lastExamined && !ofOtherWork.contains(number)) own.push_back(extra);
+    }
+    if (own.empty() || !(stats::quantile(all, 0.1) > (kSlowIterationFactor - 1) * run.summary.medianMs)) return {};
+    own.resize(all.size(), stats::mean(own));
+    return own;
 }
 
 /// Tries the gaps between sightings and their divisors, since a short piece of work is not sampled each time.
 std::pair<std::int64_t, std::vector<double>> periodOf(const Run& run, const Sightings& sightings) {
-    const std::int64_t anchor = (*std::ranges::max_element(sightings, {}, &SlowWork::ms))->iteration;
+    const SlowWork& longest = **std::ranges::max_element(sightings, {}, &SlowWork::ms);
+    const std::int64_t anchor = longest.iteration;
     std::set<std::int64_t> periods;
     for (const SlowWork* sighting : sightings) {
         const std::int64_t gap = std::abs(sighting->iteration - anchor);
@@ -52,7 +69,7 @@ std::pair<std::int64_t, std::vector<double>> periodOf(const Run& run, const Sigh
             sightings, [&](const SlowWork* sighting) { return (sighting->iteration - anchor) % period == 0; });
         // A busy machine slows the usual code at any two iterations, but no other code.
         if (inStep < (sightings.front()->isUsual ? 3 : 2) || 2 * inStep <= std::ssize(sightings)) continue;
-        if (std::vector<double> extras = extrasInStep(run, anchor, period); !extras.empty()) return {period, extras};
+        if (std::vector<double> extras = extrasInStep(run, longest, period); !extras.empty()) return {period, extras};
     }
     return {};
 }
@@ -89,9 +106,9 @@ std::string ordinal(std::int64_t number) {
 }  // namespace
 
 std::vector<OccasionalWork> occasionalWork(const Run& run) {
-    std::map<std::tuple<std::string, std::int64_t, std::string>, Sightings> bySite;
+    std::map<Site, Sightings> bySite;
     for (const SlowWork& work : run.slowWork) {
-        if (work.iteration > 0) bySite[{work.file, work.line, work.function}].push_back(&work);
+        if (work.iteration > 0) bySite[siteOf(work)].push_back(&work);
     }
     std::vector<OccasionalWork> found;
     for (const auto& [site, sightings] : bySite) {

@@ -77,6 +77,36 @@ def test_periodic_work_is_named_though_the_profiled_steps_miss_it(gfnprof):
     assert int(found[1]) == pytest.approx(400, rel=0.1)
 
 
+def test_periodic_work_is_not_charged_with_rarer_work_in_the_same_iterations(gfnprof):
+    write(gfnprof, "def log():\n    time.sleep(0.1)" + VALIDATING + "    if index % 10 == 9:\n        log()")
+    said = "".join(gfnprof.call(command(timed=160)))
+    found = re.search(r"Every 10th iteration takes (\d+) ms more, in log\(\)", said)
+    assert int(found[1]) == pytest.approx(100, rel=0.1)
+    assert "Every 50th iteration" in said
+
+
+def test_methods_of_one_name_are_told_apart(gfnprof):
+    body = """
+    class Policy:
+        def forward(self): time.sleep(0.02)
+    class Flow:
+        @torch.no_grad()
+        def forward(self): time.sleep(0.01)
+    while True:
+        Policy().forward(), Flow().forward(), learn(0)
+    """
+    write(gfnprof, body)
+    functions = run_script(gfnprof, "--profile", timed=10)["profile"]["functions"]
+    assert [each["function"] for each in functions[:2]] == ["Policy.forward", "Flow.forward"]
+
+
+def test_a_failure_that_only_the_profiling_pass_reaches_leaves_the_run_whole(gfnprof):
+    write(gfnprof, "for index in range(80):\n    time.sleep(0.005)\n    learn(index)\nopen('missing/model.pt', 'w')")
+    run = run_script(gfnprof, "--profile", timed=20)
+    assert (run["status"], len(run["timed"]["ms"]), bool(run["profile"]["lines"])) == ("completed", 20, True)
+    assert "failed in the profiling pass, after all timed iterations: FileNotFoundError" in remarks_of(run)
+
+
 def test_the_summary_leads_with_own_lines_as_they_were_and_an_export_says_that_it_holds_them(gfnprof):
     write(gfnprof, "import time\ndef reward():\n    time.sleep(0.02)  # as it ran\n", "lab/env.py", "")
     write(gfnprof, "from lab.env import reward\nwhile True:\n    reward()\n    learn(0)")

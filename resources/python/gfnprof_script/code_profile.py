@@ -15,10 +15,10 @@ COMPREHENSIONS = ("<listcomp>", "<dictcomp>", "<setcomp>", "<genexpr>")
 RESUMED = re.compile(r"^(?:torch_dynamo_resume_in_|<resume in )+(.*?)(?:_at_\d+|>)+$")
 
 
-def as_written(stack: Stack) -> Stack:
+def as_written(stack: Stack, own: OwnCode) -> Stack:
     """Gives the functions as the user knows them. A comprehension is part of the line that holds it."""
     return tuple(
-        (file, RESUMED.sub(r"\1", function.rpartition("<locals>.")[2]), first, line)
+        (file, own.with_class(file, RESUMED.sub(r"\1", function.rpartition("<locals>.")[2]), first), first, line)
         for index, (file, function, first, line) in enumerate(stack)
         if not (function.endswith(COMPREHENSIONS) and index > 0 and stack[index - 1][0] == file)
     )
@@ -46,7 +46,7 @@ class CodeProfile:
         numbers: dict[tuple[str, str, int, int], int] = {}
         stacks: Counter[tuple[int, ...]] = Counter()
         for stack, weight in self._weights.items():
-            stacks[tuple(numbers.setdefault(frame, len(numbers)) for frame in as_written(stack))] += weight
+            stacks[tuple(numbers.setdefault(frame, len(numbers)) for frame in as_written(stack, own))] += weight
         files = {file for file in [*(frame[0] for frame in numbers), *other_files] if own.is_own(file)}
         texts = {own.name_of(file): own.text_of(file) for file in sorted(files)}
         return {

@@ -126,8 +126,10 @@ def launch(preloaded: set[str]) -> NoReturn:
     except BaseException as error:
         if os.getpid() != process:  # A process that the script forked ends as it would have.
             raise
-        if session is None or not isinstance(error, SystemExit) or error.code:
+        if session is None:
             channel.end("failed", cause_of(error, launching.own))
+        if not isinstance(error, SystemExit) or error.code:
+            session.fail(cause_of(error, launching.own))
     if os.getpid() != process:
         flush_output()
         os._exit(0)

@@ -5,12 +5,13 @@ from __future__ import annotations
 import contextlib
 import hashlib
 import importlib.util
+import inspect
 import os
 import sys
 import sysconfig
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from types import FrameType
+from types import CodeType, FrameType
 
 # A frame is its file, its function, that function's first line, and the line that is running.
 Frame = tuple[str, str, int, int]
@@ -36,6 +37,15 @@ def stack_from(innermost: FrameType | None) -> Stack:
     return tuple(reversed(frames))
 
 
+def methods_in(code: CodeType, classes: str = "") -> Iterator[tuple[tuple[str, int], str]]:
+    """Gives the name and first line of each function in some code, with its name after those of its classes."""
+    for inner in code.co_consts:
+        if isinstance(inner, CodeType):
+            name = classes + inner.co_name
+            yield (inner.co_name, inner.co_firstlineno), name
+            yield from methods_in(inner, "" if inner.co_flags & inspect.CO_NEWLOCALS else name + ".")
+
+
 class OwnCode:
     """`in_working_tree` gives the path that a file of another revision has today."""
 
@@ -46,6 +56,7 @@ class OwnCode:
         self._library_roots = tuple(f"{Path(root).resolve()}/" for root in roots if root)
         self._is_own: dict[str, bool] = {}
         self._texts: dict[str, bytes] = {}
+        self._methods: dict[str, dict[tuple[str, int], str]] = {}
 
     def is_library(self, path: Path) -> bool:
         whole = f"{path}/"
@@ -66,6 +77,16 @@ class OwnCode:
             if mark in file:
                 return file.rpartition(mark)[2]
         return file
+
+    def with_class(self, file: str, function: str, first_line: int) -> str:
+        """Before Python 3.11 a frame does not name its class, and two `forward` of one file would count as one."""
+        if NAME_OF_CODE == "co_qualname" or not self.is_own(file):
+            return function
+        if file not in self._methods:
+            self._methods[file] = {}
+            with contextlib.suppress(SyntaxError, ValueError):
+                self._methods[file].update(methods_in(compile(self._bytes_of(file), file, "exec", dont_inherit=True)))
+        return self._methods[file].get((function, first_line), function)
 
     def place_of(self, stack: Stack) -> str:
         """Names the innermost line of the user's own code, or else of any."""

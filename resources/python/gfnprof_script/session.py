@@ -81,6 +81,13 @@ class Session:
         self._serve()
         raise AssertionError("only the end of the commands ends that")
 
+    def fail(self, cause: str) -> NoReturn:
+        """The profiling pass can reach code that the timed iterations did not need, such as the script's end."""
+        if self._pass is None:
+            self._channel.end("failed", cause)
+        self._channel.remark(f"The script failed in the profiling pass, after all timed iterations: {cause}")
+        self.end()
+
     def ending_iterations(self, function: Callable[..., Any]) -> Callable[..., Any]:
         return self.hooks.followed_by(function, self._guarded(self._end_call))
 

@@ -69,7 +69,7 @@ class SlowWork:
         while shared < min(len(sampled), len(loop)) and sampled[shared][:3] == loop[shared][:3]:
             shared += 1
         above = sampled[:shared]
-        below = as_written(sampled[max(0, shared - 1) :])[min(1, shared) :]
+        below = as_written(sampled[max(0, shared - 1) :], self._own)[min(1, shared) :]
         for file, function, first_line, _ in below:
             if self._own.is_own(file):
                 return Site(function, file, first_line)
