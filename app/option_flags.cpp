@@ -8,8 +8,7 @@ namespace {
 
 std::string helpFor(const config::Option& option) {
     std::string help = option.help;
-    if (option.isKnob())
-        help += " (" + text::join(option.onlyWhen.front().values, ", ") + ")";
+    if (option.isKnob()) help += " (" + text::join(option.onlyWhen.front().values, ", ") + ")";
     if (option.type == config::Type::Choice || option.type == config::Type::Device)
         help += "\nOne of: " + option.allowed();
     return option.initial ? help + " [" + toText(*option.initial) + "]" : help;

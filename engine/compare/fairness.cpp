@@ -140,6 +140,12 @@ std::vector<std::string> warningsOf(const Row& row) {
                            ". Per transition the speed-up is " + text::ratio(row.speedup.typical.value * *work) +
                            " in a typical iteration.");
     }
+    const auto stepsOf = [](const Case* side) { return side->first().prepared.value_or(Prepared()).iterationSteps; };
+    if (const auto ours = stepsOf(row.candidate), theirs = stepsOf(row.baseline); ours * theirs > 0 && ours != theirs) {
+        warnings.push_back("An iteration is not the same in both: it has " + text::counted(ours, "optimiser step") +
+                           " against " + text::grouped(theirs) +
+                           ". --steps-per-iteration or --iteration-end sets one rule.");
+    }
     warnOfPairing(warnings, row);
     const Values& old = row.baseline->first().config;
     if (config::runsScript(old) && old.has(opt::revision) &&

@@ -38,11 +38,11 @@ void serialize(Archive& archive, CompilePlace& place) {
 
 template <typename Archive>
 void serialize(Archive& archive, Prepared& prepared) {
-    auto& [parameters, setup, compiled, rule, firstLoss] = prepared;
+    auto& [parameters, setup, compiled, rule, steps, firstLoss] = prepared;
     auto& [estimators, loss, step, seconds, error, check, graphs, breaks, recompilations, fallbacks, reasons, threads,
            places] = compiled;
     archive(parameters, setup, estimators, loss, step, seconds, error, check, graphs, breaks, recompilations, fallbacks,
-            reasons, threads, places, rule, firstLoss);
+            reasons, threads, places, rule, steps, firstLoss);
 }
 
 template <typename Archive>

@@ -124,6 +124,7 @@ struct Prepared {
 
     // Only a script that gfnprof starts has these.
     std::string iterationRule;
+    std::int64_t iterationSteps = 0;  ///< The optimiser steps in an iteration, or 0 if they do not define it.
     double firstLoss = kNaN;  ///< From before anything is compiled, so it shows whether the script repeats itself.
 };
 

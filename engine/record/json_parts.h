@@ -53,7 +53,8 @@ struct Fields {
     }
     static void of(Prepared& x, auto list) {
         list("parameters", OrNull{&x.parameters}, "setup_s", x.setupSeconds, "compiled", x.compiled);
-        list("iteration_rule", OrNull{&x.iterationRule}, "first_loss", x.firstLoss);
+        list("iteration_rule", OrNull{&x.iterationRule}, "iteration_steps", OrNull{&x.iterationSteps});
+        list("first_loss", x.firstLoss);
     }
     static void of(Turn& x, auto list) { list("group", x.group, "first", x.first, "count", x.count); }
     static void of(Turns& x, auto list) { list("group", x.group, "first", x.first, "counts", x.counts); }

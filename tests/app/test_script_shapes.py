@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.scripts import LOOP, line_of, losses_of, remarks_of, run_script, write
+from support.scripts import LOOP, command, line_of, losses_of, remarks_of, run_script, write
 
 COUNTED = [1, 2, 3, 4, 5, 6]
 
@@ -47,6 +47,18 @@ def test_one_optimiser_at_two_places_is_a_cycle_unless_a_flag_says_otherwise(gfn
     write(gfnprof, "for index in itertools.count():\n    learn(index)\n    learn(100)")
     assert losses_of(run_script(gfnprof)) == [100 + index for index in COUNTED]
     assert losses_of(run_script(gfnprof, "--steps-per-iteration 1")) == [100, 1, 100, 2, 100, 3]
+
+
+@pytest.mark.parametrize("inner_first", [False, True])
+def test_an_inner_loop_of_one_optimiser_is_inside_the_iteration_and_a_longer_one_is_warned_of(gfnprof, inner_first):
+    parts = ["learn(100)", "for _ in range(int(sys.argv[1])): learn(1)"][:: -1 if inner_first else 1]
+    write(gfnprof, "\n    ".join(["while True:", *parts]))
+    runs = gfnprof.runs(command("--param k=2,4,10", "train.py {k}", warmup=30))
+    assert [run["timed"]["loss"] for run in runs] == [[102] * 4, [104] * 4, [110] * 4]
+    assert [run["iteration_steps"] for run in runs] == [3, 5, 11]
+    assert "a cycle of 11 optimiser steps" in runs[2]["iteration_rule"]
+    out, errors = gfnprof.call(f"compare {runs[0]['id']} {runs[1]['id']}")
+    assert "not the same in both: it has 5 optimiser steps against 3" in out + errors
 
 
 def test_accumulated_gradients_count_from_step_to_step(gfnprof):
@@ -102,6 +114,29 @@ def test_pre_training_is_told_from_the_real_loop(gfnprof):
     assert remark["warning"]
     assert "The pattern changed after iteration 9, from SGD" in remark["text"]
     assert "set --warmup-iters above 9" in remark["text"]
+    run = run_script(gfnprof, warmup=10)
+    assert (run["timed"]["loss"], "the next: Adam at" in run["iteration_rule"]) == ([101, 102, 103, 104], True)
+
+
+def test_an_optimiser_that_waits_for_a_later_part_is_named(gfnprof):
+    write(gfnprof, "later = torch.optim.Adam(model.parameters())" + LOOP)
+    run = run_script(gfnprof)
+    assert (losses_of(run), "an optimiser (Adam) that had not stepped" in remarks_of(run)) == (COUNTED, True)
+
+
+def test_every_gpu_in_use_is_waited_for_and_no_other(gfnprof):
+    body = """
+    queued = {1: 0}
+    def synchronize(device=0):
+        time.sleep(queued[device])
+        queued[device] = 0
+    vars(torch.cuda).update(is_initialized=lambda: True, device_count=lambda: 3, synchronize=synchronize)
+    torch._C._cuda_hasPrimaryContext = queued.__contains__
+    torch.cuda.get_device_name = lambda: "a mock"
+    model[0].weight.register_hook(lambda _: queued.update({1: 0.05}))
+    """
+    write(gfnprof, body + LOOP.replace("\n", "\n    "))
+    assert min(run_script(gfnprof)["timed"]["phases"]["backward"]) >= 50
 
 
 BY_HAND = """

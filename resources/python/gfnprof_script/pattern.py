@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, deque
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from gfnprof_script.clock import Stretch, joined
 
-# An optimiser that has not stepped yet is waited for this long.
+# An optimiser that has not stepped yet, or a place that has not come again, is waited for this long.
 PATIENT_STEPS = 32
 # Steps that show no cycle by now are irregular.
 MOST_STEPS = 96
@@ -24,11 +24,12 @@ class Place(NamedTuple):
     lines: tuple[tuple[str, int], ...] = ()
 
 
-def cycle_at_end(places: Sequence[Place], least_span: int) -> list[Place]:
+def cycle_at_end(places: Sequence[Place], least_span: int = 0, through: Iterable[Place] = ()) -> list[Place]:
     """Gives the shortest cycle that the last steps have gone through twice, if there is one."""
+    needed = set(through)
     for length in range(1, (len(places) + 1) // 2):
         tail = places[-max(2 * length + 1, least_span) :]
-        if tail[length:] == tail[:-length]:
+        if tail[length:] == tail[:-length] and needed <= set(tail):
             return list(places[-length:])
     return []
 
@@ -43,21 +44,27 @@ class Pattern:
         self.setup: Stretch | None = None
         self._places: list[Place] = []
         self._stretches: list[Stretch] = []
+        self._history: deque[Place] = deque(maxlen=MOST_STEPS)
 
-    def add(self, place: Place, stretch: Stretch, some_optimizer_is_idle: bool) -> list[Stretch]:
+    def add(self, place: Place, stretch: Stretch, some_optimizer_is_idle: bool, is_warmup: bool) -> list[Stretch]:
         """Gives the iterations that are now complete."""
-        self._places.append(Place() if self._is_fixed else place)
+        place = Place() if self._is_fixed else place
+        self._places.append(place)
+        self._history.append(place)
         self._stretches.append(stretch)
+        # An inner loop looks like the whole cycle until the place after it has come again.
+        if is_warmup and self.cycle and place not in self.cycle:
+            self._adopt(cycle_at_end(list(self._history), through=[*self.cycle, place]), list(self._history))
         iterations = self._complete_iterations()
         if not self.cycle or len(self._places) >= max(LEAST_STEPS_OF_A_CHANGE, 3 * len(self.cycle)):
-            self._adopt(self._look_for_cycle(some_optimizer_is_idle))
+            self._adopt(self._look_for_cycle(some_optimizer_is_idle), self._places)
             iterations += self._complete_iterations()
         return iterations
 
     def finish(self) -> list[Stretch]:
         """The script has ended, so what has been seen must do."""
         if not self.cycle and self._places:
-            self._adopt(cycle_at_end(self._places, 0) or list(dict.fromkeys(self._places)))
+            self._adopt(cycle_at_end(self._places) or list(dict.fromkeys(self._places)), self._places)
         return self._complete_iterations()
 
     def _look_for_cycle(self, some_optimizer_is_idle: bool) -> list[Place]:
@@ -66,16 +73,12 @@ class Pattern:
             return [Counter(places).most_common(1)[0][0]]
         if len(places) >= PATIENT_STEPS:
             return cycle_at_end(places, len(places) // 2)
-        if some_optimizer_is_idle:
-            return []
-        optimizers = {place.optimizer for place in places}
-        cycles = (cycle_at_end(places, span) for span in (0, len(places)))
-        return next((cycle for cycle in cycles if {place.optimizer for place in cycle} == optimizers), [])
+        return [] if some_optimizer_is_idle else cycle_at_end(places, through=places)
 
-    def _adopt(self, cycle: list[Place]) -> None:
+    def _adopt(self, cycle: list[Place], seen: list[Place]) -> None:
         """An iteration ends at the rarest place of the cycle, and of several at the one that was reached last."""
         if cycle:
-            closing = min(cycle, key=lambda place: (cycle.count(place), -self._places.index(place)))
+            closing = min(cycle, key=lambda place: (cycle.count(place), -seen.index(place)))
             after = cycle.index(closing) + 1
             self.cycle = cycle[after:] + cycle[:after]
 

@@ -30,6 +30,13 @@ def describe_rule(cycle: Sequence[Place], function: str | None, own: OwnCode) ->
     return f"An iteration is a cycle of {count} optimiser steps: {describe_steps(cycle, own)}."
 
 
+def describe_idle(optimizer: str) -> str:
+    return (
+        f"The script has made an optimiser ({optimizer}) that had not stepped by the last timed iteration. If that is "
+        "for a later part of the training, raise --warmup-iters to time it."
+    )
+
+
 def describe_change(iteration: int, before: str, after: str) -> str:
     return (
         f"The pattern changed after iteration {iteration:,}, from {before} to {after}. To time only the second part, "

@@ -95,10 +95,10 @@ class Session:
         """The script has made a `gfnprof.Run`. Says whether its marks count."""
         if self._fixed_steps is not None or self.clock.thread is None:
             return False
+        had_marks, self._has_marks = self._has_marks, True
         if self._found > 0:
-            before = "its earlier marks" if self._has_marks else rule.describe_steps(self._pattern.cycle, self._own)
+            before = "its earlier marks" if had_marks else rule.describe_steps(self._pattern.cycle, self._own)
             self._remark_on_change(rule.describe_change(self._found, before, "a new gfnprof.Run"))
-        self._has_marks = True
         self.clock.stop()
         self.clock.finds_phases, self.clock.usual_phases = False, []
         return True
@@ -175,12 +175,19 @@ class Session:
 
     def _add(self, place: Place, stretch: Stretch) -> None:
         before = self._pattern.cycle
-        iterations = self._pattern.add(place, stretch, not all(self.hooks.optimizers.values()))
+        is_warmup = self._found < self._config["warmup_iters"]
+        iterations = self._pattern.add(place, stretch, not all(self.hooks.optimizers.values()), is_warmup)
         cycle = self._pattern.cycle
         if before and set(before) != set(cycle):
             steps = [rule.describe_steps(places, self._own) for places in (before, cycle)]
             self._remark_on_change(rule.describe_change(self._found, *steps))
-        elif before and iterations and (others := self._places - set(cycle)) and len(others) <= MOST_PLACES_NAMED:
+        elif (
+            before
+            and iterations
+            and not is_warmup
+            and (others := self._places - set(cycle))
+            and len(others) <= MOST_PLACES_NAMED
+        ):
             steps = [rule.describe_steps([other], self._own) for other in others]
             for step in steps:
                 self._channel.remark(f"Some iterations also hold a step of {step}.")
@@ -195,7 +202,10 @@ class Session:
     def _remark_on_change(self, text: str) -> None:
         if self._pass is not None:
             text = "In the profiling pass, the script went on to other work than was timed. " + text
-        self._channel.remark(text, is_warning=self._found >= self._config["warmup_iters"])
+        is_warmup = self._found < self._config["warmup_iters"]
+        self._channel.remark(text, is_warning=not is_warmup)
+        if is_warmup and self._prepared is not None:
+            self._report_prepared(self._prepared | self._rule())
 
     def _take(self, iterations: list[Stretch]) -> None:
         self._found += len(iterations)
@@ -243,16 +253,21 @@ class Session:
             names = ", ".join(untracked[:MOST_PLACES_NAMED]) + ", …" * (len(untracked) > MOST_PLACES_NAMED)
             self._channel.remark(f"The revision has no {names} of its own, so it ran with today's.", is_warning=True)
         first = self._ready[0] if self._has_marks else self._pattern.setup
-        text = rule.OWN_MARKS if self._has_marks else rule.describe_rule(self._pattern.cycle, self._function, self._own)
-        self._prepared = {
+        prepared = {
             "parameters": sum(weight.numel() for weight in weights),
             "setup_s": time.perf_counter() - self._began - self._found_ns / 1e9,
-            "iteration_rule": text,
             "first_loss": first.values.get("loss", math.nan) if first is not None else math.nan,
         }
-        self._report_prepared(self._prepared)
+        self._report_prepared(prepared | self._rule())
+
+    def _rule(self) -> dict[str, Any]:
+        if self._has_marks:
+            return {"iteration_rule": rule.OWN_MARKS, "iteration_steps": None}
+        text = rule.describe_rule(self._pattern.cycle, self._function, self._own)
+        return {"iteration_rule": text, "iteration_steps": None if self._function else len(self._pattern.cycle)}
 
     def _report_prepared(self, prepared: dict[str, Any]) -> None:
+        self._prepared = prepared
         totals = self._watch.totals(self._own.name_of) or {"seconds": 0}
         self._channel.write("prepared", **prepared, compiled=totals | self._modes.parts())
 
@@ -266,6 +281,10 @@ class Session:
                 self._channel.write("compilation", iteration=self._reported, **news)
         if iteration.compilations and self._prepared is not None:
             self._report_prepared(self._prepared)
+        if self._reported == self._config["warmup_iters"] + self._config["n_iterations"]:
+            for optimizer, has_stepped in self.hooks.optimizers.items():
+                if not has_stepped:
+                    self._channel.remark(rule.describe_idle(type(optimizer).__name__))
 
     def _examine(self, iteration: Stretch, is_slowed: bool = False) -> None:
         self._reported += 1
