@@ -74,6 +74,10 @@ class Capture:
     def slows_next_step(self) -> bool:
         return self._profiler.current_action != ProfilerAction.NONE
 
+    def works_after_this_step(self) -> bool:
+        """If so, `end_step` already prepares it, which imports much of torch's compiler."""
+        return bool(self._profiler.schedule(self._profiler.step_num + 1) != ProfilerAction.NONE)
+
     def end_step(self) -> None:
         if self._profiler.current_action in (ProfilerAction.RECORD, ProfilerAction.RECORD_AND_SAVE):
             self._recorded.append(self._profiler.step_num)

@@ -161,5 +161,8 @@ class Run(Recorder):
             self._try_profiler(self._step_profiler)
 
     def _step_profiler(self, capture: Capture) -> None:
+        if capture.works_after_this_step():
+            self._peak.pause()
         capture.end_step()
-        (self._peak.pause if capture.slows_next_step() else self._peak.resume)()
+        if not capture.slows_next_step():
+            self._peak.resume()
