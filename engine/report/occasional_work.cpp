@@ -54,6 +54,19 @@ std::vector<double> extrasInStep(const Run& run, const SlowWork& anchor, std::in
     return own;
 }
 
+/// Says whether a period also takes in iterations that only lighter work has slowed, as logging does between validations.
+bool takesInOtherWork(const Run& run, const Sightings& sightings, std::int64_t anchor, std::int64_t period) {
+    std::vector<double> extras;
+    for (const SlowWork* sighting : sightings) extras.push_back(sighting->extraMs);
+    // Where it is the largest part, the rest makes at most half.
+    const double least = 0.6 * stats::quantile(extras, 0.5);
+    const auto without = std::ranges::count_if(run.slowWork, [&](const SlowWork& work) {
+        return (work.iteration - anchor) % period == 0 && siteOf(work) != siteOf(*sightings.front()) && !work.isUsual &&
+               work.extraMs < least;
+    });
+    return 4 * without > std::ssize(sightings);
+}
+
 /// Tries the gaps between sightings and their divisors, since a short piece of work is not sampled each time.
 std::pair<std::int64_t, std::vector<double>> periodOf(const Run& run, const Sightings& sightings) {
     const SlowWork& longest = **std::ranges::max_element(sightings, {}, &SlowWork::ms);
@@ -69,6 +82,7 @@ std::pair<std::int64_t, std::vector<double>> periodOf(const Run& run, const Sigh
             sightings, [&](const SlowWork* sighting) { return (sighting->iteration - anchor) % period == 0; });
         // A busy machine slows the usual code at any two iterations, but no other code.
         if (inStep < (sightings.front()->isUsual ? 3 : 2) || 2 * inStep <= std::ssize(sightings)) continue;
+        if (takesInOtherWork(run, sightings, anchor, period)) continue;
         if (std::vector<double> extras = extrasInStep(run, longest, period); !extras.empty()) return {period, extras};
     }
     return {};
