@@ -54,7 +54,8 @@ std::vector<double> extrasInStep(const Run& run, const SlowWork& anchor, std::in
     return own;
 }
 
-/// Says whether a period also takes in iterations that only lighter work has slowed, as logging does between validations.
+/// Says whether a period also takes in iterations that only lighter work has slowed, as logging does between
+/// validations.
 bool takesInOtherWork(const Run& run, const Sightings& sightings, std::int64_t anchor, std::int64_t period) {
     std::vector<double> extras;
     for (const SlowWork* sighting : sightings) extras.push_back(sighting->extraMs);

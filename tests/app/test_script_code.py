@@ -109,7 +109,7 @@ def test_a_failure_that_only_the_profiling_pass_reaches_leaves_the_run_whole(gfn
 
 def test_the_summary_leads_with_own_lines_as_they_were_and_an_export_says_that_it_holds_them(gfnprof):
     write(gfnprof, "import time\ndef reward():\n    time.sleep(0.02)  # as it ran\n", "lab/env.py", "")
-    write(gfnprof, "from lab.env import reward\nwhile True:\n    reward()\n    learn(0)")
+    write(gfnprof, "from lab.env import reward\nwhile True:\n    reward()\n    learn(max(map(loss_of, range(40))))")
     out, _ = gfnprof.call(command("--profile --run-id a", timed=20))
     assert re.search(r"lab/env.py:3 +reward +time.sleep\(0.02\)  # as it ran", out)
     (gfnprof.home / "lab/env.py").write_text("edited")
@@ -206,7 +206,7 @@ def test_a_script_that_is_not_repeatable_is_called_so(gfnprof):
 
 
 def test_a_mode_that_finds_nothing_to_compile_is_skipped(gfnprof):
-    body = "weight = torch.ones(1, requires_grad=True)\noptimizer = torch.optim.SGD([weight])\n"
+    body = "weight = torch.ones(1, requires_grad=True)\noptimizer = torch.optim.SGD([weight], lr=0.1)\n"
     write(gfnprof, body + LOOP.replace("learn(index)", "weight.sum().backward(); optimizer.step()"))
     run = run_script(gfnprof, "--compile estimators")
     assert (run["status"], "found no uncompiled module" in run["reason"]) == ("skipped", True)
