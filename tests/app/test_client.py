@@ -189,7 +189,7 @@ def test_graph_breaks_recompilations_and_fallbacks_are_counted(gfnprof):
         return x * 2
 
     first, second = (torch.compile(function, backend="eager", dynamic=False) for function in (broken, sized))
-    with torch._dynamo.config.patch(recompile_limit=2), record(gfnprof, warmup=1) as run:
+    with torch._dynamo.config.patch(cache_size_limit=2), record(gfnprof, warmup=1) as run:
         for size in (2, 2, 3, 3, 4):
             with run.iteration():
                 first(torch.ones(2))
@@ -200,6 +200,15 @@ def test_graph_breaks_recompilations_and_fallbacks_are_counted(gfnprof):
     assert [(each["iteration"], each["graphs"]) for each in result["compilations"]][:2] == [(1, 3), (3, 1)]
     assert "size mismatch" in result["compilations"][1]["reason"]
     assert result["compiled"]["recompilations"] == 1
+
+
+def test_a_fallback_that_torch_does_not_name_is_not_counted_as_none(gfnprof, monkeypatch, caplog):
+    compiled = torch.compile(lambda x: x - 1, backend="eager")
+    with record(gfnprof) as run, run.iteration():
+        compiled(torch.ones(2))
+        monkeypatch.setitem(torch._dynamo.utils.counters["unimplemented"], "cache_size_limit reached", 1)
+    assert [read(gfnprof, run)["compiled"][key] for key in ("graphs", "fallbacks")] == [1, None]
+    assert caplog.text.count("does not say which") == 1
 
 
 def test_any_program_can_write_the_documented_events(gfnprof):

@@ -63,6 +63,7 @@ class CompileWatch:
         self._complain = complain
         self._is_own = is_own
         self._is_broken = False
+        self._knows_fallbacks = True
         self._activity: object = None
         self._timings: dict[str, tuple[list[float], int]] = {}
         self._last_graphs = 0
@@ -116,7 +117,7 @@ class CompileWatch:
             "graph_breaks": len(breaks),
             "break_reasons": ["{file}:{line}: {reason}".format(**place) for place in causes],
             "recompilations": self._recompilations,
-            "fallbacks": len(self._reasons["fallback"]) if hasattr(dynamo(), "get_compilation_metrics") else None,
+            "fallbacks": len(self._reasons["fallback"]) if self._knows_fallbacks else None,
             "places": places,
         }
 
@@ -164,6 +165,7 @@ class CompileWatch:
     def _note_functions(self) -> tuple[int, str] | None:
         """Gives the number of functions that were traced, and why the first was, if this version of torch says."""
         if not hasattr(dynamo(), "get_compilation_metrics"):
+            self._knows_fallbacks = False
             if self._seconds > 0:
                 self._complain("This version of torch does not say why it compiles, or which functions it gives up on")
             return None
@@ -177,6 +179,12 @@ class CompileWatch:
             if getattr(failed, "fail_type", None) and known is not None:
                 reason = f"{known.co_name} runs eagerly: {first_line(failed.fail_reason)}"
                 self._reasons["fallback"][known.co_filename, known.co_firstlineno] = reason
+        # Up to torch 2.5, reaching that limit leaves only a count.
+        if dynamo().counters["unimplemented"]["cache_size_limit reached"] and not self._reasons["fallback"]:
+            self._knows_fallbacks = False
+            self._complain(
+                "A function reached the limit on recompilations, and this version of torch does not say which"
+            )
         causes = []
         for metrics in traced:
             guard = getattr(metrics, "recompile_reason", None)
