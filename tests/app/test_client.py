@@ -151,6 +151,16 @@ def test_profiled_iterations_stay_out_of_the_timings(gfnprof):
     assert (rows["product"]["calls"], rows["aten::mm"]["flops"]) == (2, 2 * 2 * 2 * 3 * 4)
 
 
+def test_the_heap_is_tidied_after_each_cycle_of_the_profiler_and_off_the_clock(gfnprof, clock, monkeypatch):
+    tidied = []
+    monkeypatch.setattr("gfnprof.profiling.tidy_heap", lambda: (tidied.append(index), clock(1000)))
+    with record(gfnprof, profile=torch.profiler.schedule(wait=1, warmup=1, active=1, repeat=2)) as run:
+        for index in range(7):
+            with run.iteration():
+                clock(index + 1)
+    assert (tidied, read(gfnprof, run)["timed"]["ms"]) == ([2, 5], [1, 4, 7])
+
+
 def test_the_memory_of_the_profiler_is_not_the_scripts(gfnprof):
     loop = """import torch
 schedule = torch.profiler.schedule(wait=1, warmup=1, active=1, repeat=1) if sys.argv[1:] else None

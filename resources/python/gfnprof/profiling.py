@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import ctypes
+import gc
 import gzip
 import shutil
 import warnings
@@ -43,6 +45,13 @@ def operator_table(profiler: Any) -> list[dict[str, Any]]:
     return sorted(rows.values(), key=lambda row: -row["self_cpu_us"])
 
 
+def tidy_heap() -> None:
+    """A trace leaves millions of freed blocks, which glibc would sort during the next iterations, for up to seconds."""
+    gc.collect()
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
+
+
 class Capture:
     """Without `makes_table`, gfnprof makes the operator table from the trace, in a fraction of the time and memory."""
 
@@ -81,7 +90,10 @@ class Capture:
     def end_step(self) -> None:
         if self._profiler.current_action in (ProfilerAction.RECORD, ProfilerAction.RECORD_AND_SAVE):
             self._recorded.append(self._profiler.step_num)
+        cycles = self.cycles
         self._profiler.step()
+        if self.cycles > cycles:
+            tidy_heap()
 
     def close(self) -> None:
         if self._started:

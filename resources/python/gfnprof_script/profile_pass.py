@@ -99,6 +99,8 @@ class ProfilePass:
     def _close_profiler(self) -> None:
         self._try_profiler(lambda capture: capture.abandon())
         self._capture = self._clock.scope = None
+        if self.has_trace:
+            sys.modules["gfnprof.profiling"].tidy_heap()
 
     def _try_profiler(self, action: Callable[[Capture], object]) -> object:
         capture = self._capture
