@@ -49,6 +49,7 @@ QWidget* CodeView::buildSource() {
     connect(file_, &QComboBox::activated, this, &CodeView::showFile);
     source_->filterField()->hide();
     source_->setSortingEnabled(false);
+    source_->setHorizontalScrollMode(QAbstractItemView::ScrollPerPixel);
     source_->horizontalHeader()->setFont(font());
     source_->horizontalHeader()->setStretchLastSection(true);
     source_->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
@@ -112,11 +113,14 @@ void CodeView::showFile() {
         return;
     }
     lines_->setTable(report::sourceTable(code_->profile, file_->currentText().toStdString(), code_->compilePlaces));
-    source_->resizeColumnsToContents();
     const auto& columns = lines_->table().columns;
     const QFontMetrics metrics = source_->fontMetrics();
     for (int column = 0; column < std::ssize(columns); ++column) {
-        if (columns[column].alignsRight()) source_->setColumnWidth(column, metrics.horizontalAdvance("0.00000") + 6);
+        // Qt's own resizing looks at only some of the rows.
+        int widest = fontMetrics().horizontalAdvance(qt(columns[column].title));
+        for (int row = 0; row < lines_->rowCount(); ++row)
+            widest = std::max(widest, metrics.horizontalAdvance(qt(columns[column].text(row))));
+        source_->setColumnWidth(column, widest + metrics.horizontalAdvance("000"));
     }
 }
 

@@ -171,6 +171,7 @@ QWidget* OptionsPanel::buildScript() {
     QFormLayout* form = addForm(*column);
     scriptPython_ = OptionField::create(option(opt::python));
     scriptPython_->focusProxy()->setObjectName("script python");
+    scriptPython_->focusProxy()->setProperty("placeholderText", "the active one");
     connect(scriptPython_, &OptionField::edited, this, [this] {
         rows_.at(std::string(opt::python)).field->setWords(scriptPython_->words());
         validate();
