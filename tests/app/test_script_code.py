@@ -69,6 +69,26 @@ def test_a_planted_line_is_first_and_has_its_time(gfnprof, line):
     assert "aten::addmm" in [each["name"] for each in run["profile"]["operators"]]
 
 
+def test_a_call_that_keeps_the_interpreter_does_not_draw_the_samples_into_step(gfnprof):
+    body = """
+    import time
+    def step():
+        start = time.perf_counter()
+        time.sleep(0.004)
+        slept = time.perf_counter() - start
+        sum(range(100_000))
+        print(1000 * slept)
+    while True:
+        step()
+    """
+    script = write(gfnprof, body, prelude="")
+    run = run_script(gfnprof, "--profile --iteration-end __main__:step", timed=2000)
+    printed = (gfnprof.library / run["id"] / "output.txt").read_text().splitlines()[-2000:]
+    slept = statistics.fmean(map(float, printed))
+    first = run["profile"]["lines"][0]
+    assert (first["line"], first["ms"]) == (line_of(script, "sleep"), pytest.approx(slept, rel=0.1))
+
+
 def test_periodic_work_is_named_though_the_profiled_steps_miss_it(gfnprof):
     script = write(gfnprof, VALIDATING)
     out, errors = gfnprof.call(command(timed=160))

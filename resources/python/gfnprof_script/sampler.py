@@ -36,7 +36,11 @@ def stack_of_thread(thread: int) -> Stack:
 
 
 class Sampler(threading.Thread):
-    """Each sample weighs the script's time since the one before. `on_sample` is called on this thread."""
+    """`on_sample` is called on this thread.
+
+    A call that keeps the interpreter delays a sample until it returns. Counting on from there would put the samples
+    into step with the loop, so they keep to a schedule of their own, and a late one weighs all that have fallen due.
+    """
 
     def __init__(self, clock: Clock, on_sample: Callable[[Stack], None]) -> None:
         super().__init__(name="gfnprof sampler", daemon=True)
@@ -44,7 +48,9 @@ class Sampler(threading.Thread):
         self._on_sample = on_sample
         self._seconds: float | None = SPARSE_SECONDS
         self._usual_switch_seconds = sys.getswitchinterval()
-        self._last_ns = 0
+        # A fixed pace could fall into step with the loop too. The script's own generator is left alone.
+        self._jitter = random.Random(0)
+        self._schedule_after(0)
         self._alarm = threading.Lock()
         self._alarm.acquire()
 
@@ -52,22 +58,30 @@ class Sampler(threading.Thread):
         """Call this while the clock stands still. None takes no samples."""
         if seconds == self._seconds:
             return
-        self._seconds, self._last_ns = seconds, self._clock.running_ns()
+        self._seconds = seconds
+        self._schedule_after(self._clock.running_ns())
         sys.setswitchinterval(DENSE_SWITCH_SECONDS if seconds == DENSE_SECONDS else self._usual_switch_seconds)
         if self._alarm.locked():
             self._alarm.release()
 
     def run(self) -> None:
         clock = self._clock
-        # A fixed pace could fall into step with the loop. The script's own generator is left alone.
-        jitter = random.Random(0)
         while True:
             seconds = self._seconds
-            was_woken = self._alarm.acquire(timeout=-1 if seconds is None else seconds * jitter.uniform(0.75, 1.25))
+            if seconds is not None and clock.is_running:
+                seconds = max(0, self._due_ns - clock.running_ns()) / 1e9
+            was_woken = self._alarm.acquire(timeout=-1 if seconds is None else seconds)
             if was_woken or self._seconds is None or not clock.is_running or clock.thread is None:
                 continue
-            now, samples = clock.running_ns(), clock.samples
-            stack = stack_of_thread(clock.thread)
-            samples.append((now - self._last_ns, stack))
-            self._last_ns = now
-            self._on_sample(stack)
+            now, samples, weight = clock.running_ns(), clock.samples, 0
+            while self._due_ns <= now:
+                weight += self._gap_ns
+                self._schedule_after(self._due_ns)
+            if weight > 0:
+                stack = stack_of_thread(clock.thread)
+                samples.append((weight, stack))
+                self._on_sample(stack)
+
+    def _schedule_after(self, moment_ns: int) -> None:
+        self._gap_ns = round(1e9 * (self._seconds or SPARSE_SECONDS) * self._jitter.uniform(0.75, 1.25))
+        self._due_ns = moment_ns + self._gap_ns
