@@ -24,7 +24,8 @@ struct Parameter {
 /// A number stays text unless it would be written the same again.
 Value valueOf(const std::string& word) {
     const auto whole = text::parseInteger(word);
-    if (whole && toText(*whole) == word && *whole < 1e15 && *whole > -1e15) return *whole;
+    constexpr std::int64_t kLimit = 1'000'000'000'000'000;
+    if (whole && toText(*whole) == word && *whole < kLimit && *whole > -kLimit) return *whole;
     if (const auto real = text::parseReal(word); !whole && real && toText(*real) == word) return *real;
     return word;
 }

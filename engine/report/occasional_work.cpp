@@ -84,7 +84,8 @@ std::pair<std::int64_t, std::vector<double>> periodOf(const Run& run, const Sigh
         // A busy machine slows the usual code at any two iterations, but no other code.
         if (inStep < (sightings.front()->isUsual ? 3 : 2) || 2 * inStep <= std::ssize(sightings)) continue;
         if (takesInOtherWork(run, sightings, anchor, period)) continue;
-        if (std::vector<double> extras = extrasInStep(run, longest, period); !extras.empty()) return {period, extras};
+        const std::vector<double> extras = extrasInStep(run, longest, period);
+        if (!extras.empty()) return {period, extras};
     }
     return {};
 }

@@ -43,6 +43,7 @@ class ScriptTest : public QObject {
         return QApplication::clipboard()->text();
     }
     /// The first cell of every row, at all depths.
+    // NOLINTNEXTLINE(misc-no-recursion)
     static QStringList namesIn(const QAbstractItemModel& rows, const QModelIndex& parent = {}) {
         QStringList names;
         for (int row = 0; row < rows.rowCount(parent); ++row)

@@ -87,7 +87,7 @@ ScriptField::Entry& ScriptField::addEntry() {
     form->addRow(makeLabel_("File" + number), row);
     form->addRow(makeLabel_("Arguments"), entry.arguments);
     column_->insertWidget(column_->count() - 2, entry.body);  // The folder stays last.
-    for (QLineEdit* field : {entry.file, entry.arguments})
+    for (const QLineEdit* field : {entry.file, entry.arguments})
         connect(field, &QLineEdit::textEdited, this, &OptionField::edited);
     connect(browse, &QToolButton::clicked, this, [this, file = entry.file] {
         askForScript(*file, [this, file](const QString& path) {

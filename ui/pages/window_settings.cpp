@@ -26,7 +26,7 @@ QStringList linesOf(const config::Words& all) {
     for (const auto& [key, words] : all) {
         const bool isText = config::option(key).type == config::Type::Text;
         for (const std::string& rest : isText ? words : std::vector{text::join(words, " ")})
-            lines << qt(key + " " + rest);
+            lines << qt(key) + " " + qt(rest);
     }
     return lines;
 }
