@@ -5,9 +5,11 @@ import re
 import statistics
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 
+from gfnprof_script import sampler
 from support.scripts import LOOP, command, line_of, losses_of, remarks_of, run_script, write
 
 # The script times its slow line itself.
@@ -69,24 +71,28 @@ def test_a_planted_line_is_first_and_has_its_time(gfnprof, line):
     assert "aten::addmm" in [each["name"] for each in run["profile"]["operators"]]
 
 
-def test_a_call_that_keeps_the_interpreter_does_not_draw_the_samples_into_step(gfnprof):
-    body = """
-    import time
-    def step():
-        start = time.perf_counter()
-        time.sleep(0.004)
-        slept = time.perf_counter() - start
-        sum(range(100_000))
-        print(1000 * slept)
-    while True:
-        step()
-    """
-    script = write(gfnprof, body, prelude="")
-    run = run_script(gfnprof, "--profile --iteration-end __main__:step", timed=2000)
-    printed = (gfnprof.library / run["id"] / "output.txt").read_text().splitlines()[-2000:]
-    slept = statistics.fmean(map(float, printed))
-    first = run["profile"]["lines"][0]
-    assert (first["line"], first["ms"]) == (line_of(script, "sleep"), pytest.approx(slept, rel=0.1))
+@pytest.mark.parametrize(("free_ms", "kept_ms"), [(4, 1.5), (2, 2.5), (1, 0.3), (10, 20)])
+def test_a_call_that_keeps_the_interpreter_does_not_draw_the_samples_into_step(monkeypatch, free_ms, kept_ms):
+    """In simulated time, since a machine without a free core delays the sampler too."""
+    free, period = round(1e6 * free_ms), round(1e6 * (free_ms + kept_ms))
+    clock = SimpleNamespace(now=0, is_running=True, thread=1, samples=[], running_ns=lambda: clock.now)
+
+    def wait(timeout):
+        if len(clock.samples) == 20_000:
+            raise SystemExit
+        clock.now += round(1e9 * timeout)
+        if clock.now % period > free:
+            clock.now += -clock.now % period
+
+    monkeypatch.setattr(sampler, "stack_of_thread", lambda _: "free" if clock.now % period else "kept")
+    monkeypatch.setattr(sys, "setswitchinterval", lambda _: None)
+    thread = sampler.Sampler(clock, lambda _: None)
+    thread._alarm = SimpleNamespace(acquire=wait, locked=lambda: False)
+    thread.sample_every(sampler.DENSE_SECONDS)
+    with pytest.raises(SystemExit):
+        thread.run()
+    kept = sum(weight for weight, stack in clock.samples if stack == "kept")
+    assert kept / clock.now == pytest.approx(kept_ms / (free_ms + kept_ms), rel=0.05)
 
 
 def test_periodic_work_is_named_though_the_profiled_steps_miss_it(gfnprof):
