@@ -57,8 +57,12 @@ private Q_SLOTS:
         QApplication::sendEvent(&driver_->window, &enter);
         QApplication::sendEvent(&driver_->window, &drop);
         QTRY_VERIFY(label("findings").contains("GPU idle for 61%"));
+        QVERIFY(driver_->find<QTableView>("my code").isVisible());  // The trace has a frame of the user's.
+        showView("Operators");
         QVERIFY(driver_->find<QTableView>("operators").isVisible());
-        QCOMPARE(column("calls", 2), "ProfilerStep* 0.100; MmBackward0 0.0100");
+        QCOMPARE(column("calls", 2), "step (train.py:7) 0.0380");
+        driver_->find<QCheckBox>("python frames").setChecked(false);
+        QTRY_COMPARE(column("calls", 2), "ProfilerStep* 0.100; MmBackward0 0.0100");
         QCOMPARE(driver_->find<QCustomPlot>("memory chart").graph(1)->dataMainValue(0), 0.001512);
 
         driver_->find<QComboBox>("grouping").setCurrentText("By module");
