@@ -54,8 +54,7 @@ public:
             if (line.starts_with(kLauncherLine))
                 log::warning(name + ": " + std::string(line.substr(kLauncherLine.size())));
         };
-        child_ =
-            openInChild(startChild(command_, case_), case_, stop, [this](Event event) { passOn(std::move(event)); });
+        start();
     }
 
     void advance(std::int64_t first, std::int64_t count, bool isWarmup) override {
@@ -73,8 +72,7 @@ public:
         if (!hasTimeLeft()) return;
         child_.reset();
         isRestarted_ = true;
-        child_ =
-            openInChild(startChild(command_, case_), case_, *stop_, [this](Event event) { passOn(std::move(event)); });
+        start();
         profileUntilEnd(0);
     }
 
@@ -83,6 +81,11 @@ public:
     bool primesTurns() const override { return false; }
 
 private:
+    void start() {
+        child_ =
+            openInChild(startChild(command_, case_), case_, *stop_, [this](Event event) { passOn(std::move(event)); });
+    }
+
     void passOn(Event event) {
         const bool isProfile = std::holds_alternative<Profile>(event);
         hasProfile_ = hasProfile_ || isProfile;
