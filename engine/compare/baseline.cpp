@@ -20,6 +20,11 @@ Values eagerConfig(const Run& run) {
     return config;
 }
 
+std::string keyWithoutCode(Values config) {
+    for (const auto key : Keys{opt::revision, opt::source, opt::nIterations}) config.erase(key);
+    return config.key();
+}
+
 EagerRuns::EagerRuns(std::span<const Run* const> runs) {
     for (const Run* run : runs) {
         if (!run->config.has(opt::compile) || !run->isFullyTimed()) continue;

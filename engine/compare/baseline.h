@@ -12,6 +12,8 @@ namespace gfnprof {
 
 /// The options of the run, had it been eager.
 Values eagerConfig(const Run& run);
+/// Is equal for the options of a script that differ only in its code, and in where that ends.
+std::string keyWithoutCode(Values config);
 
 /// Sets the case of a run against its eager case, among runs that must outlive this.
 class EagerRuns {

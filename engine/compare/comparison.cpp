@@ -62,9 +62,7 @@ bool isOfRevision(const Case* candidate) {
 
 /// Is equal for the cases of a script that differ only in its code.
 std::string withoutCode(const Case* candidate) {
-    Values config = config::caseIdentity(candidate->first().config);
-    for (const auto key : Keys{opt::revision, opt::source, opt::nIterations}) config.erase(key);
-    return config.key();
+    return keyWithoutCode(config::caseIdentity(candidate->first().config));
 }
 
 /// Infinite between workloads, unless `key` says that those are what is compared.

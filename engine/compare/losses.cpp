@@ -40,9 +40,7 @@ bool isRepeatable(const Case& repeats) {
 }
 
 std::string trainingOf(const Run& run) {
-    Values config = eagerConfig(run);
-    for (const auto key : Keys{opt::revision, opt::source, opt::nIterations}) config.erase(key);
-    return config.key();
+    return keyWithoutCode(eagerConfig(run));
 }
 
 }  // namespace
