@@ -232,6 +232,9 @@ std::vector<Option> processOptions() {
     all.push_back(
         Option::toggle(opt::isolate, "Isolate", "Run a native case in a fresh child process even if it takes no turns")
             .as(Role::Setting));
+    all.push_back(
+        Option::toggle(opt::noMemoryCheck, "No memory check", "Run a case even if its estimate exceeds the free memory")
+            .as(Role::Setting));
     all.push_back(Option::real(opt::childTimeout, "Time limit, s", 0.1, 1e9,
                                "Seconds that a child process may go without reporting an iteration")
                       .as(Role::Setting));
@@ -265,6 +268,7 @@ std::vector<Option> trackerOptions() {
         Option::word(opt::wandbEntity, "W&B entity", "NAME", "A user or team; unset: your default one"),
         Option::choice(opt::wandbMode, "W&B mode", {{"online", "online"}, {"offline", "offline"}},
                        "offline only writes files, for `wandb sync`; unset: as W&B is set up"),
+        Option::toggle(opt::wandbResume, "W&B resume", "A run that was sent before goes on there; off makes a new one"),
         Option::toggle(opt::wandbSilent, "W&B silent", "Keep W&B's own messages out of the log")};
     for (Option& entry : all) entry = std::move(entry).when(opt::wandb, {"on"});
     all.insert(all.begin(), Option::toggle(opt::wandb, "Weights & Biases", "Send each run to Weights & Biases"));

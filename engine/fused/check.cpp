@@ -3,10 +3,13 @@
 #include <ATen/ATen.h>
 #include <ATen/CPUGeneratorImpl.h>
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "gfn/eager_trainer.h"
+#include "gfn/float64.h"
 
 namespace gfnprof::fused {
 namespace {
@@ -16,6 +19,10 @@ namespace {
 constexpr double kSmallShare = 1e-2;
 /// The kernels flush what is nearly denormal to zero, so no scale is taken to be smaller than this.
 constexpr double kUnderflow = 1e-20;
+/// Two float32 programs that add in different orders have errors of one size, but not equal ones.
+constexpr double kMostTimesEagersError = 4;
+/// However large eager's own error is, a candidate with more than this could hide a fault.
+constexpr double kMostRounding = 1e-2;
 
 /// Moves every weight by a few parts in 100,000, in the same way for the same `attempt`.
 void nudge(const gfn::Model& model, int attempt) {
@@ -29,10 +36,39 @@ double normOf(const at::Tensor& tensor) {
     return tensor.cpu().to(at::kDouble).norm().item<double>();
 }
 
+void note(Difference& worst, const Difference& found) {
+    // What follows a fault is wrong too, so the first that is too large is the one to name.
+    if (found.relativeError > worst.relativeError && worst.relativeError <= kMaxRelativeError) worst = found;
+}
+
+Difference relativeTo(double scale, double difference, std::string where) {
+    const double error = difference == 0 ? 0 : difference / scale;
+    return {std::isnan(error) ? std::numeric_limits<double>::infinity() : error, std::move(where)};
+}
+
+/// Gives the error of the loss, and then that of each parameter's gradient.
+std::vector<Difference> errorsOf(const gfn::LossAndGradients& actual, const gfn::LossAndGradients& expected,
+                                 const gfn::Parameters& parameters) {
+    std::vector<Difference> errors{
+        relativeTo(std::abs(expected.loss), std::abs(actual.loss - expected.loss), "the loss")};
+    double whole = 0;
+    for (const auto& entry : expected.gradients) whole = std::hypot(whole, normOf(entry.second));
+    for (const gfn::Parameter& parameter : parameters.all()) {
+        const auto gradientIn = [&](const gfn::Gradients& all) {
+            return all.contains(parameter.name) ? all.at(parameter.name).cpu() : at::zeros(parameter.value.sizes());
+        };
+        const at::Tensor reference = gradientIn(expected.gradients);
+        errors.push_back(relativeTo(std::max(normOf(reference), kSmallShare * whole),
+                                    normOf(gradientIn(actual.gradients) - reference),
+                                    "the gradient of " + parameter.name));
+    }
+    return errors;
+}
+
 class Comparison {
 public:
-    Comparison(gfn::Trainer& candidate, gfn::Model& eagerModel)
-        : candidate_(&candidate), model_(&eagerModel), eager_(eagerModel) {}
+    Comparison(gfn::Trainer& candidate, gfn::Model& eagerModel, RoomCheck requireRoom)
+        : candidate_(&candidate), model_(&eagerModel), eager_(eagerModel), requireRoom_(std::move(requireRoom)) {}
 
     /// Both start from the candidate's state, so that rounding cannot add up over iterations.
     void compareIteration(std::int64_t iteration) {
@@ -41,35 +77,42 @@ public:
         candidate_->sample(iteration);
         candidate_->computeLoss();
         candidate_->backward();
+        if (requireRoom_) requireRoom_(static_cast<double>(candidate_->result().transitions));
         eager_.replay(iteration, candidate_->actions());
         eager_.computeLoss();
         eager_.backward();
 
-        const double loss = eager_.result().loss;
-        if (!std::isfinite(loss))
+        if (!std::isfinite(eager_.result().loss))
             throw std::runtime_error("the loss of the first batches is not finite, in eager mode too");
-        note(std::abs(candidate_->result().loss - loss), std::abs(loss), "the loss");
-        compareGradients();
+        compareGradients(iteration);
         compareUpdate(before);
     }
 
-    const Difference& worst() const { return worst_; }
+    const CheckResult& result() const { return result_; }
 
 private:
-    void compareGradients() {
-        gfn::Gradients expected = eager_.gradients();
-        gfn::Gradients actual = candidate_->gradients();
-        double whole = 0;
-        for (const auto& entry : expected) whole = std::hypot(whole, normOf(entry.second));
-        for (const gfn::Parameter& parameter : model_->parameters().all()) {
+    void compareGradients(std::int64_t iteration) {
+        const gfn::Parameters& parameters = model_->parameters();
+        const gfn::LossAndGradients expected{eager_.result().loss, eager_.gradients()};
+        const gfn::LossAndGradients actual{candidate_->result().loss, candidate_->gradients()};
+        Difference worst;
+        for (const Difference& error : errorsOf(actual, expected, parameters)) note(worst, error);
+        if (worst.relativeError <= kMaxRelativeError) {
+            note(result_, worst);
+        } else if (result_.agrees) {
+            if (requireRoom_) requireRoom_(2 * static_cast<double>(candidate_->result().transitions));
+            const gfn::LossAndGradients exact = gfn::inFloat64(*model_, iteration, candidate_->actions());
+            const auto largestError = [&](const gfn::LossAndGradients& side) {
+                return std::ranges::max(errorsOf(side, exact, parameters), {}, &Difference::relativeError);
+            };
+            const Float64Errors errors{largestError(actual), largestError(expected)};
+            result_ = {worst, errors, errors.isRounding()};
+        }
+        for (const gfn::Parameter& parameter : parameters.all()) {
             // Adam would magnify the rounding of small gradients, so both updates get the candidate's.
+            const auto gradient = actual.gradients.find(parameter.name);
             parameter.value.mutable_grad() =
-                actual.contains(parameter.name) ? actual.at(parameter.name).clone() : at::Tensor();
-            const at::Tensor zeros = at::zeros_like(parameter.value);
-            const at::Tensor& reference = expected.emplace(parameter.name, zeros).first->second;
-            const at::Tensor& computed = actual.emplace(parameter.name, zeros).first->second;
-            note(normOf(computed - reference), std::max(normOf(reference), kSmallShare * whole),
-                 "the gradient of " + parameter.name);
+                gradient != actual.gradients.end() ? gradient->second.clone() : at::Tensor();
         }
     }
 
@@ -81,6 +124,8 @@ private:
             exactNorm = std::hypot(exactNorm, normOf(entry.second));
             eagerNorm = std::hypot(eagerNorm, at::_foreach_norm({entry.second}).front().item<double>());
         }
+        if (std::isinf(eagerNorm))
+            throw std::runtime_error("the norm of the first gradients overflows float32, in eager mode too");
         const double allowance = 3 * std::abs(eagerNorm - exactNorm) / std::max(exactNorm, kUnderflow);
 
         candidate_->update();
@@ -90,26 +135,29 @@ private:
             const at::Tensor& reference = expected.at(name);
             const double scale =
                 std::max({normOf(reference - before.at(name)), kSmallShare * normOf(reference), kUnderflow});
-            note(std::fdim(normOf(computed - reference), allowance * scale), scale, "the update of " + name);
+            const Difference error =
+                relativeTo(scale, std::fdim(normOf(computed - reference), allowance * scale), "the update of " + name);
+            if (error.relativeError > kMaxRelativeError && result_.agrees) result_ = {error, std::nullopt, false};
+            note(result_, error);
         }
-    }
-
-    void note(double difference, double scale, const std::string& where) {
-        double error = difference == 0 ? 0 : difference / scale;
-        if (std::isnan(error)) error = std::numeric_limits<double>::infinity();
-        // What follows a fault is wrong too, so the first that is too large is the one to name.
-        if (error > worst_.relativeError && worst_.relativeError <= kMaxRelativeError) worst_ = {error, where};
     }
 
     gfn::Trainer* candidate_;
     gfn::Model* model_;
     gfn::EagerTrainer eager_;
-    Difference worst_;
+    RoomCheck requireRoom_;
+    CheckResult result_;
 };
 
 }  // namespace
 
-Difference differenceFromEager(Values config, at::Device device, const TrainerFactory& makeCandidate, int attempt) {
+bool Float64Errors::isRounding() const {
+    return candidate.relativeError <=
+           std::clamp(kMostTimesEagersError * eager.relativeError, kMaxRelativeError, kMostRounding);
+}
+
+CheckResult differenceFromEager(Values config, at::Device device, const TrainerFactory& makeCandidate, int attempt,
+                                const RoomCheck& requireRoom) {
     // Rates do not choose code, but one that is too large would leave the second iteration nothing but overflow.
     for (const RealKey& rate : {opt::lr, opt::lrLogz, opt::lrLogf})
         config.set(rate, std::min(config[rate], Values()[rate]));
@@ -117,22 +165,23 @@ Difference differenceFromEager(Values config, at::Device device, const TrainerFa
     gfn::Model eagerModel(config, device);
     if (attempt > 0) nudge(candidateModel, attempt);
     const std::unique_ptr<gfn::Trainer> candidate = makeCandidate(candidateModel);
-    Comparison comparison(*candidate, eagerModel);
+    Comparison comparison(*candidate, eagerModel, requireRoom);
     // The second iteration meets what the first has left: changed weights, Adam's moments and used buffers.
     comparison.compareIteration(0);
     comparison.compareIteration(1);
-    return comparison.worst();
+    return comparison.result();
 }
 
-Difference checkAgainstEager(const Values& config, at::Device device, const TrainerFactory& makeCandidate) {
+CheckResult checkAgainstEager(const Values& config, at::Device device, const TrainerFactory& makeCandidate,
+                              const RoomCheck& requireRoom) {
     // A ReLU whose input is zero to within rounding may be on in one mode and off in the other, and both gradients are
     // right. Slightly different weights step off that kink, whereas a fault stays.
-    Difference difference;
+    CheckResult result;
     for (int attempt = 0; attempt < 3; ++attempt) {
-        difference = differenceFromEager(config, device, makeCandidate, attempt);
-        if (difference.relativeError <= kMaxRelativeError) break;
+        result = differenceFromEager(config, device, makeCandidate, attempt, requireRoom);
+        if (result.agrees) break;
     }
-    return difference;
+    return result;
 }
 
 }  // namespace gfnprof::fused

@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "gfn/model.h"
@@ -18,12 +19,32 @@ struct Difference {
     std::string where;
 };
 
+/// How far each side's loss and gradients are from those of double precision.
+struct Float64Errors {
+    Difference candidate;
+    Difference eager;
+
+    /// Whether the candidate is as close as float32 can be expected to come.
+    bool isRounding() const;
+};
+
+struct CheckResult : Difference {
+    /// Is there if the loss or a gradient differed by more than the limit.
+    std::optional<Float64Errors> float64;
+    bool agrees = true;
+};
+
 using TrainerFactory = std::function<std::unique_ptr<gfn::Trainer>(gfn::Model&)>;
+
+/// Is told the number of rows that eager is about to hold, and throws if there is no room for them.
+using RoomCheck = std::function<void(double rows)>;
 
 /// Runs a trainer for two iterations, and eager on the same weights and actions. Both get models of their own, so no
 /// run is disturbed. An `attempt` above 0 starts from slightly different weights.
-Difference differenceFromEager(Values config, at::Device device, const TrainerFactory& makeCandidate, int attempt = 0);
+CheckResult differenceFromEager(Values config, at::Device device, const TrainerFactory& makeCandidate, int attempt = 0,
+                                const RoomCheck& requireRoom = {});
 /// The same, but a mismatch is tried twice more.
-Difference checkAgainstEager(const Values& config, at::Device device, const TrainerFactory& makeCandidate);
+CheckResult checkAgainstEager(const Values& config, at::Device device, const TrainerFactory& makeCandidate,
+                              const RoomCheck& requireRoom = {});
 
 }  // namespace gfnprof::fused

@@ -22,12 +22,14 @@ struct Level {
 
 /// The probability that flows along each action of each state. Also gives the level's own carry.
 std::pair<at::Tensor, at::Tensor> outflow(Model& model, const DiscreteWorkload& workload, const Level& level,
-                                          const at::Tensor& allowed, std::int64_t chunkRows) {
+                                          const at::Tensor& allowed, std::int64_t chunkRows,
+                                          const std::function<void()>& mayGoOn) {
     // Where exit is all that is left, which is usually the largest level, P_F has nothing to say.
     if (!allowed.slice(1, 0, -1).any().item<bool>()) return {level.mass.unsqueeze(1) * allowed.cpu(), {}};
     std::vector<at::Tensor> probabilities;
     std::vector<at::Tensor> carries;
     for (std::int64_t begin = 0; begin < level.states.size(0); begin += chunkRows) {
+        mayGoOn();
         const auto chunk = [&](const at::Tensor& rows) { return rows.slice(0, begin, begin + chunkRows); };
         const at::Tensor carry =
             level.parentCarry.defined() ? level.parentCarry.index_select(0, chunk(level.parent)) : at::Tensor();
@@ -68,10 +70,12 @@ std::optional<double> enumerableStates(const Workload& workload) {
     return few ? std::optional(states) : std::nullopt;
 }
 
-TargetTable enumerateTarget(const Workload& workload, std::int64_t chunk, std::int64_t threads) {
+TargetTable enumerateTarget(const Workload& workload, std::int64_t chunk, std::int64_t threads,
+                            const std::function<void()>& mayGoOn) {
     const auto& discrete = dynamic_cast<const DiscreteWorkload&>(workload);
     std::vector<at::Tensor> terminals;
     for (Level level{workload.initialStates(1)};;) {
+        mayGoOn();
         const at::Tensor allowed = discrete.forwardMask(level.states);
         terminals.push_back(level.states.index({allowed.select(1, -1)}));
         const at::Tensor moves = allowed.slice(1, 0, -1).nonzero();
@@ -85,6 +89,7 @@ TargetTable enumerateTarget(const Workload& workload, std::int64_t chunk, std::i
     const std::size_t stride = std::min(chunks.size(), static_cast<std::size_t>(threads));
     const auto score = [&](std::size_t first) {
         for (std::size_t index = first; index < chunks.size(); index += stride) {
+            mayGoOn();
             logRewards[index] = workload.logReward(chunks[index]);
             cells[index] = workload.pictures().project(chunks[index]);
         }
@@ -96,14 +101,14 @@ TargetTable enumerateTarget(const Workload& workload, std::int64_t chunk, std::i
     return {at::cat(logRewards), at::cat(cells)};
 }
 
-at::Tensor terminalProbabilities(Model& model, std::int64_t chunk) {
+at::Tensor terminalProbabilities(Model& model, std::int64_t chunk, const std::function<void()>& mayGoOn) {
     const c10::NoGradGuard noGrad;
     const auto& workload = dynamic_cast<const DiscreteWorkload&>(model.workload());
     std::vector<at::Tensor> probability;
     Level level{workload.initialStates(1), at::ones({1}, at::kDouble)};
     while (true) {
         const at::Tensor allowed = workload.forwardMask(level.states);
-        const auto [flow, carry] = outflow(model, workload, level, allowed, chunk);
+        const auto [flow, carry] = outflow(model, workload, level, allowed, chunk, mayGoOn);
         probability.push_back(flow.select(1, -1).masked_select(allowed.select(1, -1).cpu()));
         const at::Tensor moves = allowed.slice(1, 0, -1).nonzero();
         if (moves.size(0) == 0) return at::cat(probability);

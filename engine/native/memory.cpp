@@ -8,8 +8,10 @@
 #include "base/system.h"
 #include "base/text.h"
 #include "config/backends.h"
-#include "gfn/model.h"
+#include "fused/step_trainer.h"
+#include "gfn/enumerate.h"
 #include "native/devices.h"
+#include "native/evaluator.h"
 
 namespace gfnprof::native {
 namespace {
@@ -23,34 +25,74 @@ struct Need {
     std::string cause;
 };
 
-std::vector<Need> needsOf(const Values& config) {
+std::string described(const Values& values, IntegerKey key) {
+    return config::Option{std::string(key)}.flag() + " " + std::to_string(values[key]);
+}
+
+/// An activation for each unit, and the bookkeeping of a step.
+double bytesPerRow(const gfn::Model& model) {
+    return sizeof(float) * (model.activationsPerRow() + static_cast<double>(model.workload().shape().stateSize) + 32);
+}
+
+Need needOfBatch(const gfn::Model& model, double bytes) {
+    return {bytes, true,
+            described(model.config(), opt::batchSize) + " with trajectories of up to " +
+                text::grouped(model.workload().shape().maxSteps) +
+                " steps; lower the batch size, the environment's size or the networks' widths"};
+}
+
+Need needOfTraining(const gfn::Model& model, c10::Device device) {
+    const std::string mode = model.config()[opt::compile];
+    const double transitions =
+        static_cast<double>(model.objective().batchSize) * static_cast<double>(model.workload().shape().maxSteps);
+    // Each activation has a gradient, and a compiled network a copy.
+    if (mode != "step" || !device.is_cpu())
+        return needOfBatch(model, (mode == "eager" ? 2 : 3) * bytesPerRow(model) * transitions);
+    // Trajectories that meet in a state share its row, and keep only their scores apart.
+    const auto rows = static_cast<double>(fused::planRollout(model).capacity);
+    return needOfBatch(model, (3 * bytesPerRow(model) * rows) + (16 * sizeof(float) * transitions));
+}
+
+Need needOfEvaluation(const gfn::Model& model, const Values& settings) {
+    const gfn::Shape shape = model.workload().shape();
+    const auto stateSize = static_cast<double>(shape.stateSize);
+    const std::optional<double> states = gfn::enumerableStates(model.workload());
+    const std::int64_t draws = std::max(settings[opt::numRolloutSamples], states ? 0 : kDistributionDraws);
+    const auto samples = static_cast<double>(std::min(draws, samplesAtOnce(model)));
+    const double trajectoryBytes = 4 * sizeof(float) * (stateSize + 8) * static_cast<double>(shape.maxSteps);
+    const Need sampling{samples * (bytesPerRow(model) + trajectoryBytes), true,
+                        "the samples of an evaluation; lower the environment's size or the networks' widths"};
+    if (!states) return sampling;
+    // Each state is kept, with its reward and its probabilities.
+    const double chunk = std::min(*states, static_cast<double>(settings[opt::evalBatchSize]));
+    const Need enumeration{(chunk * bytesPerRow(model)) + (*states * ((2 * sizeof(float) * stateSize) + 64)), true,
+                           "evaluating " + text::meanCount(*states) + " states with " +
+                               described(settings, opt::evalBatchSize) + "; lower that or the environment's size"};
+    return std::ranges::max(sampling, enumeration, {}, &Need::bytes);
+}
+
+std::vector<Need> needsOf(const Values& config, const Values& settings, c10::Device device) {
     const gfn::Model model = gfn::Model::outline(config);
     const gfn::Shape shape = model.workload().shape();
     const auto steps = static_cast<double>(shape.maxSteps);
     const bool compiled = config[opt::compile] != "eager";
-    const auto described = [&](std::string_view key) {
-        return config::Option{std::string(key)}.flag() + " " + config.textOr(key);
-    };
 
     // Value, gradient and Adam's two moments. A compiled case has its own copies, and while it is checked a second
     // model and a copy of the state.
     const double perParameter = double{sizeof(float)} * (compiled ? 16 : 4);
-    // Each activation and its gradient, and the bookkeeping of a step.
-    const double perRow = double{sizeof(float)} * (compiled ? 3 : 2) *
-                          (model.activationsPerRow() + static_cast<double>(shape.stateSize) + 32);
     const bool pairs = model.objective().loss == gfn::Loss::SubTb;
     // Eight doubles, in the sweep's record and in the window's or the command's.
     const double perIteration = sizeof(double) * 8 * 2;
     return {
         {perParameter * static_cast<double>(model.parameters().count()), true,
          "networks of " + text::grouped(model.parameters().count()) + " parameters; lower their widths or depths"},
-        {perRow * static_cast<double>(model.objective().batchSize) * steps, true,
-         described(opt::batchSize) + " with trajectories of up to " + text::grouped(shape.maxSteps) +
-             " steps; lower the batch size, the environment's size or the networks' widths"},
+        needOfTraining(model, device),
+        needOfEvaluation(model, settings),
         {pairs ? 3 * sizeof(double) * steps * steps : 0, true,
          "SubTB on trajectories of up to " + text::grouped(shape.maxSteps) + " steps; lower the environment's size"},
         {perIteration * static_cast<double>(config[opt::warmupIters] + config[opt::nIterations]), false,
-         "the record of " + described(opt::warmupIters) + " and " + described(opt::nIterations) + "; lower them"},
+         "the record of " + described(config, opt::warmupIters) + " and " + described(config, opt::nIterations) +
+             "; lower them"},
     };
 }
 
@@ -60,24 +102,35 @@ void requireRoom(const std::vector<Need>& needs, double available, const std::st
     if (total > available) {
         throw std::runtime_error("This case may need " + text::bytes(total) + " of memory, and " + where + " has " +
                                  text::bytes(available) + " available. Most of it is for " +
-                                 std::ranges::max(needs, {}, &Need::bytes).cause + ".");
+                                 std::ranges::max(needs, {}, &Need::bytes).cause +
+                                 ". --no-memory-check runs it all the same.");
     }
 }
 
 }  // namespace
 
-void requireMemory(const Values& config, c10::Device device) {
+void requireMemory(const config::Case& toRun, c10::Device device) {
+    if (toRun.settings[opt::noMemoryCheck]) return;
     std::vector<Need> host;
     std::vector<Need> gpu;
-    for (const Need& need : needsOf(config)) (need.onDevice && device.is_cuda() ? gpu : host).push_back(need);
+    for (const Need& need : needsOf(toRun.config, toRun.settings, device))
+        (need.onDevice && device.is_cuda() ? gpu : host).push_back(need);
     requireRoom(host, availableMemory(), "this machine");
     requireRoom(gpu, totalMemory(device), device.str());
+}
+
+void requireMemoryForCheck(const config::Case& toRun, c10::Device device, double rows) {
+    if (toRun.settings[opt::noMemoryCheck] || !device.is_cpu()) return;
+    const gfn::Model model = gfn::Model::outline(toRun.config);
+    Need need = needOfBatch(model, 2 * bytesPerRow(model) * rows);
+    need.cause = "the check against eager of " + need.cause;
+    requireRoom({need}, availableMemory(), "this machine");
 }
 
 double memoryShare(const Values& config, c10::Device device) {
     double gpu = device.is_cuda() ? kCudaProcessBytes : 0;
     double host = gpu + config::backendOf(config)->processBytes(config);
-    for (const Need& need : needsOf(config)) (need.onDevice && device.is_cuda() ? gpu : host) += need.bytes;
+    for (const Need& need : needsOf(config, {}, device)) (need.onDevice && device.is_cuda() ? gpu : host) += need.bytes;
     return std::fmax(host / sharedMemory(), gpu / totalMemory(device));
 }
 

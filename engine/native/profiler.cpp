@@ -78,6 +78,7 @@ Profile saveCycle(Capture& capture, const std::filesystem::path& folder, const T
     const std::filesystem::path plain = folder / "trace.tmp";
     std::error_code ignored;
     try {
+        makeFolder(folder);  // It may have been deleted meanwhile.
         capture.finish()->save(plain);
         if (!std::filesystem::exists(plain, ignored)) throw FileError("Cannot write the trace in " + folder.string());
         trace::gzipFile(plain, packed);

@@ -27,18 +27,34 @@ namespace {
 
 /// With more states than this, an evaluation takes seconds.
 constexpr double kManyStates = 100'000;
+constexpr std::string_view kOutOfMemory =
+    "out of memory; lower the batch size, the environment's size, the networks' widths or --eval-batch-size";
 
-/// Returns the error against eager, or throws if it is too large.
-double requireAgreement(const config::Case& toRun, c10::Device device) {
-    const fused::Difference difference = fused::checkAgainstEager(
-        toRun.config, device, [&](gfn::Model& model) { return trainerFor(model, workersFor(model, toRun.settings)); });
-    if (difference.relativeError > fused::kMaxRelativeError) {
-        throw std::runtime_error("compile mode " + toRun.config[opt::compile] +
-                                 " disagrees with eager: " + difference.where + " has a relative error of " +
-                                 text::significant(difference.relativeError) + ", and the limit is " +
-                                 text::exact(fused::kMaxRelativeError));
+/// Returns the error against eager, or throws if it is too large to be rounding.
+double requireAgreement(const config::Case& toRun, c10::Device device, const EventSink& sink) {
+    const fused::CheckResult result = fused::checkAgainstEager(
+        toRun.config, device, [&](gfn::Model& model) { return trainerFor(model, workersFor(model, toRun.settings)); },
+        [&](double rows) { requireMemoryForCheck(toRun, device, rows); });
+    const std::string mode = toRun.config[opt::compile];
+    const std::string finding = result.where + " has a relative error of " + text::significant(result.relativeError);
+    std::string inFloat64;
+    if (result.float64) {
+        inFloat64 = ". Against float64, " + mode + " is off by " +
+                    text::significant(result.float64->candidate.relativeError) + " and eager by " +
+                    text::significant(result.float64->eager.relativeError);
     }
-    return difference.relativeError;
+    if (!result.agrees) {
+        throw std::runtime_error("compile mode " + mode + " disagrees with eager: " + finding + ", and the limit is " +
+                                 text::exact(fused::kMaxRelativeError) + inFloat64);
+    }
+    if (result.float64) sink(Remark{"It differs from eager by rounding: " + finding + inFloat64 + "."});
+    return result.relativeError;
+}
+
+/// LibTorch's own message is a failed assertion, with the allocator's source line.
+std::string causeOf(const c10::Error& error) {
+    const std::string message = error.what_without_backtrace();
+    return message.find("can't allocate memory") != std::string::npos ? std::string(kOutOfMemory) : message;
 }
 
 class NativeSession : public Session {
@@ -48,7 +64,7 @@ public:
           stop_(&stop),
           sink_(std::move(sink)),
           device_(requireDevice(toRun.config[opt::device])),
-          evaluator_(toRun, sink_) {
+          evaluator_(toRun, stop, sink_) {
         perform([this] { prepare(); });
     }
 
@@ -108,9 +124,9 @@ private:
             at::globalContext().setDeterministicFillUninitializedMemory(false);
             return work();
         } catch (const c10::Error& error) {
-            throw std::runtime_error(error.what_without_backtrace());
+            throw std::runtime_error(causeOf(error));
         } catch (const std::bad_alloc&) {
-            throw std::runtime_error("out of memory");
+            throw std::runtime_error(std::string(kOutOfMemory));
         }
     }
 
@@ -118,9 +134,9 @@ private:
         const bool isCompiled = case_.config[opt::compile] != "eager";
         if (const auto reason = isCompiled && device_.is_cuda() ? whyNoGraphs() : std::nullopt)
             throw SessionEnded({Status::Skipped, *reason});
-        requireMemory(case_.config, device_);
+        requireMemory(case_, device_);
         const auto start = std::chrono::steady_clock::now();
-        const double error = isCompiled ? requireAgreement(case_, device_) : kNaN;
+        const double error = isCompiled ? requireAgreement(case_, device_, sink_) : kNaN;
         const std::chrono::duration<double> checkTime = std::chrono::steady_clock::now() - start;
 
         peakMemory_ = std::make_unique<PeakMemory>();

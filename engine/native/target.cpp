@@ -29,7 +29,7 @@ std::optional<gfn::TargetTable> readTarget(const std::filesystem::path& path, co
 
 }  // namespace
 
-gfn::TargetTable exactTarget(const config::Case& toRun, const EventSink& sink) {
+gfn::TargetTable exactTarget(const config::Case& toRun, const EventSink& sink, const std::function<void()>& mayGoOn) {
     const Values& settings = toRun.settings;
     std::string options;
     for (const auto& [key, value] : config::rewardOptions(toRun.config)) options += key + "=" + toText(value) + " ";
@@ -45,7 +45,7 @@ gfn::TargetTable exactTarget(const config::Case& toRun, const EventSink& sink) {
         return std::move(*cached);
     }
     gfn::TargetTable table = gfn::enumerateTarget(*gfn::makeWorkload(toRun.config, at::kCPU),
-                                                  settings[opt::evalBatchSize], settings[opt::datasetThreads]);
+                                                  settings[opt::evalBatchSize], settings[opt::datasetThreads], mayGoOn);
     std::string note = "Enumerated the exact target's " + text::counted(table.logReward.numel(), "terminal state");
     try {
         if (!settings[opt::testRun]) {

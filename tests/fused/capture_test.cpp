@@ -96,7 +96,7 @@ private Q_SLOTS:
 
     void recordedModesHaveEagersGradients() {
         for (const std::string& options : allCases(2000)) {
-            const fused::Difference difference = fused::differenceFromEager(
+            const fused::CheckResult difference = fused::differenceFromEager(
                 configOf(options), at::kCPU,
                 [](gfn::Model& model) { return fused::makeTrainer(model, std::make_unique<Rerunner>()); });
             QVERIFY2(difference.relativeError <= 1e-4, (difference.where + ": " + options).c_str());

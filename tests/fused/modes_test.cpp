@@ -5,6 +5,7 @@
 
 #include "fused/check.h"
 #include "fused/simd/kernels.h"
+#include "gfn/float64.h"
 #include "support/allocations.h"
 #include "support/random_sizes.h"
 #include "support/suite.h"
@@ -46,7 +47,7 @@ private Q_SLOTS:
             for (const std::string& pair : validPairs()) {
                 for (const char* mode : {"loss", "estimators", "both", "step", "step", "step"}) {
                     const std::string options = pair + " compile=" + mode + randomSizes(++seed);
-                    const fused::Difference difference = fused::differenceFromEager(
+                    const fused::CheckResult difference = fused::differenceFromEager(
                         configOf(options), at::kCPU, [](gfn::Model& model) { return fused::makeTrainer(model); });
                     QVERIFY2(difference.relativeError <= 1e-4,
                              (difference.where + " " + text::exact(difference.relativeError) + ": " + options).c_str());
@@ -64,7 +65,7 @@ private Q_SLOTS:
                 each.config[opt::env];
             gfn::Model model(configOf(options), at::kCPU);
             QVERIFY2(iterate(*fused::makeTrainer(model), 0).rows > 1024, options.c_str());
-            const fused::Difference difference = fused::differenceFromEager(
+            const fused::CheckResult difference = fused::differenceFromEager(
                 configOf(options), at::kCPU, [](gfn::Model& checked) { return fused::makeTrainer(checked); });
             QVERIFY2(difference.relativeError <= 1e-4, (difference.where + ": " + options).c_str());
         }
@@ -74,6 +75,46 @@ private Q_SLOTS:
         for (const char* options :
              {"loss=db batch_size=1024 seed=1", "env=bitseq_recurrent loss=subtb batch_size=1024"})
             QCOMPARE(runsOf(options + std::string(" compile=step warmup_iters=0 n_iterations=1")).at(0).reason, "");
+    }
+
+    void float64AgreesWithEagerForEveryPair() {
+        unsigned seed = 500;
+        for (const std::string& pair : validPairs()) {
+            const std::string options = pair + randomSizes(++seed);
+            gfn::Model model(configOf(options), at::kCPU);
+            const auto eager = fused::makeTrainer(model);
+            eager->sample(0);
+            eager->computeLoss();
+            eager->backward();
+            const gfn::LossAndGradients exact = gfn::inFloat64(model, 0, eager->actions());
+            QVERIFY2(std::abs(exact.loss - eager->result().loss) <= 1e-4 * exact.loss, options.c_str());
+            double whole = 0;
+            double error = 0;
+            for (const auto& [name, gradient] : eager->gradients()) {
+                QCOMPARE(exact.gradients.at(name).scalar_type(), at::kDouble);
+                whole = std::hypot(whole, gradient.norm().item<double>());
+                error = std::hypot(error, exact.gradients.at(name).sub(gradient).norm().item<double>());
+            }
+            QVERIFY2(error <= 1e-4 * whole, options.c_str());
+        }
+    }
+
+    void roundingOnALongTrajectoryPassesAndAFaultThereDoesNot() {
+        const std::string options = "env=line line_n_steps=200 compile=step seed=2 warmup_iters=0 n_iterations=1";
+        QCOMPARE(runsOf(options).at(0).reason, "");
+        static fused::Kernels corrupt = *fused::supportedKernels().front();
+        corrupt.addColumnSums = [](fused::Matrix x, float* sums) {
+            fused::supportedKernels().front()->addColumnSums(x, sums);
+            sums[0] *= 1.01F;
+        };
+        fused::useKernels(corrupt);
+        GFNPROF_VERIFY_CONTAINS(QString::fromStdString(runsOf(options).at(0).reason),
+                                "Against float64, step is off by");
+    }
+
+    void gradientsThatOverflowInEagerAreNotBlamedOnTheKernels() {
+        const Run run = runsOf("env=line line_n_steps=400 compile=step seed=18 warmup_iters=0 n_iterations=1").at(0);
+        GFNPROF_VERIFY_CONTAINS(QString::fromStdString(run.reason), "in eager mode too");
     }
 
     void everyModeSamplesEagersTrajectories() {

@@ -33,7 +33,8 @@ public:
     }
 
     at::Tensor logReward(const at::Tensor& points) const override {
-        return (logScales_ - 0.5 * (points - means_).bmm(whitening_).square().sum(2)).logsumexp(0);
+        const at::Tensor whitening = points.scalar_type() == at::kDouble ? whitening_.to(at::kDouble) : whitening_;
+        return (logScales_ - 0.5 * (points - means_).bmm(whitening).square().sum(2)).logsumexp(0);
     }
 
     at::Tensor sample(std::int64_t count, const at::Generator& generator) const override {
