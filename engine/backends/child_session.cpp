@@ -28,6 +28,7 @@ constexpr const char* kStateFile = "state.tmp";
 constexpr double kOvertimeSeconds = 2;
 
 Json handOver(const TensorFile& state, const std::filesystem::path& folder) {
+    makeFolder(folder);  // It may have been deleted meanwhile.
     const File file(folder / kStateFile, O_WRONLY | O_CREAT | O_TRUNC);
     Json arrays = Json::array();
     for (const auto& [name, array] : state.arrays) {

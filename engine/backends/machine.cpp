@@ -28,7 +28,7 @@ Values describeMachine() {
     Values machine{{"cpu", model.empty() ? std::string(system.machine) : model},
                    {"cores", std::int64_t{CPU_COUNT(&allowed)}},
                    {"memory_mb", std::round(systemNumber("/proc/meminfo", "MemTotal") / 1e6)},
-                   {"host", std::string(system.nodename)},
+                   {"host", hostName()},
                    {"os", std::string(system.sysname) + " " + system.release},
                    {"gfnprof", version()},
 #ifdef __clang__

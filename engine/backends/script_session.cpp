@@ -24,6 +24,7 @@ public:
     /// A run does not fail for the lack of this file.
     void append(std::string_view bytes) {
         try {
+            makeFolder(path_.parent_path());  // It may have been deleted meanwhile.
             File(path_, O_WRONLY | O_CREAT | (size_ == 0 ? O_TRUNC : O_APPEND)).write(bytes);
             size_ += bytes.size();
             if (size_ <= kMaxOutputBytes) return;

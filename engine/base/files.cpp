@@ -59,14 +59,15 @@ void File::rename(fs::path path) {
     path_ = std::move(path);
 }
 
-void File::renameUnlessTaken(fs::path path) {
+bool File::renameUnlessTaken(fs::path path) {
     if (::link(path_.c_str(), path.c_str()) == 0) {
         ::unlink(std::exchange(path_, std::move(path)).c_str());
-    } else if (errno == EEXIST) {
-        throw FileError::fromErrno("write", path);
-    } else {
-        rename(std::move(path));  // The file system has no links.
+        return true;
     }
+    // The file system may have no links.
+    if (std::error_code ignored; errno == EEXIST || fs::exists(path, ignored)) return false;
+    rename(std::move(path));
+    return true;
 }
 
 std::string readFile(const fs::path& path) {

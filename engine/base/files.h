@@ -29,8 +29,9 @@ public:
     void write(std::string_view bytes) const;
     void sync() const;
     void rename(std::filesystem::path path);
-    /// Throws if there is a file of that name.
-    void renameUnlessTaken(std::filesystem::path path);
+    /// Does nothing and gives false if there is a file of that name.
+    bool renameUnlessTaken(std::filesystem::path path);
+    const std::filesystem::path& path() const { return path_; }
     int descriptor() const { return descriptor_; }
 
 private:

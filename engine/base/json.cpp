@@ -1,5 +1,6 @@
 #include "base/json.h"
 
+#include <algorithm>
 #include <cmath>
 #include <optional>
 #include <utility>
@@ -14,7 +15,10 @@ bool isWhole(double value) {
 }
 
 std::optional<double> numberIn(const Json& value) {
-    if (value.is_string()) return text::parseReal(value.get_ref<const std::string&>());
+    if (value.is_string()) {
+        const auto& word = value.get_ref<const std::string&>();
+        return std::ranges::count(kNonFiniteWords, word) > 0 ? std::optional(std::nan("")) : text::parseReal(word);
+    }
     if (value.is_number()) return value.get<double>();
     return value.is_null() ? std::optional(std::nan("")) : std::nullopt;
 }

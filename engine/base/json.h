@@ -2,15 +2,18 @@
 
 // Typed access to JSON. Only headers named json* include this, since the library is slow to parse.
 
+#include <array>
 #include <memory>
 #include <nlohmann/json.hpp>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
+#include "base/json_object.h"
+
 namespace gfnprof::json {
 
-using Json = nlohmann::ordered_json;
+using Json = nlohmann::basic_json<IndexedMap>;
 
 /// Text that is not JSON, or JSON with the wrong content.
 class FormatError : public std::runtime_error {
@@ -58,6 +61,10 @@ private:
     const Json* object_;
     std::string path_;
 };
+
+/// Python's `json.dumps` writes these words for numbers that JSON lacks. They are read as texts, and as unknown
+/// numbers.
+inline constexpr std::array<std::string_view, 3> kNonFiniteWords{"NaN", "Infinity", "-Infinity"};
 
 /// Writes one line. Numbers that are not finite become null.
 std::string dump(const Json& value);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <istream>
+#include <optional>
 #include <utility>
 
 #include "base/files.h"
@@ -14,9 +15,9 @@
 namespace gfnprof::json {
 namespace {
 
-/// Copying a value recurses, and finding a key is a linear search.
+/// Copying a value recurses.
 constexpr std::size_t kMaxDepth = 100;
-constexpr std::size_t kMaxKeys = 10'000;
+constexpr std::ptrdiff_t kFewObjects = 100;
 constexpr std::size_t kStartBytes = 65536;
 
 std::string atLineOf(std::string_view text, std::size_t position, const std::string& cause) {
@@ -56,25 +57,22 @@ public:
         std::string path;
         for (const Container& container : open_)
             path += container.keys.empty() ? "[" + std::to_string(container.size - 1) + "]"
-                                           : (path.empty() ? "" : ".") + container.keys.back();
+                                           : (path.empty() ? "" : ".") + container.keys.back().first;
         return text::lower(path);
     }
 
 private:
     struct Container {
         std::size_t size = 0;
-        std::vector<std::string> keys;
+        IndexedMap<std::string, bool> keys;
     };
 
     /// Says whether the parser is to keep what it has read.
     bool follow(Json::parse_event_t event, const Json& value, const Observer& observer) {
         using Kind = Json::parse_event_t;
         if (event == Kind::key) {
-            std::vector<std::string>& keys = open_.back().keys;
             const auto& name = value.get_ref<const std::string&>();
-            if (std::ranges::count(keys, name) > 0) refuse("'" + name + "' is given twice");
-            if (keys.size() == kMaxKeys) refuse("an object has more than 10,000 keys, which is the limit");
-            keys.push_back(name);
+            if (!open_.back().keys.emplace(name, true).second) refuse("'" + name + "' is given twice");
             if (observer) observer(*this, Json());
             return true;
         }
@@ -107,6 +105,23 @@ std::size_t positionOf(std::string_view text, const std::string& path) {
     return position;
 }
 
+/// Gives the text with each bare NaN or Infinity in quotes, or nothing if it has none.
+std::optional<std::string> withWordsQuoted(std::string_view text) {
+    if (text.find("NaN") == std::string_view::npos && text.find("Infinity") == std::string_view::npos) return {};
+    std::string quoted;
+    bool isInString = false;
+    for (std::size_t at = 0, length = 0; at < text.size(); at += length) {
+        const std::string_view rest = text.substr(at);
+        const auto* const word =
+            std::ranges::find_if(kNonFiniteWords, [&](std::string_view known) { return rest.starts_with(known); });
+        const std::string_view quote = !isInString && word != kNonFiniteWords.end() ? "\"" : "";
+        length = quote.empty() ? 1 + static_cast<std::size_t>(isInString && rest.front() == '\\') : word->size();
+        isInString = isInString != (rest.front() == '"');
+        quoted.append(quote).append(rest.substr(0, length)).append(quote);
+    }
+    return quoted.size() > text.size() ? std::optional(std::move(quoted)) : std::nullopt;
+}
+
 std::string readWithin(const std::filesystem::path& path, std::size_t maxBytes) {
     const File file(path, O_RDONLY);
     std::error_code unknown;
@@ -129,17 +144,20 @@ Json parse(std::string_view text) {
     if (const std::size_t zero = text.find('\0'); zero != std::string_view::npos)
         throw FormatError(atLineOf(
             text, zero, "it has a zero byte, so it is damaged, is not text, or is UTF-16 without a byte-order mark"));
+    if (const std::optional<std::string> quoted = withWordsQuoted(text)) return parse(*quoted);
     if (text.size() <= kStartBytes) return Cursor(text).parse();
     // A parser that runs out of memory ends the process, since taking its values down needs more.
-    const auto need = (48 * std::ranges::count(text, ',')) + (96 * std::ranges::count(text, ':'));
+    const auto need = (48 * std::ranges::count(text, ',')) + (160 * std::ranges::count(text, ':'));
     if (static_cast<double>(need) > availableMemory()) throw FormatError("there is not enough memory for it");
     // With a callback, the parser's time grows with the square of the objects that it keeps in an array.
+    if (std::ranges::count(text, '{') <= kFewObjects) return Cursor(text).parse();
     Cursor(text).parse([](const Cursor& /*cursor*/, const Json& /*value*/) {});
     return Json::parse(text);
 }
 
 void visit(std::string bytes, const Visitor& visitor) {
-    const std::string text = utf8::fromFile(std::move(bytes));
+    std::string text = utf8::fromFile(std::move(bytes));
+    if (std::optional<std::string> quoted = withWordsQuoted(text)) text = std::move(*quoted);
     const Json document = parse(text);
     try {
         visitor(Reader(document, ""));

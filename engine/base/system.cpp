@@ -2,6 +2,7 @@
 
 #include <malloc.h>
 #include <sys/resource.h>
+#include <sys/utsname.h>
 
 #include <algorithm>
 #include <cmath>
@@ -50,6 +51,12 @@ double systemNumber(const std::filesystem::path& file, std::string_view key) {
     const std::string value = systemField(file, key);
     return text::parseReal(value.substr(0, value.find(' '))).value_or(std::nan("")) *
            (value.ends_with(" kB") ? 1024 : 1);
+}
+
+std::string hostName() {
+    utsname system{};
+    ::uname(&system);
+    return system.nodename;
 }
 
 double sharedMemory() {

@@ -13,6 +13,8 @@ std::string systemField(const std::filesystem::path& file, std::string_view key)
 /// Gives that as a number, with kB turned into bytes, or NaN.
 double systemNumber(const std::filesystem::path& file, std::string_view key = "");
 
+std::string hostName();
+
 /// The bytes that this process and its children can still take together, by the system and its control groups.
 double sharedMemory();
 /// The bytes that this process can still take, by its own limits too.

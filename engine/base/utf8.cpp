@@ -1,5 +1,6 @@
 #include "base/utf8.h"
 
+#include <unicode/uchar.h>
 #include <unicode/ucnv.h>
 #include <unicode/unistr.h>
 #include <utf8proc.h>
@@ -10,6 +11,11 @@
 #include <utility>
 
 namespace gfnprof::utf8 {
+namespace {
+
+constexpr char32_t kLeftToRightMark = 0x200E;
+
+}  // namespace
 
 std::u32string decode(std::string_view text) {
     std::u32string characters;
@@ -44,6 +50,40 @@ std::size_t width(std::string_view text) {
     for (const char32_t character : decode(text))
         columns += static_cast<std::size_t>(utf8proc_charwidth(static_cast<utf8proc_int32_t>(character)));
     return columns;
+}
+
+std::string withoutControls(std::string_view text) {
+    std::u32string characters = decode(text);
+    const auto isControl = [](char32_t code) {
+        const auto letter = static_cast<UChar32>(code);
+        const std::int8_t type = u_charType(letter);
+        return type == U_CONTROL_CHAR || type == U_LINE_SEPARATOR || type == U_PARAGRAPH_SEPARATOR ||
+               (code != kLeftToRightMark && u_hasBinaryProperty(letter, UCHAR_BIDI_CONTROL) != 0);
+    };
+    std::ranges::replace_if(characters, isControl, U' ');
+    return encode(characters);
+}
+
+std::string keptLeftToRight(std::string_view text) {
+    std::u32string marked;
+    std::size_t endOfPassage = 0;  // Is 0 outside a passage.
+    bool hasDirection = false;
+    const auto closePassage = [&] {
+        if (endOfPassage > 0) marked.insert(std::exchange(endOfPassage, 0), 1, kLeftToRightMark);
+    };
+    for (const char32_t code : decode(text)) {
+        const UCharDirection direction = u_charDirection(static_cast<UChar32>(code));
+        const bool isRightToLeft = direction == U_RIGHT_TO_LEFT || direction == U_RIGHT_TO_LEFT_ARABIC;
+        if (isRightToLeft && !hasDirection) marked += kLeftToRightMark;
+        if (code == kLeftToRightMark) endOfPassage = 0;
+        if (direction == U_LEFT_TO_RIGHT || direction == U_EUROPEAN_NUMBER) closePassage();
+        const bool extendsPassage = direction == U_DIR_NON_SPACING_MARK && endOfPassage == marked.size();
+        marked += code;
+        if (isRightToLeft || (extendsPassage && endOfPassage > 0)) endOfPassage = marked.size();
+        hasDirection = hasDirection || isRightToLeft || direction == U_LEFT_TO_RIGHT;
+    }
+    closePassage();
+    return encode(marked);
 }
 
 std::string fromFile(std::string bytes, bool isWhole) {

@@ -26,8 +26,10 @@ std::string keyWithoutCode(Values config) {
 }
 
 EagerRuns::EagerRuns(std::span<const Run* const> runs) {
-    for (const Run* run : runs) {
-        if (!run->config.has(opt::compile) || !run->isFullyTimed()) continue;
+    compare::Runs counted(runs.begin(), runs.end());
+    std::erase_if(counted, [](const Run* run) { return !run->config.has(opt::compile) || !run->isFullyTimed(); });
+    compare::takeOtherRanks(counted);
+    for (const Run* run : counted) {
         compare::Case& repeats = cases_[run->caseKey()][run->settings.textOr(opt::sweep)];
         repeats.runs.push_back(run);
         if (run->config.textOr(opt::compile) != "eager") caseOf_[run] = &repeats;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <tuple>
 
 #include "config/options.h"
 #include "report/labels.h"
@@ -78,6 +79,26 @@ double Case::secondsToLoss(double target) const {
         }
         return kNever;
     });
+}
+
+Runs takeOtherRanks(Runs& runs) {
+    // Ranks may differ in their host and in options such as the device. Launches of one key each have the lowest rank.
+    const auto keyOf = [](const Run* run) {
+        return std::tuple(run->config.textOr(opt::name), run->config.textOr(opt::source),
+                          run->settings.textOr(kWorldSize), run->settings.textOr(kLaunch));
+    };
+    std::map<decltype(keyOf(nullptr)), std::int64_t> lowest;
+    for (const Run* run : runs) {
+        if (const auto rank = run->rank()) {
+            std::int64_t& known = lowest.try_emplace(keyOf(run), *rank).first->second;
+            known = std::min(known, *rank);
+        }
+    }
+    const auto rest = std::ranges::stable_partition(
+        runs, [&](const Run* run) { return !run->rank() || run->rank() == lowest.at(keyOf(run)); });
+    Runs others(rest.begin(), rest.end());
+    runs.erase(rest.begin(), rest.end());
+    return others;
 }
 
 Runs representatives(std::span<const Case* const> cases) {

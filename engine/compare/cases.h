@@ -40,6 +40,10 @@ struct Case {
 /// In the order of their first runs. With `sweepsApart`, only runs that were started together are repeats.
 std::vector<Case> casesOf(std::span<const Run* const> runs, bool sweepsApart = false);
 
+/// The ranks of a distributed job are one launch, and its lowest rank stands for it. This takes the other ranks out of
+/// `runs`, and returns them.
+Runs takeOtherRanks(Runs& runs);
+
 /// One run of each case, which has the case's name if any of its runs was given one.
 Runs representatives(std::span<const Case* const> cases);
 

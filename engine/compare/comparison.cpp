@@ -57,7 +57,7 @@ std::string workOf(const Case* each) {
 }
 
 bool isOfRevision(const Case* candidate) {
-    return !candidate->first().isForeign() && candidate->first().config.has(opt::revision);
+    return candidate->first().isOfRevision();
 }
 
 /// Is equal for the cases of a script that differ only in its code.
@@ -200,6 +200,7 @@ Comparison compareRuns(std::span<const Run* const> runs, Options options) {
         const bool isUnderWay = options.takesRunning && run->status == Status::Running && run->summary.iterations > 0;
         (run->isFullyTimed() || isUnderWay ? result.used : result.leftOut).push_back(run);
     }
+    if (!options.comparesTwoRuns || result.used.size() != 2) result.otherRanks = takeOtherRanks(result.used);
     result.cases = std::make_shared<const std::vector<Case>>(casesToCompare(result.used, options));
     result.options = std::move(options);
     if (result.used.empty()) return result;

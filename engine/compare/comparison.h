@@ -56,7 +56,8 @@ struct Comparison {
     std::vector<Row> rows;  ///< By group, each baseline first.
     std::vector<Mean> means;
     Runs used;
-    Runs leftOut;  ///< Those that lack some of their timed iterations.
+    Runs leftOut;     ///< Those that lack some of their timed iterations.
+    Runs otherRanks;  ///< Those whose launch a lower rank stands for.
 };
 
 /// Throws config::UsageError if the baseline names no case.

@@ -106,7 +106,11 @@ std::string describeLeftOut(const Comparison& comparison) {
     std::vector<std::string> parts;
     for (const Runs& alike : splitBy(comparison.leftOut, [](const Run* run) { return run->stateText(); }))
         parts.push_back(text::grouped(std::ssize(alike)) + " " + alike.front()->stateText());
-    return parts.empty() ? "" : "Runs left out: " + text::join(parts, ", ") + ".";
+    const auto ranks = std::ssize(comparison.otherRanks);
+    return text::sentences({parts.empty() ? "" : "Runs left out: " + text::join(parts, ", ") + ".",
+                            ranks == 0 ? ""
+                                       : "A launch counts once, by its lowest rank, which leaves out " +
+                                             text::counted(ranks, "run") + " of other ranks."});
 }
 
 std::string describeMachines(std::span<const Run* const> runs) {

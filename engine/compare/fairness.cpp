@@ -8,6 +8,7 @@
 #include "config/backends.h"
 #include "config/options.h"
 #include "config/same_case.h"
+#include "report/remarks.h"
 
 namespace gfnprof::compare {
 namespace {
@@ -106,8 +107,12 @@ void warnOfCase(std::vector<std::string>& warnings, const Case& each, const std:
     if (each.first().machine.has(kPartlyTimedOn))
         warnings.push_back(label + " was resumed elsewhere, and partly timed with " +
                            each.first().machine.textOr(kPartlyTimedOn) + ".");
-    for (const Remark& remark : each.first().remarks) {
-        if (remark.isWarning) warnings.push_back(label + ": " + remark.text);
+    std::set<std::string> said;
+    for (const Run* run : each.runs) {
+        if (run->unread) warnings.push_back(label + ", run " + run->id + ": " + describeUnreadLines(*run));
+        for (const Remark& remark : run->remarks) {
+            if (remark.isWarning && said.insert(remark.text).second) warnings.push_back(label + ": " + remark.text);
+        }
     }
     if (each.first().isForeign() && each.first().machine.has("gpu") && !each.first().config.has("sync_cuda"))
         warnings.push_back(label + " used a GPU without sync_cuda, so its times may be only the CPU's.");

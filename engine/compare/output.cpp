@@ -279,7 +279,8 @@ report::Table comparisonTable(const Comparison& comparison, Columns columns) {
 
 std::string encodeComparison(const Comparison& comparison) {
     json::Json result{{"format", "gfnprof-comparison"}, {"version", 1}, {"noise", comparison.options.noise}};
-    for (const char* key : {"comparisons", "cases", "geometric_means", "left_out"}) result[key] = json::Json::array();
+    for (const char* key : {"comparisons", "cases", "geometric_means", "left_out", "other_ranks"})
+        result[key] = json::Json::array();
     for (const Row& row : comparison.rows) {
         result["cases"].push_back(writeCase(row, comparison.options));
         if (row.baseline != nullptr) result["comparisons"].push_back(writeComparison(row, comparison.options));
@@ -288,6 +289,7 @@ std::string encodeComparison(const Comparison& comparison) {
         addSpeedups(result["geometric_means"].emplace_back(json::Json{{"label", mean.label}, {"groups", mean.groups}}),
                     mean.speedup);
     for (const Run* run : comparison.leftOut) result["left_out"].push_back(run->id);
+    for (const Run* run : comparison.otherRanks) result["other_ranks"].push_back(run->id);
     return json::dump(result) + "\n";
 }
 

@@ -12,11 +12,22 @@ constexpr double kTypicalBand = 0.1;
 /// A smaller share than this outside all phases is the clock's own time, and is spread over them.
 constexpr double kLeastOther = 0.005;
 constexpr double kSlowFactor = 1.5;
+constexpr std::size_t kMostDrawnPhases = 12;
+constexpr const char* kTheRest = "[the rest]";
 
-double& entryOf(std::vector<PhaseTime>& phases, const std::string& name) {
-    const auto known = std::ranges::find(phases, name, &PhaseTime::name);
-    return known != phases.end() ? known->ms : phases.emplace_back(PhaseTime{name}).ms;
-}
+/// Times by the name of their phase, in the order of first appearance.
+class PhaseTotals {
+public:
+    double& operator[](const std::string& name) {
+        const auto [place, isNew] = places_.try_emplace(name, phases_.size());
+        return (isNew ? phases_.emplace_back(PhaseTime{name}) : phases_[place->second]).ms;
+    }
+    const std::vector<PhaseTime>& all() const { return phases_; }
+
+private:
+    std::vector<PhaseTime> phases_;
+    std::map<std::string, std::size_t> places_;
+};
 
 double sumOf(const std::vector<PhaseTime>& phases) {
     double total = 0;
@@ -33,18 +44,16 @@ std::vector<PhaseTime> scaledTo(std::vector<PhaseTime> phases, double totalMs) {
 
 /// Adds up each phase, and "other", over the iterations whose time is chosen.
 std::vector<PhaseTime> addUpPhases(const Series& series, const auto& isChosen) {
-    std::vector<PhaseTime> phases;
-    if (series.phases.empty()) return phases;
-    const auto addUp = [&](const std::vector<double>& ms) {
-        double total = 0;
-        for (std::size_t index = 0; index < ms.size(); ++index)
-            total += isChosen(series.ms[index]) && !std::isnan(ms[index]) ? ms[index] : 0;
-        return total;
-    };
-    for (const PhaseSeries& phase : series.phases) entryOf(phases, phase.name) += addUp(phase.ms);
-    const double all = addUp(series.ms);
-    if (const double rest = all - sumOf(phases); rest > kLeastOther * all) entryOf(phases, "other") += rest;
-    return phases;
+    if (series.phases.empty()) return {};
+    PhaseTotals totals;
+    for (const PhaseSeries& phase : series.phases) {
+        double& total = totals[phase.name()];
+        phase.forEach([&](std::size_t iteration, double ms) { total += isChosen(series.ms[iteration]) ? ms : 0; });
+    }
+    double all = 0;
+    for (const double ms : series.ms) all += isChosen(ms) ? ms : 0;
+    if (const double rest = all - sumOf(totals.all()); rest > kLeastOther * all) totals["other"] += rest;
+    return totals.all();
 }
 
 }  // namespace
@@ -59,19 +68,30 @@ std::vector<PhaseTime> typicalPhases(const Run& run) {
 }
 
 std::vector<PhaseTime> typicalPhases(const Case& repeats) {
-    std::vector<PhaseTime> shares;
+    PhaseTotals shares;
     for (const Run* run : repeats.runs) {
-        for (const PhaseTime& phase : typicalPhases(*run))
-            entryOf(shares, phase.name) += phase.ms / run->summary.medianMs;
+        for (const PhaseTime& phase : typicalPhases(*run)) shares[phase.name] += phase.ms / run->summary.medianMs;
     }
-    return scaledTo(std::move(shares), repeats.medianMs().value);
+    return scaledTo(shares.all(), repeats.medianMs().value);
+}
+
+std::vector<PhaseTime> largestPhases(std::vector<PhaseTime> phases) {
+    if (phases.size() <= kMostDrawnPhases) return phases;
+    std::vector<PhaseTime*> bySize(phases.size());
+    std::ranges::transform(phases, bySize.begin(), [](PhaseTime& phase) { return &phase; });
+    std::ranges::stable_sort(bySize, std::greater(), &PhaseTime::ms);
+    for (PhaseTime* small : std::span(bySize).subspan(kMostDrawnPhases - 1)) small->name = kTheRest;
+    std::ranges::stable_partition(phases, [](const PhaseTime& phase) { return phase.name != kTheRest; });
+    PhaseTotals totals;
+    for (const PhaseTime& phase : phases) totals[phase.name] += phase.ms;
+    return totals.all();
 }
 
 SlowIterations slowIterations(const Case& repeats) {
     SlowIterations slow;
     double slowMs = 0;
     std::map<std::int64_t, std::int64_t> gaps;
-    std::vector<PhaseTime> extraByPhase;
+    PhaseTotals extraByPhase;
     for (const Run* run : repeats.runs) {
         const auto isSlow = [&](double ms) { return ms > kSlowFactor * run->summary.medianMs; };
         std::int64_t count = 0;
@@ -85,12 +105,12 @@ SlowIterations slowIterations(const Case& repeats) {
         }
         slow.count += count;
         slow.outOf += std::ssize(run->timed.ms);
-        for (const PhaseTime& phase : addUpPhases(run->timed, isSlow)) entryOf(extraByPhase, phase.name) += phase.ms;
+        for (const PhaseTime& phase : addUpPhases(run->timed, isSlow)) extraByPhase[phase.name] += phase.ms;
         for (const PhaseTime& phase : typicalPhases(*run))
-            entryOf(extraByPhase, phase.name) -= static_cast<double>(count) * phase.ms;
+            extraByPhase[phase.name] -= static_cast<double>(count) * phase.ms;
     }
     if (slow.count == 0) return slow;
-    for (const PhaseTime& phase : extraByPhase) {
+    for (const PhaseTime& phase : extraByPhase.all()) {
         if (phase.ms > slow.extraMs / 2 && phase.name != "other") slow.phase = phase.name;
     }
     for (const auto& [gap, times] : gaps) {

@@ -12,6 +12,9 @@ std::vector<PhaseTime> typicalPhases(const Run& run);
 /// The same for all repeats, adding up to the case's median.
 std::vector<PhaseTime> typicalPhases(const Case& repeats);
 
+/// Keeps as many as a bar can show, in their order, and adds up the others as "[the rest]".
+std::vector<PhaseTime> largestPhases(std::vector<PhaseTime> phases);
+
 /// The iterations that take over one and a half times their run's median.
 struct SlowIterations {
     std::int64_t count = 0;

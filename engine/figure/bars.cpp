@@ -121,7 +121,7 @@ void addPhases(Figure& figure, const compare::Comparison& comparison) {
         for (const Facet::Member& member : facet.members) {
             const double median = member.candidate->medianMs().value;
             Bar& bar = panel.bars.emplace_back(Bar{.label = member.series.name, .text = text::significant(median)});
-            std::vector<PhaseTime> phases = compare::typicalPhases(*member.candidate);
+            std::vector<PhaseTime> phases = compare::largestPhases(compare::typicalPhases(*member.candidate));
             if (phases.empty()) phases.push_back({"no phases", median});
             if (const auto slow = compare::slowIterations(*member.candidate);
                 slow.extraMs > kNotableSlowShare * median) {

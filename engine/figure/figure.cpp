@@ -52,9 +52,11 @@ compare::Runs addPanels(Figure& figure, std::span<const Run* const> all) {
     const Kind kind = figure.request.kind;
     if (kind == Kind::Iterations || kind == Kind::Quality || kind == Kind::Operators) {
         compare::Runs runs = runsWithData(kind, all);
+        const compare::Comparison ranks{.otherRanks = compare::takeOtherRanks(runs)};
         if (kind == Kind::Iterations) addIterations(figure, runs);
         if (kind == Kind::Quality) addQuality(figure, runs);
         if (kind == Kind::Operators) addOperators(figure, runs);
+        figure.caption = text::sentences({figure.caption, compare::describeLeftOut(ranks)});
         return runs;
     }
     const compare::Comparison comparison = compare::compareRuns(all, figure.request.comparison);

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 
 #include <array>
+#include <clocale>
 #include <ctime>
 #include <map>
 #include <memory>
@@ -23,6 +24,19 @@ constexpr std::size_t kMaxBundleBytes = 4'000'000'000;
 using Archive = std::unique_ptr<archive, decltype(&archive_free)>;
 using Entries = std::map<std::string, std::string>;
 
+/// libarchive gives no name for an entry that the thread's locale cannot spell, and a folder can have any name.
+class Utf8Locale {
+public:
+    Utf8Locale() = default;
+    ~Utf8Locale() { ::uselocale(earlier_); }
+    Utf8Locale(const Utf8Locale&) = delete;
+    Utf8Locale& operator=(const Utf8Locale&) = delete;
+
+private:
+    static inline const locale_t kLocale = ::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+    locale_t earlier_ = ::uselocale(kLocale);
+};
+
 void requireOk(long status, const Archive& zip, const std::string& action, const std::filesystem::path& path) {
     if (status >= ARCHIVE_OK) return;
     const char* cause = archive_error_string(zip.get());
@@ -31,8 +45,31 @@ void requireOk(long status, const Archive& zip, const std::string& action, const
                     (cause != nullptr ? cause : ""));
 }
 
+/// A bundle that was unpacked and zipped again has its files in a folder. macOS adds others, named such as ._runs.json.
+Entries besideRunsEntry(Entries entries, const std::filesystem::path& path) {
+    if (entries.contains(kRunsEntry)) return entries;
+    std::vector<std::string> found;
+    for (const auto& entry : entries) {
+        if (std::filesystem::path(entry.first).filename() == kRunsEntry) found.push_back(entry.first);
+    }
+    if (found.size() != 1) {
+        throw FileError("Cannot open " + path.string() +
+                        (found.empty() ? ": it has no runs.json, so gfnprof did not make it"
+                                       : ": it holds several bundles, such as " + found[0] + " and " + found[1] +
+                                             ". Zip each by itself"));
+    }
+    const std::size_t folderLength = found.front().size() - std::string_view(kRunsEntry).size();
+    Entries inside;
+    for (auto& [name, bytes] : entries) {
+        if (name.starts_with(found.front().substr(0, folderLength)))
+            inside[name.substr(folderLength)] = std::move(bytes);
+    }
+    return inside;
+}
+
 /// Its names are only ever looked up, and never used as paths.
 Entries unzip(const std::filesystem::path& path) {
+    const Utf8Locale locale;
     const Archive zip(archive_read_new(), archive_free);
     archive_read_support_format_zip(zip.get());
     requireOk(archive_read_open_filename(zip.get(), path.c_str(), 65536), zip, "open", path);
@@ -42,7 +79,7 @@ Entries unzip(const std::filesystem::path& path) {
     for (int status = 0; (status = archive_read_next_header(zip.get(), &entry)) != ARCHIVE_EOF;) {
         requireOk(status == ARCHIVE_WARN ? ARCHIVE_OK : status, zip, "open", path);
         const char* name = archive_entry_pathname(entry);
-        std::string& bytes = entries[name != nullptr ? name : ""];
+        std::string& bytes = entries[text::replaced(name != nullptr ? name : "", "\\", "/")];
         std::array<char, 65536> buffer;
         for (la_ssize_t count = 0; (count = archive_read_data(zip.get(), buffer.data(), buffer.size())) != 0;) {
             requireOk(count, zip, "open", path);
@@ -52,9 +89,7 @@ Entries unzip(const std::filesystem::path& path) {
                 throw FileError("Cannot open " + path.string() + ": it unpacks to more than 4 GB, the limit");
         }
     }
-    if (!entries.contains(kRunsEntry))
-        throw FileError("Cannot open " + path.string() + ": it has no runs.json, so gfnprof did not make it");
-    return entries;
+    return besideRunsEntry(std::move(entries), path);
 }
 
 std::vector<Run> runsIn(const Entries& entries, const std::filesystem::path& path) {
@@ -106,7 +141,11 @@ void writeBundle(const std::filesystem::path& path, const std::string& results, 
         return static_cast<la_ssize_t>(size);
     };
     requireOk(archive_write_open(zip.get(), &bytes, nullptr, append, nullptr), zip, "write", path);
+    std::size_t total = 0;
     const auto add = [&](const std::string& name, const std::string& contents) {
+        total += contents.size();
+        if (total > kMaxBundleBytes)
+            throw FileError("These runs and their traces make more than 4 GB, the limit for a bundle. Export fewer.");
         const std::unique_ptr<archive_entry, decltype(&archive_entry_free)> entry(archive_entry_new(),
                                                                                   archive_entry_free);
         archive_entry_set_pathname(entry.get(), name.c_str());

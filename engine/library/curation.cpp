@@ -46,7 +46,7 @@ void writeNotes(const Library& library, const std::string& id, const Notes& note
 
 void deleteRun(const Library& library, const std::string& id) {
     library.require(id);
-    if (isLocked(library.journalOf(id)))
+    if (isBeingWritten(library.journalOf(id)))
         throw FileError("Cannot delete " + id + " while it is running. Stop it first.");
     const Library bin = library.bin();
     const auto now = std::filesystem::file_time_type::clock::now();

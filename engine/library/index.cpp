@@ -15,7 +15,7 @@
 namespace gfnprof {
 
 /// Raise this with any change below. The bindings stop compiling when their struct gains a field.
-constexpr std::string_view kIndexVersion = "gfnprof-index 4\n";
+constexpr std::string_view kIndexVersion = "gfnprof-index 5\n";
 
 // NOLINTBEGIN(misc-use-internal-linkage): cereal finds these by their arguments' namespace
 template <typename Archive>
@@ -51,6 +51,12 @@ void serialize(Archive& archive, Turns& turns) {
     archive(group, first, counts, times);
 }
 
+template <typename Archive>
+void serialize(Archive& archive, UnreadLines& unread) {
+    auto& [count, line, iteration, cause] = unread;
+    archive(count, line, iteration, cause);
+}
+
 namespace stats {
 
 template <typename Archive>
@@ -64,7 +70,7 @@ void serialize(Archive& archive, TurnTime& time) {
 template <typename Archive>
 void serialize(Archive& archive, Run& run) {
     archive(run.started, run.status, run.reason, run.output, run.config, run.settings, run.machine, run.summary,
-            run.evaluations, run.prepared, run.turns);
+            run.evaluations, run.prepared, run.turns, run.unread);
 }
 // NOLINTEND(misc-use-internal-linkage)
 

@@ -44,8 +44,13 @@ std::unique_ptr<JournalWriter> Library::begin(Started started) const {
     if (error) throw FileError("Cannot write to the library " + folder_.string() + ": " + error.message());
     auto writer = std::make_unique<JournalWriter>(pending, JournalWriter::Start::New);
     started.locked = writer->isLocked();
+    started.heartbeat = true;
     writer->append(started);
-    writer->rename(run / kJournalName);
+    if (!writer->renameUnlessTaken(run / kJournalName)) {
+        fs::remove(pending, error);
+        throw FileError("Another process has just started a run called " + started.id +
+                        ". Leave it to that one, or choose another --run-id");
+    }
     return writer;
 }
 

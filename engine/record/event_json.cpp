@@ -17,9 +17,9 @@ constexpr const char* kEventsFormat = "gfnprof-events";
 
 /// These are in the order of the alternatives of `Event`.
 constexpr std::array<std::string_view, std::variant_size_v<Event>> kEventNames{
-    "started",     "described", "resumed",    "rehearsal", "prepared", "iteration",           "turn",
-    "compilation", "workers",   "evaluation", "samples",   "profile",  "profiled_iterations", "slow_work",
-    "remark",      "message",   "finished"};
+    "started",     "described",    "resumed",    "rehearsal", "prepared", "iteration",           "turn",
+    "compilation", "workers",      "evaluation", "samples",   "profile",  "profiled_iterations", "slow_work",
+    "remark",      "unread_lines", "message",    "finished"};
 
 void addFields(Json& line, const json::Part auto& event) {
     line.update(json::write(event));
@@ -44,7 +44,8 @@ Event readEvent(const json::Reader& line, std::type_identity<T> /*kind*/) {
 Event readEvent(const json::Reader& line, std::type_identity<Iteration> /*kind*/) {
     Iteration event{line.flag("warmup"), line.number("ms"), line.number("loss"), line.number("transitions"),
                     line.number("rows")};
-    if (std::isnan(event.loss) && line.flag("loss_is_infinite")) event.loss = HUGE_VAL;
+    const auto isWrittenAsInfinite = [&] { return line.member("loss").is_string() && line.text("loss") != "NaN"; };
+    if (std::isnan(event.loss) && (line.flag("loss_is_infinite") || isWrittenAsInfinite())) event.loss = HUGE_VAL;
     if (!(event.ms >= 0)) line.fail("ms", "should be a time of 0 or more");
     const json::Reader phases = line.object("phases");
     for (const std::string& name : phases.keys()) event.phases.push_back({name, phases.number(name)});

@@ -36,13 +36,15 @@ struct Started {
     Values config;
     Values settings;
     Values machine;
-    bool locked = false;  ///< Whether the writer holds a lock on the journal for as long as it lives.
+    bool locked = false;     ///< Whether the writer holds a lock on the journal for as long as it lives.
+    bool heartbeat = false;  ///< Whether it also renews the journal's time, for hosts that cannot see its lock.
 };
 
 /// What was not known at the start. Its entries are added to the run's, or replace them.
 struct Described {
     Values config;
     Values machine;
+    Values settings;
 };
 
 /// Another process goes on from a checkpoint. What was recorded after that checkpoint no longer counts.
@@ -52,6 +54,8 @@ struct Resumed {
     Values settings;  ///< Entries of these two replace the run's.
     Values machine;
     bool locked = false;
+    bool heartbeat = false;
+    bool continues = false;  ///< The same process goes on with a run that it had finished, and all of that counts.
 };
 
 /// The warm-up after a resume. Its training is undone, so it is no part of the run's series.
@@ -83,6 +87,14 @@ struct Message {
 struct Remark {
     std::string text;
     bool isWarning = false;  ///< Whether it bears on what the run's times mean.
+};
+
+/// Lines of a journal that were left out, since they could not be read. Its reader reports this in their place.
+struct UnreadLines {
+    std::int64_t count = 0;
+    std::int64_t line = 0;       ///< The number of the first, from 1.
+    std::int64_t iteration = 0;  ///< The iterations before that line.
+    std::string cause;
 };
 
 /// A line at which torch.compile broke a graph, or a function that it compiled again or gave up on.
@@ -144,6 +156,8 @@ struct Iteration {
 
 /// Iterations that the profiler slowed, and that are in neither series. The later ones keep their numbers.
 struct ProfiledIterations {
+    static constexpr std::int64_t kMostAtOnce = 1'000'000;
+
     std::int64_t first = 0;  ///< From 1, warm-up included.
     std::int64_t count = 0;
 };
@@ -238,8 +252,9 @@ struct Finished {
     std::string output;  ///< The end of a failed child's stderr and stdout.
 };
 
-using Event = std::variant<Started, Described, Resumed, Rehearsal, Prepared, Iteration, Turn, Compilation, WorkerTotals,
-                           Evaluation, Samples, Profile, ProfiledIterations, SlowWork, Remark, Message, Finished>;
+using Event =
+    std::variant<Started, Described, Resumed, Rehearsal, Prepared, Iteration, Turn, Compilation, WorkerTotals,
+                 Evaluation, Samples, Profile, ProfiledIterations, SlowWork, Remark, UnreadLines, Message, Finished>;
 using EventSink = std::function<void(Event)>;
 
 }  // namespace gfnprof

@@ -120,7 +120,8 @@ void validate(const Reader& reader, TraceFile& file) {
 
 void validate(const Reader& reader, ProfiledIterations& profiled) {
     if (profiled.first < 1 || profiled.first > 1'000'000'000) reader.fail("first", "should be from 1 to 1000000000");
-    if (profiled.count < 1 || profiled.count > 1'000'000) reader.fail("count", "should be from 1 to 1000000");
+    if (profiled.count < 1 || profiled.count > ProfiledIterations::kMostAtOnce)
+        reader.fail("count", "should be from 1 to 1000000");
 }
 
 void validate(const Reader& reader, trace::CodeProfile& code) {

@@ -23,16 +23,21 @@ struct Fields {
     static void of(Started& x, auto list) {
         list("id", x.id, "started", x.time, "locked", x.locked, "config", x.config, "settings", x.settings, "machine",
              x.machine);
+        list("heartbeat", x.heartbeat);
     }
-    static void of(Described& x, auto list) { list("config", x.config, "machine", x.machine); }
+    static void of(Described& x, auto list) { list("config", x.config, "machine", x.machine, "settings", x.settings); }
     static void of(Resumed& x, auto list) {
         list("iteration", x.iteration, "started", x.time, "locked", x.locked, "settings", x.settings, "machine",
              x.machine);
+        list("heartbeat", x.heartbeat, "continues", x.continues);
     }
     static void of(Resume& x, auto list) { list("iteration", x.iteration, "started", x.time, "warmup_ms", x.warmupMs); }
     static void of(Rehearsal& x, auto list) { list("ms", x.ms); }
     static void of(Message& x, auto list) { list("text", x.text); }
     static void of(Remark& x, auto list) { list("text", x.text, "warning", x.isWarning); }
+    static void of(UnreadLines& x, auto list) {
+        list("count", x.count, "line", x.line, "iteration", x.iteration, "cause", x.cause);
+    }
     static void of(ProfiledIterations& x, auto list) { list("first", x.first, "count", x.count); }
     static void of(SlowWork& x, auto list) {
         list("iteration", x.iteration, "function", x.function, "file", x.file, "line", x.line);

@@ -18,14 +18,28 @@ using json::Reader;
 
 constexpr const char* kResultFormat = "gfnprof";
 
+/// The names that the client allows, and the one for the rest. A further phase gets a whole column only if it is
+/// common, since a new name in each iteration would make the file grow with the square of the run.
+constexpr std::size_t kPhaseColumns = 501;
+
 Json writeSeries(const Series& series) {
-    Json phases = Json::object();
-    for (const PhaseSeries& phase : series.phases) phases[phase.name] = phase.ms;
-    return {{"ms", series.ms},
-            {"loss", series.loss},
-            {"transitions", json::count(series.transitions)},
-            {"rows", json::count(series.rows)},
-            {"phases", std::move(phases)}};
+    Json object{{"ms", series.ms},
+                {"loss", series.loss},
+                {"transitions", json::count(series.transitions)},
+                {"rows", json::count(series.rows)},
+                {"phases", Json::object()}};
+    for (std::size_t place = 0; const PhaseSeries& phase : series.phases) {
+        if (place++ < kPhaseColumns || 10 * phase.count() >= series.size()) {
+            object["phases"][phase.name()] = phase.column(series.size());
+            continue;
+        }
+        Json& rare = object["rare_phases"][phase.name()];
+        phase.forEach([&](std::size_t iteration, double ms) {
+            rare["iterations"].push_back(iteration);
+            rare["ms"].push_back(ms);
+        });
+    }
+    return object;
 }
 
 /// An array that goes with another of `size` entries. One that is absent or empty is unknown throughout.
@@ -39,6 +53,20 @@ std::vector<double> readColumn(const Reader& reader, const std::string& key, std
     return column;
 }
 
+void readRarePhases(const Reader& phases, Series& series) {
+    for (const std::string& name : phases.keys()) {
+        const Reader times = phases.object(name);
+        const std::vector<std::int64_t> iterations = json::readCounts(times, "iterations");
+        const std::vector<double> ms = readColumn(times, "ms", iterations.size());
+        if (series.placeOfPhase.contains(name)) phases.fail(name, "is given twice");
+        if (!std::ranges::is_sorted(iterations) || (!iterations.empty() && iterations.back() >= std::ssize(series.ms)))
+            times.fail("iterations", "should be in order, and count the series' iterations from 0");
+        PhaseSeries& phase = series.phaseNamed(name);
+        for (std::size_t index = 0; index < ms.size(); ++index)
+            phase.add(static_cast<std::size_t>(iterations[index]), ms[index]);
+    }
+}
+
 Series readSeries(const Reader& reader, bool isOwn) {
     Series series{reader.numbers("ms")};
     if (std::ranges::any_of(series.ms, [](double ms) { return !(ms >= 0); }))
@@ -47,13 +75,19 @@ Series readSeries(const Reader& reader, bool isOwn) {
     series.transitions = readColumn(reader, "transitions", series.size());
     series.rows = readColumn(reader, "rows", series.size());
     const Reader phases = reader.object("phases");
-    for (const std::string& name : phases.keys())
-        series.phases.push_back({isOwn ? text::lower(name) : name, readColumn(phases, name, series.size())});
+    std::vector<std::string> names = phases.keys();
     // Tools such as jq sort an object's keys.
     static constexpr std::array<std::string_view, 4> kOrder{"sample", "loss", "backward", "optimizer"};
     if (isOwn)
-        std::ranges::stable_sort(series.phases, {},
-                                 [](const PhaseSeries& phase) { return std::ranges::find(kOrder, phase.name); });
+        std::ranges::stable_sort(names, {},
+                                 [](const std::string& name) { return std::ranges::find(kOrder, text::lower(name)); });
+    for (const std::string& name : names) {
+        if (series.placeOfPhase.contains(isOwn ? text::lower(name) : name)) phases.fail(name, "is given twice");
+        PhaseSeries& phase = series.phaseNamed(isOwn ? text::lower(name) : name);
+        for (std::size_t iteration = 0; const double ms : readColumn(phases, name, series.size()))
+            phase.add(iteration++, ms);
+    }
+    readRarePhases(reader.object("rare_phases"), series);
     return series;
 }
 
@@ -94,7 +128,7 @@ Json writeRun(const Run& run, const VersusEager& versusEager, Detail detail) {
     object.update(json::write(run.prepared.value_or(Prepared{.compiled = {.seconds = kNaN}})));
 
     object.update(json::write(run.notes));
-    object["damaged"] = run.damaged;
+    json::FieldWriter{&object}("damaged", run.damaged, "unread_lines", run.unread);
     object["summary"] = json::write(run.summary);
     object["versus_eager"] = writeVersusEager(versusEager);
     object["quality"] = writeQuality(run, full);
@@ -195,7 +229,7 @@ Run readRun(const Reader& reader) {
                                run.compilations, "resumes", run.resumes, "workers", run.workers, "samples", run.samples,
                                "turns", run.turns);
     json::FieldReader{&reader}("profiled_iterations", run.profiledIterations, "slow_work", run.slowWork, "remarks",
-                               run.remarks);
+                               run.remarks, "unread_lines", run.unread);
     run.brief = !reader.has("timed");
     run.warmup = readSeries(reader.object("warmup"), isOwn);
     run.timed = readSeries(reader.object("timed"), isOwn);

@@ -11,17 +11,6 @@
 namespace gfnprof {
 namespace {
 
-/// Makes room for the planned iterations, as growing a long series would hold up whoever shows it.
-void reserve(Series& series, std::int64_t planned) {
-    const auto count = static_cast<std::size_t>(std::clamp<std::int64_t>(planned, 0, 4'000'000));
-    for (auto* column : {&series.ms, &series.loss, &series.transitions, &series.rows}) column->reserve(count);
-}
-
-void releaseRoom(Series& series) {
-    for (auto* column : {&series.ms, &series.loss, &series.transitions, &series.rows}) column->shrink_to_fit();
-    for (PhaseSeries& phase : series.phases) phase.ms.shrink_to_fit();
-}
-
 void addMachineFacts(Run& run, const Values& facts) {
     std::vector<std::string> earlier;
     for (const std::string& key : machineIdentity()) {
@@ -74,6 +63,7 @@ void goBackTo(Run& run, std::int64_t iteration) {
     run.profile.reset();
     run.slowWork.clear();
     run.remarks.clear();
+    if (run.unread && run.unread->iteration >= iteration) run.unread.reset();
     run.status = Status::Running;
     run.reason.clear();
     run.output.clear();
@@ -93,9 +83,15 @@ struct Applier {
     }
     void operator()(const Described& event) const {
         for (const auto& [key, value] : event.config) run->config.set(key, value);
+        for (const auto& [key, value] : event.settings) run->settings.set(key, value);
         addMachineFacts(*run, event.machine);
     }
     void operator()(const Resumed& event) const {
+        if (event.continues) {
+            run->status = Status::Running;
+            run->reason.clear();
+            return;
+        }
         goBackTo(*run, event.iteration);
         run->resumes.push_back({event.iteration, event.time});
         if (run->timed.size() == 0 && event.machine != Values()) run->machine.erase(kPartlyTimedOn);
@@ -108,17 +104,27 @@ struct Applier {
     void operator()(WorkerTotals event) const { run->workers = std::move(event); }
     void operator()(const Message& /*event*/) const {}
     void operator()(Remark event) const { run->remarks.push_back(std::move(event)); }
+    void operator()(UnreadLines event) const {
+        event.iteration = std::min(event.iteration, run->iterationsMade());
+        if (run->unread) {
+            run->unread->count += event.count;
+        } else {
+            run->unread = std::move(event);
+        }
+    }
     void operator()(SlowWork event) const { run->slowWork.push_back(std::move(event)); }
     void operator()(const ProfiledIterations& event) const {
         std::vector<ProfiledIterations>& all = run->profiledIterations;
-        if (all.empty() || all.back().first + all.back().count != event.first) all.push_back({event.first});
+        if (all.empty() || all.back().first + all.back().count != event.first ||
+            all.back().count + event.count > ProfiledIterations::kMostAtOnce)
+            all.push_back({event.first});
         all.back().count += event.count;
     }
     void operator()(Compilation event) const { run->compilations.push_back(std::move(event)); }
     void operator()(const Prepared& event) const {
         run->prepared = event;
-        reserve(run->warmup, run->config.get(opt::warmupIters).value_or(0));
-        reserve(run->timed, run->config.get(opt::nIterations).value_or(0));
+        run->warmup.reserve(run->config.get(opt::warmupIters).value_or(0));
+        run->timed.reserve(run->config.get(opt::nIterations).value_or(0));
     }
     void operator()(const Iteration& event) const { (event.warmup ? run->warmup : run->timed).append(event); }
     void operator()(const Turn& event) const {
@@ -146,7 +152,7 @@ struct Applier {
         run->reason = std::move(event.reason);
         run->output = std::move(event.output);
         if (event.status != Status::Completed) {
-            for (Series* series : {&run->warmup, &run->timed}) releaseRoom(*series);
+            for (Series* series : {&run->warmup, &run->timed}) series->releaseRoom();
         }
         run->summary.peakRssMb = std::fmax(run->summary.peakRssMb, event.peakRssMb);
         run->summarize();
@@ -182,28 +188,6 @@ void Notes::retag(const std::vector<std::string>& removed, const std::vector<std
     }
 }
 
-void Series::append(const Iteration& iteration) {
-    for (PhaseSeries& phase : phases) phase.ms.push_back(kNaN);
-    ms.push_back(iteration.ms);
-    loss.push_back(iteration.loss);
-    transitions.push_back(iteration.transitions);
-    rows.push_back(iteration.rows);
-    for (const PhaseTime& time : iteration.phases) {
-        auto phase = std::ranges::find(phases, time.name, &PhaseSeries::name);
-        if (phase == phases.end()) {
-            phase = phases.insert(phase, {time.name, std::vector<double>(size(), kNaN)});
-            phase->ms.reserve(ms.capacity());
-        }
-        phase->ms.back() = time.ms;
-    }
-}
-
-void Series::keepFirst(std::size_t count) {
-    if (count >= size()) return;
-    for (auto* column : {&ms, &loss, &transitions, &rows}) column->resize(count);
-    for (PhaseSeries& phase : phases) phase.ms.resize(count);
-}
-
 void Run::apply(Event event) {
     std::visit(Applier{this}, std::move(event));
 }
@@ -223,13 +207,12 @@ void Run::replay(const EventSink& sink) const {
         }
     };
     for (const Series* series : {&warmup, &timed}) {
-        for (std::size_t index = 0; index < series->size(); ++index, ++made) {
+        series->forEachIteration([&](Iteration iteration) {
             resumeUpTo(made);
-            Iteration iteration{series == &warmup, series->ms[index], series->loss[index], series->transitions[index],
-                                series->rows[index]};
-            for (const PhaseSeries& phase : series->phases) iteration.phases.push_back({phase.name, phase.ms[index]});
+            iteration.warmup = series == &warmup;
             sink(std::move(iteration));
-        }
+            ++made;
+        });
     }
     resumeUpTo(made);
     for (const Turns& taken : turns) {
@@ -243,6 +226,7 @@ void Run::replay(const EventSink& sink) const {
     if (profile) sink(*profile);
     for (const SlowWork& work : slowWork) sink(work);
     for (const Remark& remark : remarks) sink(remark);
+    if (unread) sink(*unread);
     sink(status == Status::Running ? Finished{Status::Interrupted, "it was exported while it ran"}
                                    : Finished{status, reason, summary.peakRssMb, output});
 }

@@ -7,27 +7,10 @@
 #include <vector>
 
 #include "record/events.h"
+#include "record/series.h"
 #include "stats/paired.h"
 
 namespace gfnprof {
-
-struct PhaseSeries {
-    std::string name;
-    std::vector<double> ms;  ///< NaN in an iteration without this phase.
-};
-
-/// Each vector has an entry per iteration.
-struct Series {
-    std::vector<double> ms;
-    std::vector<double> loss;
-    std::vector<double> transitions;
-    std::vector<double> rows;
-    std::vector<PhaseSeries> phases;
-
-    std::size_t size() const { return ms.size(); }
-    void append(const Iteration& iteration);
-    void keepFirst(std::size_t count);
-};
 
 struct Resume {
     std::int64_t iteration = 0;
@@ -63,6 +46,11 @@ const std::vector<std::string>& machineIdentity();
 inline constexpr std::size_t kHardwareFacts = 3;
 /// The fact that says in which of those an earlier process differed, if it made timed iterations that still count.
 inline constexpr const char* kPartlyTimedOn = "partly_timed_on";
+
+/// The settings of a process that is one of several in a job.
+inline constexpr IntegerKey kRank("rank");
+inline constexpr IntegerKey kWorldSize("world_size");
+inline constexpr TextKey kLaunch("launch");
 
 /// Begins the reason of a run that was cut short.
 inline constexpr std::string_view kOutOfTime = "the time that --max-seconds gives was up";
@@ -105,6 +93,7 @@ struct Run {
     std::vector<ProfiledIterations> profiledIterations;  ///< In order.
     std::vector<SlowWork> slowWork;
     std::vector<Remark> remarks;
+    std::optional<UnreadLines> unread;  ///< Adds them all up, with the place and cause of the first.
     /// Read without its series, samples and profile, and with only its last evaluation.
     bool brief = false;
     /// Its journal cannot be read, so it has only its id, and the cause as its reason. Its status is `Failed`.
@@ -117,6 +106,8 @@ struct Run {
 
     /// The count includes the warm-up.
     std::int64_t iterationsMade() const { return std::ssize(warmup.ms) + std::ssize(timed.ms); }
+    /// The iterations before any line that could not be read. Later ones may have moved up.
+    std::int64_t iterationsSure() const { return unread ? unread->iteration : iterationsMade(); }
     /// Gives the number, from 1, of an entry of the two series, which count from 0 as one. Profiled iterations have
     /// numbers but no entries.
     std::int64_t numberOf(std::int64_t entry) const;
@@ -136,6 +127,10 @@ struct Run {
     bool isForeign() const;
     /// Whether it is of the user's own training, recorded by that or started by gfnprof.
     bool isScript() const;
+    /// Whether it is of a script at a git revision.
+    bool isOfRevision() const { return !isForeign() && config.has(opt::revision); }
+    /// Its place in a distributed job, or nothing if its process was alone.
+    std::optional<std::int64_t> rank() const { return settings.get(kRank); }
     const trace::CodeProfile* code() const { return profile && profile->code ? &*profile->code : nullptr; }
     /// A text that is equal for runs that were timed on the same hardware with the same versions.
     std::string machineKey() const;

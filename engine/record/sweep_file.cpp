@@ -71,8 +71,12 @@ void writeSweepFile(const std::filesystem::path& path, const config::Request& re
         for (const Value& value : request.valuesOf(option)) values.push_back(json::write(value));
         if (values.size() == 1) values = json::Json(values.front());
     }
-    writeFileAtomically(path,
-                        json::Json{{"format", kSweepFormat}, {"version", 1}, {"options", options}}.dump(2) + "\n");
+    const json::Json document{{"format", kSweepFormat}, {"version", 1}, {"options", options}};
+    std::string text = document.dump(2) + "\n";
+    if (text.size() > kMaxSweepFileBytes) text = document.dump() + "\n";
+    if (text.size() > kMaxSweepFileBytes)
+        throw FileError("Cannot write " + path.string() + ": the options make more than 1 MB, which is the limit");
+    writeFileAtomically(path, text);
 }
 
 config::Request readSweepFile(const std::filesystem::path& path) {

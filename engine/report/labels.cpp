@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <set>
 
 #include "base/text.h"
 #include "config/backends.h"
@@ -42,6 +43,10 @@ std::string describe(std::string_view key, const Run& run) {
     if (key != opt::script) return describe(key, value);
     const std::string arguments = config::scriptArguments(run.config);
     return arguments.empty() ? "no arguments" : arguments;
+}
+
+std::string describeRank(const Run& run) {
+    return "rank " + run.settings.textOr(kRank);
 }
 
 /// The defaults for the environment and loss of `config`, with those that follow from them. Empty if either is unknown.
@@ -97,9 +102,11 @@ bool isLeftOpen(std::string_view key, const Run& run) {
 /// The digest tells two runs apart only if nothing else could: another revision or parameter imports other code.
 bool differsInSource(const Run& run, const Run& other) {
     if (!run.config.has(opt::source) || !other.config.has(opt::source)) return false;
+    if (*run.config.find(opt::source) == *other.config.find(opt::source) ||
+        run.config.textOr(opt::name) != other.config.textOr(opt::name))
+        return false;
     Values same = other.config;
     same.set(opt::source, *run.config.find(opt::source));
-    if (same == other.config || run.config.textOr(opt::name) != other.config.textOr(opt::name)) return false;
     if (!config::runsScript(run.config)) return true;
     if (run.config.has(opt::revision) || other.config.has(opt::revision)) return false;
     return same == run.config || run.settings.textOr(opt::sweep) != other.settings.textOr(opt::sweep);
@@ -127,33 +134,81 @@ bool differs(const std::string& key, const Run& run, const Run& other) {
     return option->appliesTo(other.config) && config::effectiveText(other.config, key) != run.config.textOr(key);
 }
 
-std::string optionLabel(const Run& run, std::span<const Run* const> runs) {
-    if (!run.notes.name.empty()) return run.notes.name;
-    std::vector<std::string> parts;
-    for (const std::string& key : labelKeys(run.config)) {
-        if (std::ranges::any_of(runs, [&](const Run* other) { return differs(key, run, *other); })) {
-            parts.push_back(describe(key, run));
+/// What sets each of many runs apart, found without comparing every run with every other.
+class Differences {
+public:
+    explicit Differences(std::span<const Run* const> runs)
+        : runs_(runs), hasRevision_(std::ranges::any_of(runs, &Run::isOfRevision)) {
+        for (const Run* run : runs) {
+            kinds_.push_back(static_cast<int>(run->isScript()) + static_cast<int>(run->isForeign()));
+            ranks_.insert(run->rank());
+            for (const std::string& fact : machineIdentity()) {
+                if (run->machine.has(fact)) facts_[fact].insert(run->machine.textOr(fact));
+            }
         }
     }
-    const auto isOfRevision = [](const Run* other) { return !other->isForeign() && other->config.has(opt::revision); };
-    if (config::runsScript(run.config) && !isOfRevision(&run) && std::ranges::any_of(runs, isOfRevision))
-        parts.emplace_back("working tree");
-    if (parts.empty()) parts.push_back(run.config.textOr(run.isScript() ? TextKey("name") : opt::compile, run.id));
-    const auto differsIn = [&](const std::string& fact) {
-        return run.machine.has(fact) && std::ranges::any_of(runs, [&](const Run* other) {
-                   return other->machine.has(fact) && other->machine.textOr(fact) != run.machine.textOr(fact);
-               });
-    };
-    // Hardware is known by its name alone, whereas a version must say whose it is.
-    const std::array<std::string, kHardwareFacts> hardware{"cpu", "gpu", "host"};
-    if (const auto* const part = std::ranges::find_if(hardware, differsIn); part != hardware.end()) {
-        parts.push_back(run.machine.textOr(*part));
-    } else if (const auto version = std::ranges::find_if(machineIdentity(), differsIn);
-               version != machineIdentity().end()) {
-        parts.push_back(*version + " " + run.machine.textOr(*version));
+
+    std::string labelOf(const Run& run) {
+        if (!run.notes.name.empty()) return run.notes.name;
+        std::vector<std::string> parts;
+        for (const std::string& key : labelKeys(run.config)) {
+            if (setsApart(key, run)) parts.push_back(describe(key, run));
+        }
+        if (config::runsScript(run.config) && !run.isOfRevision() && hasRevision_) parts.emplace_back("working tree");
+        if (parts.empty()) parts.push_back(run.config.textOr(run.isScript() ? TextKey("name") : opt::compile, run.id));
+        if (run.rank() && ranks_.size() - ranks_.count(std::nullopt) > 1) parts.push_back(describeRank(run));
+        const auto differsIn = [&](const std::string& fact) {
+            return run.machine.has(fact) && facts_[fact].size() > 1;
+        };
+        // Hardware is known by its name alone, whereas a version must say whose it is.
+        const std::array<std::string, kHardwareFacts> hardware{"cpu", "gpu", "host"};
+        if (const auto* const part = std::ranges::find_if(hardware, differsIn); part != hardware.end()) {
+            parts.push_back(run.machine.textOr(*part));
+        } else if (const auto version = std::ranges::find_if(machineIdentity(), differsIn);
+                   version != machineIdentity().end()) {
+            parts.push_back(*version + " " + run.machine.textOr(*version));
+        }
+        return text::join(parts, kSeparator);
     }
-    return text::join(parts, kSeparator);
-}
+
+private:
+    /// Holds all that `differs` asks of the other run for one key, apart from what it asks once two sources differ.
+    using Likeness = std::tuple<int, std::optional<Value>, bool, std::string>;
+    using Classes = std::map<Likeness, std::vector<const Run*>>;
+
+    Classes classesBy(const std::string& key) const {
+        const config::Option* option = config::findOption(key);
+        Classes classes;
+        for (std::size_t index = 0; const Run* run : runs_) {
+            const Value* value = run->config.find(key);
+            const bool applies =
+                value == nullptr && option != nullptr && !run->isForeign() && option->appliesTo(run->config);
+            std::string script = key == opt::script || key == opt::source ? run->config.textOr(opt::name) : "";
+            if (key == opt::script && config::runsScript(run->config))
+                script += '\n' + config::scriptArguments(run->config);
+            classes[{kinds_[index++], value != nullptr ? std::optional(*value) : std::nullopt, applies, script}]
+                .push_back(run);
+        }
+        return classes;
+    }
+
+    bool setsApart(const std::string& key, const Run& run) {
+        if (!classes_.contains(key)) classes_[key] = classesBy(key);
+        return std::ranges::any_of(classes_[key], [&](const auto& entry) {
+            const std::vector<const Run*>& alike = entry.second;
+            const bool asksEach = key == opt::source && std::get<1>(entry.first) != *run.config.find(key);
+            return std::ranges::any_of(std::span(alike).first(asksEach ? alike.size() : 1),
+                                       [&](const Run* other) { return differs(key, run, *other); });
+        });
+    }
+
+    std::span<const Run* const> runs_;
+    bool hasRevision_;
+    std::vector<int> kinds_;
+    std::set<std::optional<std::int64_t>> ranks_;
+    std::map<std::string, std::set<std::string>> facts_;
+    std::map<std::string, Classes> classes_;
+};
 
 void numberDuplicates(std::vector<std::string>& labels) {
     std::map<std::string, int> uses;
@@ -171,9 +226,10 @@ std::vector<std::string> sharedParts(std::span<const Run* const> runs) {
     const std::vector<std::string> unusual = unusualKeys(*runs.front());
     if (!runs.front()->isScript() && first[opt::backend] != opt::backend.initial)
         keys.insert(keys.begin(), opt::backend);
+    const Keys main = keys;
     for (const std::string& key : unusual) {
         // A chart's axis shows the numbers of iterations.
-        if (std::ranges::count(keys, key) == 0 && key != opt::warmupIters && key != opt::nIterations)
+        if (std::ranges::count(main, key) == 0 && key != opt::warmupIters && key != opt::nIterations)
             keys.push_back(key);
     }
     std::vector<std::string> parts;
@@ -192,7 +248,8 @@ std::vector<std::string> sharedParts(std::span<const Run* const> runs) {
 
 std::vector<std::string> distinguishingLabels(std::span<const Run* const> runs) {
     std::vector<std::string> labels(runs.size());
-    std::ranges::transform(runs, labels.begin(), [&](const Run* run) { return optionLabel(*run, runs); });
+    Differences differences(runs);
+    std::ranges::transform(runs, labels.begin(), [&](const Run* run) { return differences.labelOf(*run); });
     numberDuplicates(labels);
     return labels;
 }
@@ -254,6 +311,7 @@ std::string tagsAndOptions(const Run& run) {
 std::string unusualOptions(const Run& run) {
     std::vector<std::string> parts;
     for (const std::string& key : unusualKeys(run)) parts.push_back(describe(key, run));
+    if (run.rank()) parts.push_back(describeRank(run));
     return text::join(parts, kSeparator);
 }
 

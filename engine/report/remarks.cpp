@@ -57,8 +57,18 @@ std::string onResumes(const Run& run) {
 
 }  // namespace
 
+std::string describeUnreadLines(const Run& run) {
+    if (!run.unread) return {};
+    const std::string line = "line " + std::to_string(run.unread->line);
+    return "Left out " +
+           (run.unread->count == 1 ? line + " of its journal"
+                                   : text::counted(run.unread->count, "line") + " of its journal, first " + line) +
+           ": " + run.unread->cause + ".";
+}
+
 std::vector<std::string> remarksOn(const Run& run) {
     std::vector<std::string> remarks = report::describeOccasionalWork(run);
+    if (run.unread) remarks.push_back(describeUnreadLines(run));
     if (run.prepared && !run.prepared->iterationRule.empty()) remarks.push_back(run.prepared->iterationRule);
     for (const Remark& remark : run.remarks) remarks.push_back(remark.text);
     if (run.prepared && !std::isnan(run.prepared->compiled.graphs))

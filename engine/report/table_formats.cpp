@@ -17,10 +17,14 @@ using Cells = std::vector<std::string>;
 
 /// Both ends of an operator's name tell something.
 std::string shortened(const std::string& text, std::size_t most) {
+    if (text.size() <= most || utf8::width(text) <= most) return text;
     const std::u32string characters = utf8::decode(text);
-    if (characters.size() <= most) return text;
-    return utf8::encode(characters.substr(0, most / 2) + U'…' +
-                        characters.substr(characters.size() - ((most - 1) / 2)));
+    const auto fitting = [](auto from, std::size_t columns) {
+        for (std::size_t taken = 0; (taken += utf8::width(utf8::encode({&*from, 1}))) <= columns;) ++from;
+        return from;
+    };
+    return utf8::encode(std::u32string(characters.begin(), fitting(characters.begin(), most / 2)) + U'…' +
+                        std::u32string(fitting(characters.rbegin(), (most - 1) / 2).base(), characters.end()));
 }
 
 /// The titles and then each row, with `cell(column, text, record)` for every cell. A title has no record.
@@ -89,10 +93,8 @@ std::string latexCharacter(char32_t code) {
 }  // namespace
 
 std::string printable(std::string_view text) {
-    std::u32string characters = utf8::decode(text);
-    std::ranges::replace_if(
-        characters, [](char32_t code) { return code < 0x20 || (code >= 0x7F && code < 0xA0); }, U' ');
-    return utf8::encode(characters);
+    if (std::ranges::all_of(text, [](char letter) { return letter >= ' ' && letter <= '~'; })) return std::string(text);
+    return utf8::keptLeftToRight(utf8::withoutControls(text));
 }
 
 std::string spreadsheetText(std::string text) {
@@ -104,13 +106,13 @@ std::string spreadsheetText(std::string text) {
 
 std::string latexText(std::string_view text) {
     std::string escaped;
-    for (const char32_t character : utf8::decode(printable(text))) escaped += latexCharacter(character);
+    for (const char32_t character : utf8::decode(utf8::withoutControls(text))) escaped += latexCharacter(character);
     return escaped;
 }
 
 std::string toPlainText(const Table& table) {
     const auto lines = cellsOf(table, [&](const Column& column, const std::string& text, auto /*record*/) {
-        return &column == &table.columns.back() ? printable(text) : shortened(printable(text), 70);
+        return &column == &table.columns.back() ? printable(text) : printable(shortened(text, 70));
     });
     std::vector<std::size_t> widths(table.columns.size());
     for (const Cells& cells : lines) {
@@ -156,7 +158,7 @@ std::string toMarkdown(const Table& table) {
 std::string toLatex(const Table& table) {
     const auto lines = cellsOf(table, [](const Column& column, const std::string& text, auto record) {
         const bool negative = record && column.isNumeric() && text.starts_with('-');
-        return latexText(negative ? "−" + text.substr(1) : shortened(printable(text), 60));
+        return latexText(negative ? "−" + text.substr(1) : shortened(text, 60));
     });
     std::string result = "% Needs \\usepackage{booktabs,graphicx}\n\\begin{table}\n\\centering\n";
     if (!table.caption.empty()) result += "\\caption{" + latexText(table.caption) + "}\n";

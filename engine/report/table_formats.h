@@ -21,7 +21,7 @@ std::string toLatex(const Table& table);
 /// In the format of ".csv", ".md" or ".tex". Empty for any other extension.
 std::optional<std::string> toFormat(const Table& table, std::string_view extension);
 
-/// Valid UTF-8 that cannot drive a terminal.
+/// One line of valid UTF-8 that cannot drive a terminal, or turn around the text beside it.
 std::string printable(std::string_view text);
 /// With an apostrophe in front if a spreadsheet would take it for a formula.
 std::string spreadsheetText(std::string text);

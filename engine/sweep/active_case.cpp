@@ -10,6 +10,8 @@
 #include "config/backends.h"
 #include "config/same_case.h"
 #include "library/checkpoints.h"
+#include "report/remarks.h"
+#include "sweep/naming.h"
 
 namespace gfnprof {
 namespace {
@@ -44,11 +46,13 @@ void ActiveCase::open(std::optional<Run> earlier, Backend& backend, Trackers* tr
         const Run& run = recorder_.run();
         if (const auto other = config::firstDifference(run.config, case_.config))
             throw std::runtime_error("the run of this id was made with " + *other);
+        if (run.status == Status::Running) throw std::runtime_error("it is " + std::string(kRunningElsewhere));
         recorder_.reopen();
+        if (run.unread) log::warning(run.id + ": " + describeUnreadLines(run) + " It goes on from before that line.");
         case_.config = run.config;
         case_.settings.erase(opt::sweep);
         case_.settings.erase(opt::repeat);
-        done_ = checkpointedAt_ = Checkpoints(case_.folder).fallBackTo(run.iterationsMade(), case_.config);
+        done_ = checkpointedAt_ = Checkpoints(case_.folder).fallBackTo(run.iterationsSure(), case_.config);
     } else if (earlier) {
         recorder_.adopt({.id = case_.id, .started = timestamp(), .config = case_.config, .settings = case_.settings});
         throw std::runtime_error(earlier->reason + ". --do-not-load-checkpoint starts afresh");
@@ -81,7 +85,9 @@ void ActiveCase::receive(Event event) {
     if (iteration != nullptr && !std::isfinite(iteration->loss) && !config::runsScript(case_.config)) {
         throw std::runtime_error("the loss is " + std::string(std::isnan(iteration->loss) ? "NaN" : "infinite") +
                                  " at iteration " + std::to_string(done_) +
-                                 "; lower the learning rates, or use --debug to find the cause");
+                                 (done_ > 1 ? "; lower the learning rates, or use --debug to find the cause"
+                                            : ", before any update; check the options of the reward and the "
+                                              "environment, or use --debug to find the cause"));
     }
 }
 
@@ -141,6 +147,7 @@ void ActiveCase::advanceTowards(std::int64_t target) {
     if (isDue(checkpointPeriod())) saveCheckpoint();
     if (evaluates || samples) {
         const auto start = std::chrono::steady_clock::now();
+        lastEvaluationWasSlow_ = true;  // Only a slow one is ended by a stop, and it is then not tried again.
         session_->evaluate(done_, trainingSeconds_, samples);
         lastEvaluationWasSlow_ = std::chrono::steady_clock::now() - start >= std::chrono::seconds(1);
     }
@@ -149,9 +156,18 @@ void ActiveCase::advanceTowards(std::int64_t target) {
 
 void ActiveCase::saveCheckpoint() {
     if (std::exchange(checkpointedAt_, done_) == done_) return;
-    TensorFile state = session_->save();
-    state.metadata["seconds"] = text::exact(trainingSeconds_);
-    Checkpoints(case_.folder).write(done_, case_.config, std::move(state));
+    const auto save = [this] {
+        TensorFile state = session_->save();
+        state.metadata["seconds"] = text::exact(trainingSeconds_);
+        Checkpoints(case_.folder).write(done_, case_.config, std::move(state));
+    };
+    recorder_.restoreIfDeleted();
+    try {
+        save();
+    } catch (const FileError&) {
+        if (!recorder_.restoreIfDeleted()) throw;
+        save();
+    }
 }
 
 Run ActiveCase::close() {
@@ -166,7 +182,9 @@ Run ActiveCase::close() {
         if (checkpointPeriod() > 0 && (!isComplete || keepsCheckpoints)) saveCheckpoint();
         if (isComplete || !lastEvaluationWasSlow_) session_->evaluate(done_, trainingSeconds_, true);
         isProfiling = isComplete && case_.settings[opt::profile];
-        if (isProfiling) session_->profile(done_);
+        if (!isProfiling) return;
+        recorder_.restoreIfDeleted();
+        session_->profile(done_);
     });
     session_.reset();
 

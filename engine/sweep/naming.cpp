@@ -62,8 +62,8 @@ void requireSameSweep(const std::string& runId, const std::vector<config::Case>&
 }
 
 void requireSameRun(const std::string& runId, const config::Case& toRun, const Library& library) {
-    if (isLocked(library.journalOf(toRun.id)))
-        throw config::UsageError("--run-id: " + toRun.id + " is running in another process.");
+    if (isBeingWritten(library.journalOf(toRun.id)))
+        throw config::UsageError("--run-id: " + toRun.id + " is " + std::string(kRunningElsewhere) + ".");
     Started start;
     try {
         start = readStart(library.journalOf(toRun.id));

@@ -10,6 +10,9 @@
 
 namespace gfnprof {
 
+inline constexpr std::string_view kRunningElsewhere =
+    "running in another process. If that was on another host and has died, try again in a minute";
+
 /// Whether running its id again leaves the run as it is.
 inline bool isDone(Status status) {
     return status == Status::Completed || status == Status::Skipped;

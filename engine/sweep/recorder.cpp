@@ -27,7 +27,7 @@ void Recorder::reopen() {
 }
 
 void Recorder::resume(std::int64_t iteration, Values settings, Values machine) {
-    record(Resumed{iteration, timestamp(), std::move(settings), std::move(machine), journal_->isLocked()});
+    record(Resumed{iteration, timestamp(), std::move(settings), std::move(machine), journal_->isLocked(), true});
     library_.giveNotice(run_.id);
     log::info("Resumed " + name() + " after iteration " + text::grouped(iteration));
 }
@@ -45,7 +45,7 @@ void Recorder::record(const Event& event) {
 
 bool Recorder::finish(Finished finished) {
     try {
-        if (journal_ && journal_->hasVanished()) writeAgain();
+        restoreIfDeleted();
         if (journal_) journal_->append(finished);
     } catch (const FileError& error) {
         finished.status = Status::Failed;
@@ -65,7 +65,9 @@ bool Recorder::finish(Finished finished) {
     return std::exchange(journal_, nullptr) != nullptr;
 }
 
-void Recorder::writeAgain() {
+bool Recorder::restoreIfDeleted() {
+    if (!journal_ || !journal_->hasVanished()) return false;
+    journal_.reset();
     log::warning("The folder of " + run_.id + " was deleted while it ran. Writing the run again.");
     run_.replay([this](const Event& event) {
         if (const auto* started = std::get_if<Started>(&event)) {
@@ -74,6 +76,8 @@ void Recorder::writeAgain() {
             journal_->append(event);
         }
     });
+    library_.giveNotice(run_.id);
+    return true;
 }
 
 void Recorder::publish(const Event& event) {

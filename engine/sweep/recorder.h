@@ -23,13 +23,14 @@ public:
     /// Records that the run goes on from the checkpoint after `iteration`.
     void resume(std::int64_t iteration, Values settings, Values machine);
     void record(const Event& event);
+    /// Writes the run again if its folder has been deleted, and says whether it had been.
+    bool restoreIfDeleted();
     /// Never throws. Says whether the journal has all of the run.
     bool finish(Finished finished);
 
     Run& run() { return run_; }
 
 private:
-    void writeAgain();
     void publish(const Event& event);
     std::string name() const;
 

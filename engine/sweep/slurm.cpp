@@ -57,7 +57,7 @@ std::vector<std::string> ourOptions(const Job& job, const std::filesystem::path&
                                      "--open-mode=append",
                                      "--signal=B:USR1@120"};
     // sbatch refuses these beside the options that contradict them.
-    if (!isGiven({"--oversubscribe", "-s", "--exclusive"})) options.emplace_back("--exclusive");
+    if (job.isExclusive && !isGiven({"--oversubscribe", "-s", "--exclusive"})) options.emplace_back("--exclusive");
     if (!isGiven({"--hint", "--ntasks-per-core", "--threads-per-core", "--extra-node-info", "-B"}))
         options.emplace_back("--hint=nomultithread");
     return options;

@@ -25,6 +25,7 @@ struct Job {
     std::string python;                      ///< Empty for the usual one.
     /// The scripts that its tasks may run, which a manifest cannot decide.
     std::vector<std::string> scriptCommands;
+    bool isExclusive = true;  ///< Whether each task asks for a whole node.
 };
 
 /// Writes the manifest, and gives the script that runs it. Throws config::UsageError and FileError.

@@ -149,7 +149,7 @@ def test_what_is_beyond_a_limit_is_refused_in_little_memory(gfnprof):
     assert "larger than 1.00 MB" in refusal("run --config huge.json")
     assert "zero byte" in refusal("compare /dev/zero")
     assert "more than 100 levels" in refusal(f"compare {save(gfnprof, '[' * 10**7)}")
-    assert "10,000 keys" in refusal(f"compare {save(gfnprof, json.dumps(dict.fromkeys(range(10**5))))}")
+    assert "not enough memory" in refusal(f"compare {save(gfnprof, json.dumps(dict.fromkeys(range(2 * 10**6))))}")
     assert "not enough memory" in refusal(f"compare {save(gfnprof, '[' + '0,' * 2 * 10**7)}")
     for options in ({"seed": list(range(100_001))}, {"seed": list(range(50_000)), "repeats": 3}):
         assert "100,000 runs" in refusal(f"run --config {save(gfnprof, json.dumps(options))}", status=2)

@@ -54,9 +54,11 @@ def test_a_read_only_library_is_read_and_refuses_changes(gfnprof, mount):
         assert "Read-only file system" in gfnprof.call(command, status=1)[1]
 
 
-@pytest.mark.parametrize(("period", "status"), [(0, "completed"), (1000, "failed")])
-def test_a_run_outlives_its_library(gfnprof, period, status):
-    command = f"{CASE} --n-iterations 1000 --env-cost-us 5 --checkpoint-period {period} --run-id a --json -"
+@pytest.mark.parametrize(
+    "flags", ["--checkpoint-period 0", "--checkpoint-period 300", "--profile", "--isolate --profile"]
+)
+def test_a_run_outlives_its_library(gfnprof, flags):
+    command = f"{CASE} --n-iterations 1000 --env-cost-us 5 {flags} --run-id a --json -"
     with gfnprof.start(command) as process:
         wait_until(lambda: len(gfnprof.events("a")) > 10)
         process.send_signal(signal.SIGSTOP)
@@ -66,7 +68,8 @@ def test_a_run_outlives_its_library(gfnprof, period, status):
         out, errors = process.communicate()
     assert "was deleted while it ran" in errors
     (run,) = json.loads(out)["runs"]
-    assert (run["status"], len(run["timed"]["ms"])) == (status, 1000)
+    assert (run["status"], len(run["timed"]["ms"])) == ("completed", 1000)
+    assert (run["profile"] is not None) == ("--profile" in flags)
     assert gfnprof.runs("export a") == [run]
 
 

@@ -49,10 +49,16 @@ private Q_SLOTS:
     void aDamagedRunHidesNoOther() {
         begin("a");
         begin("b");
-        appendBytes("a/events.jsonl", "garbage\n");
+        writeFileAtomically(library().journalOf("a"), "garbage\n");
         const Listing listing = library().list();
         QCOMPARE(listing.runs.at(0).stateText() + " " + listing.runs.at(1).stateText(), "damaged interrupted");
-        GFNPROF_VERIFY_CONTAINS(QString::fromStdString(listing.runs[0].reason), "events.jsonl, line 3");
+        GFNPROF_VERIFY_CONTAINS(QString::fromStdString(listing.runs[0].reason), "events.jsonl, line 1");
+    }
+
+    void theLoserOfTwoStartsWithOneIdIsToldSo() {
+        const auto winner = begin("a");
+        GFNPROF_VERIFY_CONTAINS(errorOf([&] { begin("a"); }), "Another process has just started a run called a.");
+        QCOMPARE(Library(library().folder() / "a").names(), std::vector<std::string>{"events.jsonl"});
     }
 
     void theIndexFollowsTheJournal() {
