@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "compare/output.h"
 #include "config/option.h"
+#include "report/remarks.h"
 
 namespace gfnprof::app {
 namespace {
@@ -64,6 +65,9 @@ int exportNamed(const ExportFlags& flags, const Library& library) {
     figure::Request request = requestOf(flags);
     const std::vector<Run> runs = library.gather(flags.comparison.runs);
     const std::vector<const Run*> pointers = pointersTo(runs);
+    for (const Run& run : runs) {
+        if (run.unread && flags.jsonFile.empty()) log::warning(run.id + ": " + describeUnreadLines(run));
+    }
     if (isFigureExtension(extension) || !flags.dataFile.empty()) {
         addRenames(request, flags.renames, pointers);
         const figure::Figure made = figure::makeFigure(request, pointers);

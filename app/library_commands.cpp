@@ -8,6 +8,7 @@
 #include "app/commands.h"
 #include "app/terminal.h"
 #include "base/text.h"
+#include "base/utf8.h"
 #include "config/option.h"
 #include "library/bundle.h"
 #include "library/curation.h"
@@ -102,7 +103,7 @@ Command addImportCommand(CLI::App& program) {
     return {command, [files](const Library& library) {
                 for (const std::string& file : *files) {
                     const Imported imported = importRuns(file, library);
-                    for (const std::string& id : imported.added) std::cout << printable(id) << '\n';
+                    for (const std::string& id : imported.added) std::cout << utf8::withoutControls(id) << '\n';
                     std::cerr << imported.describe() << '\n';
                 }
                 return kDone;

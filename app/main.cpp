@@ -5,6 +5,7 @@
 #include "app/commands.h"
 #include "app/gui.h"
 #include "app/shell_support.h"
+#include "app/standard_streams.h"
 #include "app/terminal.h"
 #include "backends/machine.h"
 #include "base/files.h"
@@ -111,18 +112,24 @@ int complain(const std::exception& error, int status) {
     return status;
 }
 
+int statusOfCommand(int argc, char** argv) {
+    try {
+        return dispatch(argc, argv);
+    } catch (const config::UsageError& error) {
+        return complain(error, kBadUsage);
+    } catch (const std::bad_alloc&) {
+        return complain(std::runtime_error("There is not enough memory. Give fewer runs at a time."), kFailed);
+    } catch (const std::exception& error) {
+        return complain(error, kFailed);
+    }
+}
+
 }  // namespace
 }  // namespace gfnprof::app
 
 int main(int argc, char** argv) {
-    using namespace gfnprof;
     // A file size limit should fail the write that meets it, and not end the process.
     std::signal(SIGXFSZ, SIG_IGN);
-    try {
-        return app::dispatch(argc, argv);
-    } catch (const config::UsageError& error) {
-        return app::complain(error, app::kBadUsage);
-    } catch (const std::exception& error) {
-        return app::complain(error, app::kFailed);
-    }
+    gfnprof::app::StandardStreams streams;  // NOLINT(misc-const-correctness): std::cout changes it
+    return streams.statusAfter(gfnprof::app::statusOfCommand(argc, argv));
 }

@@ -95,7 +95,8 @@ void showHottestLines(std::span<const Run* const> runs, std::ostream& screen) {
     const auto rows = static_cast<std::size_t>((*sampled)->settings[opt::profileTableSize]);
     screen << '\n'
            << report::toPlainText(report::codeTable(lines, trace::CodeUnit::Line, code.totalMs()).top(rows))
-           << report::describeCode(code) << '\n';
+           << report::describeCode(code) << (runs.size() > 1 ? " It is of " + printable((*sampled)->id) + "." : "")
+           << '\n';
 }
 
 /// The last of what it printed has the traceback.

@@ -94,6 +94,9 @@ void SlurmFlags::addTo(CLI::App& command) {
     command.add_option("--slurm-split", split, "Options whose values get tasks of their own [env loss seed]")
         ->type_name("NAME");
     command.add_option("--slurm-max-tasks", mostTasks, "The largest array [1000]")->type_name("N");
+    command
+        .add_option("--slurm-exclusive", exclusive, "off submits an ordinary job, which shares nodes but no cores [on]")
+        ->type_name("on|off");
     command.add_option("SBATCH_OPTIONS", afterDashes, "After --, more options for sbatch")->type_name("");
     command.option_defaults()->group("Options");
 }
@@ -104,8 +107,9 @@ void SlurmFlags::requireSense(bool wantsResults) const {
             "--slurm only submits, so it has no result to write. Use `gfnprof export` once the tasks have run.");
     if (!submit && !afterDashes.empty())
         throw config::UsageError("'" + afterDashes.front() + "' is not an option of run. See --help.");
-    if (!submit && (dryRun || mostTasks || !sbatch.empty() || !split.empty()))
-        throw config::UsageError("--dry-run, --sbatch, --slurm-split and --slurm-max-tasks need --slurm.");
+    if (!submit && (dryRun || mostTasks || exclusive || !sbatch.empty() || !split.empty()))
+        throw config::UsageError(
+            "--dry-run, --sbatch, --slurm-exclusive, --slurm-split and --slurm-max-tasks need --slurm.");
 }
 
 int submitToSlurm(const SlurmFlags& flags, config::Request request, const Library& library) {
@@ -125,6 +129,11 @@ int submitToSlurm(const SlurmFlags& flags, config::Request request, const Librar
                    slurm::divide(cases, splitKeys(flags.split), static_cast<std::size_t>(most)), flags.sbatch,
                    cases.front().settings.textOr(opt::python), scriptCommands(cases)};
     job.sbatchOptions.insert(job.sbatchOptions.end(), flags.afterDashes.begin(), flags.afterDashes.end());
+    job.isExclusive =
+        std::get<bool>(config::Option::toggle({"slurm_exclusive", true}, "", "").parse(flags.exclusive.value_or("on")));
+    if (std::ranges::count(job.sbatchOptions, "--oversubscribe") + std::ranges::count(job.sbatchOptions, "-s") > 0)
+        log::warning(
+            "--oversubscribe lets other jobs run on a task's own cores. --slurm-exclusive off shares only nodes.");
     const std::string script = slurm::prepare(job, library);
     if (flags.dryRun) {
         writeOutput("-", script);

@@ -17,6 +17,7 @@ struct SlurmFlags {
     std::vector<std::string> afterDashes;
     std::vector<std::string> split;
     std::optional<std::string> mostTasks;
+    std::optional<std::string> exclusive;
 
     void addTo(CLI::App& command);
     /// Throws config::UsageError for flags that would be ignored.

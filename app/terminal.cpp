@@ -99,8 +99,8 @@ bool isFigureExtension(std::string_view extension) {
 void writeOutput(const std::string& file, std::string_view bytes) {
     if (file != "-") {
         writeFileAtomically(file, bytes);
-    } else if (!(std::cout << bytes << std::flush)) {
-        throw FileError::fromErrno("write", "standard output");
+    } else {
+        std::cout << bytes;
     }
 }
 
@@ -110,7 +110,7 @@ std::string summaryTable(std::span<const Run* const> runs) {
     for (const Run* run : runs) {
         if (!run->reason.empty()) reasons += printable(run->id + " " + run->stateText() + ": " + run->reason) + "\n";
         // The repeats of a script would all say the same.
-        if (run->isScript() && !scripts.insert(run->caseKey()).second) continue;
+        if (run->isScript() && !scripts.insert(run->caseKey()).second && !run->unread) continue;
         for (const std::string& remark : remarksOn(*run)) reasons += printable(run->id + ": " + remark) + "\n";
     }
     return report::toPlainText(runTable(runs)) + (reasons.empty() ? "" : "\n" + reasons);

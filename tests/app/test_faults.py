@@ -7,6 +7,8 @@ import time
 
 import pytest
 
+from support.waiting import wait_until
+
 ENDLESS = "run --device cpu --env line --loss tb db --warmup-iters 0 --n-iterations 1000000"
 SHORT = "run --device cpu --env line --warmup-iters 0 --n-iterations 5"
 
@@ -122,3 +124,46 @@ def test_an_unknown_run_or_foreign_file_is_named(gfnprof):
     assert "'nothing' is neither a file nor a run" in gfnprof.call("export nothing --out x.json", status=1)[1]
     (gfnprof.home / "new.json").write_text('{"format": "gfnprof", "version": 2, "runs": []}')
     assert "new.json: it has format version 2" in gfnprof.call("export new.json --out x.json", status=1)[1]
+
+
+def test_a_loss_that_is_infinite_from_the_start_is_not_blamed_on_the_rates(gfnprof):
+    (run,) = gfnprof.runs("run --device cpu --env line --line-n-steps 1000", status=1)
+    assert "at iteration 1, before any update" in run["reason"]
+    assert "learning rates" not in run["reason"]
+
+
+def test_step_is_estimated_by_the_states_that_it_can_meet(gfnprof):
+    command = "run --device cpu --hypergrid-height 100 --batch-size 2500 --test-run --compile"
+    within_2_gb = limit(resource.RLIMIT_DATA, 2 * 10**9)
+    assert gfnprof.runs(f"{command} step", preexec_fn=within_2_gb)[0]["status"] == "completed"
+    assert "--no-memory-check" in gfnprof.runs(f"{command} eager", status=1, preexec_fn=within_2_gb)[0]["reason"]
+    assert gfnprof.runs(f"{command} eager --no-memory-check", preexec_fn=within_2_gb)[0]["status"] == "completed"
+
+
+def test_the_check_against_eager_has_an_estimate_of_its_own(gfnprof):
+    command = "run --device cpu --env bitseq_mlp --compile step --batch-size 1000000 --test-run"
+    (run,) = gfnprof.runs(command, status=1, preexec_fn=limit(resource.RLIMIT_DATA, 10**9))
+    assert "for the check against eager" in run["reason"]
+
+
+def test_an_evaluation_with_wide_outputs_fits_or_is_refused_plainly(gfnprof):
+    command = "run --device cpu --env bitseq_mlp --bitseq-word-size 16 --bitseq-seq-size 32 --bitseq-mlp-hidden-dim 8"
+    within_500_mb = limit(resource.RLIMIT_DATA, 5 * 10**8)
+    assert gfnprof.runs(f"{command} --batch-size 2 --test-run", preexec_fn=within_500_mb)[0]["status"] == "completed"
+    (run,) = gfnprof.runs(f"{command} --batch-size 9999 --no-memory-check", status=1, preexec_fn=within_500_mb)
+    assert run["reason"].startswith("out of memory; lower the batch size")
+
+
+def test_an_enumeration_that_cannot_fit_is_refused(gfnprof):
+    command = "run --device cpu --env discrete_ebm --ebm-ndim 12 --eval-batch-size 1000000"
+    (run,) = gfnprof.runs(command, status=1, preexec_fn=limit(resource.RLIMIT_DATA, 5 * 10**8))
+    assert "may need" in run["reason"]
+    assert "--eval-batch-size 1000000" in run["reason"]
+
+
+def test_ctrl_c_ends_a_long_evaluation(gfnprof):
+    with gfnprof.start("run --device cpu --hypergrid-height 1000 --run-id a --json -") as process:
+        wait_until(lambda: any(event["event"] == "prepared" for event in gfnprof.events("a")))
+        process.send_signal(signal.SIGINT)
+        (run,) = json.loads(process.communicate()[0])["runs"]
+    assert (process.returncode, run["status"], run["quality"]["l1"]) == (130, "stopped", None)

@@ -121,3 +121,10 @@ def test_a_library_with_a_backslash_gets_one_log(on_cluster, cluster):
     on_cluster.call(r"run --env line --n-iterations 2 --run-id a --slurm --library 'a\b %j'")
     wait_for_queue(cluster)
     assert "Completed Line" in (on_cluster.home / r"a\b %j/.sweeps/a/slurm.log").read_text()
+
+
+def test_an_ordinary_job_shares_nodes_and_no_cores(gfnprof):
+    script, errors = gfnprof.call(f"{SWEEP} --slurm --dry-run --slurm-exclusive off")
+    assert ("--exclusive" in script, "--oversubscribe" in script, errors) == (False, False, "")
+    assert "--hint=nomultithread" in script
+    assert "a task's own cores" in gfnprof.call(f"{SWEEP} --slurm --dry-run -- --oversubscribe")[1]
