@@ -46,3 +46,11 @@ class Program:
 @pytest.fixture
 def gfnprof(build, tmp_path):
     return Program(build / "gfnprof", tmp_path)
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """The client's clock, which moves only when it is told to, in ms."""
+    now = [0]
+    monkeypatch.setattr("gfnprof.recorder.perf_counter_ns", lambda: now[0])
+    return lambda ms: now.__setitem__(0, now[0] + round(ms * 1e6))

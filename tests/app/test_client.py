@@ -11,32 +11,7 @@ import pytest
 import torch
 
 import gfnprof as client
-from gfnprof import recorder
-
-PACKAGE = Path(client.__file__).parents[1]
-
-
-@pytest.fixture
-def clock(monkeypatch):
-    """Moves only when it is told to, in ms."""
-    now = [0]
-    monkeypatch.setattr(recorder, "perf_counter_ns", lambda: now[0])
-    return lambda ms: now.__setitem__(0, now[0] + round(ms * 1e6))
-
-
-def record(gfnprof, *name, **options):
-    return client.Run(*name, library=gfnprof.library, **options)
-
-
-def read(gfnprof, run):
-    return gfnprof.runs(f"export {run.id}")[0]
-
-
-def python(gfnprof, code, *flags):
-    (gfnprof.home / "train.py").write_text("import gfnprof, os, sys\n" + code)
-    environment = gfnprof.env | {"PYTHONPATH": str(PACKAGE)}
-    command = [sys.executable, *flags, "train.py"]
-    return subprocess.run(command, cwd=gfnprof.home, env=environment, capture_output=True, text=True, check=False)
+from support.client import PACKAGE, python, read, record
 
 
 def test_iterations_and_phases_have_their_times(gfnprof, clock):

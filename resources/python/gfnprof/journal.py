@@ -1,4 +1,4 @@
-"""Events as lines of JSON, and the files that hold them."""
+"""Events as lines of JSON."""
 
 from __future__ import annotations
 
@@ -7,22 +7,11 @@ import json
 import logging
 import math
 import os
-import secrets
-import sys
 import time
-from datetime import datetime, timezone
-from pathlib import Path
 from typing import Any
 
 LOG = logging.getLogger("gfnprof")
 FLUSH_SECONDS = 0.05
-
-
-def default_library() -> Path:
-    if chosen := os.environ.get("GFNPROF_LIBRARY"):
-        return Path(chosen)
-    data = Path(os.environ.get("XDG_DATA_HOME", ""))
-    return (data if data.is_absolute() else Path.home() / ".local/share") / "gfnprof/library"
 
 
 def strict(value: Any) -> Any:
@@ -46,6 +35,7 @@ class Journal:
         self._owner = os.getpid()
         self._lines: list[str] = []
         self._due = 0.0
+        self._has_failed = False
 
     def write(self, event: str, **fields: Any) -> None:
         self._lines.append(json.dumps(strict({"event": event, **fields}), separators=(",", ":")) + "\n")
@@ -69,42 +59,17 @@ class Journal:
         del self._lines[: len(lines)]
         data = "".join(lines).encode()
         self._due = time.monotonic() + FLUSH_SECONDS
-        # A forked worker has a copy of this object, but the run is not its own.
-        if self._descriptor is None or os.getpid() != self._owner:
-            return
         try:
-            while data:
-                data = data[os.write(self._descriptor, data) :]
+            self._send(data)
         except OSError as error:
-            LOG.warning("gfnprof stops recording, and training goes on: %s", error)
-            self.close()
+            self._fail(error)
 
+    def _send(self, data: bytes) -> None:
+        # A forked worker has a copy of this object, but the run is not its own.
+        while data and self._descriptor is not None and os.getpid() == self._owner:
+            data = data[os.write(self._descriptor, data) :]
 
-def lock(descriptor: int) -> bool:
-    """The system drops the lock however the process ends, which tells a reader that the run was interrupted."""
-    if sys.platform == "win32":
-        return False
-    import fcntl
-
-    try:
-        fcntl.lockf(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except OSError:
-        return False
-    return True
-
-
-def begin(library: str | os.PathLike[str] | None, **started: Any) -> tuple[Journal, Path | None]:
-    """Adds a run to the library. Gives no folder, and a journal that drops everything, if that is impossible."""
-    now = datetime.now(timezone.utc)
-    try:
-        parent = Path(library).expanduser() if library is not None else default_library()
-        folder = parent.absolute() / f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
-        folder.mkdir(parents=True)
-        descriptor = os.open(folder / "events.jsonl", os.O_WRONLY | os.O_CREAT | os.O_EXCL | os.O_APPEND, 0o666)
-    except (OSError, RuntimeError, ValueError) as error:
-        LOG.warning("gfnprof cannot record this run, and training goes on: %s", error)
-        return Journal(None), None
-    journal = Journal(descriptor)
-    identity = {"id": folder.name, "started": f"{now:%Y-%m-%dT%H:%M:%S.%f}Z", "locked": lock(descriptor)}
-    journal.write("started", format="gfnprof-events", version=1, **identity, **started)
-    return journal, folder
+    def _fail(self, error: OSError) -> None:
+        LOG.warning("gfnprof stops recording, and training goes on: %s", error)
+        self._has_failed = True
+        self.close()

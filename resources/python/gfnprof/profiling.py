@@ -99,6 +99,7 @@ class Capture:
         if self._started:
             self._started = False
             self._profiler.stop()
+            self._profiler.profiler = None  # A run that is kept would keep the last cycle's events.
 
     def abandon(self) -> None:
         """Closes without saving a cycle that is under way."""
@@ -110,6 +111,7 @@ class Capture:
         if not steps:
             return
         self.cycles += 1
+        self._folder.mkdir(parents=True, exist_ok=True)  # It may have been deleted meanwhile.
         plain = self._folder / f"trace-{self.cycles}.tmp"
         packed = self._folder / f"trace-{self.cycles}.json.gz"
         try:

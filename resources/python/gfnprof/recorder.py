@@ -6,11 +6,22 @@ import functools
 import json
 import math
 from collections.abc import Callable
+from threading import Lock, get_ident
 from time import perf_counter_ns
 from typing import Any, SupportsFloat
 
 from gfnprof.compiling import CompileWatch
 from gfnprof.journal import LOG, Journal, strict
+
+MOST_PHASES = 500
+MOST_REMARKS = 20
+THE_REST = "[the rest]"
+NESTED = "Some iterations began inside another. Only the outer ones are recorded."
+OVERLAPPING = "Some iterations began during one of another thread, and are left out. Give each thread a Run of its own."
+
+
+def stray_phase(name: str) -> str:
+    return f"The phase {name!r} is left out where it began outside an iteration, or on another thread than that."
 
 
 def to_float(value: Any) -> float:
@@ -37,6 +48,23 @@ def iteration_line(nanoseconds: int, warmup: bool, values: dict[str, float], pha
     return f'{line},"phases":{{{phases}}}}}\n'
 
 
+class PhaseNames:
+    """Keeps the names of a run within the limit, which one such as f"step {i}" soon exceeds."""
+
+    def __init__(self, remark: Callable[[str], None]) -> None:
+        self._remark = remark
+        self._known: set[str] = set()
+
+    def admit(self, name: str) -> str:
+        """Gives the name under which the phase is recorded."""
+        if len(self._known) < MOST_PHASES:
+            self._known.add(name)
+        if name in self._known:
+            return name
+        self._remark(f"It has more than {MOST_PHASES} phase names, the limit. The others are added up as {THE_REST}.")
+        return THE_REST
+
+
 class Phase:
     """Adds the time of its `with` block to the iteration's phase of that name. A phase inside it counts apart."""
 
@@ -50,6 +78,9 @@ class Phase:
 
     def __enter__(self) -> None:
         recorder = self._recorder
+        if recorder._thread != get_ident():
+            recorder._remark(stray_phase(self._name))
+            return
         if recorder._open:
             recorder._lap()
         recorder._open.append(self._key)
@@ -61,30 +92,62 @@ class Phase:
         recorder._lap_start = perf_counter_ns()
 
     def __exit__(self, *_: object) -> None:
-        self._recorder._lap()
-        self._recorder._open.pop()
+        recorder = self._recorder
+        if recorder._thread != get_ident() or self._key not in recorder._open:
+            return
+        recorder._lap()
+        if recorder._open[-1] is self._key:
+            recorder._open.pop()
+        else:  # Generators and coroutines can leave phases in another order than they entered them.
+            recorder._open.remove(self._key)
         if self._scopes:
             self._scopes.pop().__exit__(None, None, None)
 
 
 class Iteration:
-    """Times its `with` block. One that ends in an exception is not recorded."""
+    """Times its `with` block. One that ends in an exception is not recorded, nor one that begins during another."""
 
-    __slots__ = ("_recorder", "_start")
+    __slots__ = ("_depth", "_lock", "_recorder", "_start")
 
     def __init__(self, recorder: Recorder) -> None:
         self._recorder = recorder
+        self._lock = Lock()
+        self._depth = 0
         self._start = 0
 
     def __enter__(self) -> None:
-        self._recorder._before_iteration()
-        self._start = perf_counter_ns()
+        recorder = self._recorder
+        if self._lock.acquire(blocking=False):
+            try:
+                recorder._before_iteration()
+            except BaseException:
+                self._lock.release()
+                raise
+            recorder._thread = get_ident()
+            self._start = perf_counter_ns()
+        elif recorder._thread == get_ident():
+            self._depth += 1
+            recorder._remark(NESTED, is_warning=True)
+        else:
+            recorder._remark(OVERLAPPING, is_warning=True)
 
     def __exit__(self, error: object, *_: object) -> None:
-        if error is None:
-            if self._recorder._synchronize is not None:
-                self._recorder._synchronize()
-            self._recorder._after_iteration(perf_counter_ns() - self._start)
+        recorder = self._recorder
+        if recorder._thread != get_ident():
+            return
+        if self._depth:
+            self._depth -= 1
+            return
+        try:
+            if error is None:
+                if recorder._open:
+                    recorder._lap()
+                if recorder._synchronize is not None:
+                    recorder._synchronize()
+                recorder._after_iteration(perf_counter_ns() - self._start)
+        finally:
+            recorder._thread = None
+            self._lock.release()
 
 
 class Recorder:
@@ -100,6 +163,9 @@ class Recorder:
         self._scope: Callable[[str], Any] | None = None
         self._iteration = Iteration(self)
         self._phases: dict[str, Phase] = {}
+        self._phase_names = PhaseNames(self._remark)
+        #: The thread whose iteration is under way.
+        self._thread: int | None = None
         self._open: list[str] = []
         self._lap_start = 0
         self._phase_ns: dict[str, int] = {}
@@ -115,7 +181,8 @@ class Recorder:
         """Use as `with run.phase("backward"):` inside an iteration."""
         phase = self._phases.get(name)
         if phase is None:
-            phase = self._phases[name] = Phase(self, str(name))
+            kept = self._phase_names.admit(str(name))
+            phase = self._phases[kept] = self._phases.get(kept) or Phase(self, kept)
         return phase
 
     def log(self, *, loss: SupportsFloat | None = None, transitions: SupportsFloat | None = None) -> None:
@@ -142,6 +209,12 @@ class Recorder:
             self._complaints.add(message)
             LOG.warning("gfnprof: %s", message)
 
+    def _remark(self, text: str, is_warning: bool = False) -> None:
+        """Complains, and keeps the sentence with the run."""
+        if text not in self._complaints and (is_warning or len(self._complaints) < MOST_REMARKS):
+            self._journal.write("remark", text=text, warning=is_warning)
+            self._complain(text)
+
     def _number(self, key: str, value: Any) -> float:
         try:
             return to_float(value)
@@ -162,14 +235,15 @@ class Recorder:
             self._complain("log() was called outside an iteration, and its values are left out")
             self._values.clear()
         self._phase_ns.clear()
+        self._open.clear()
         # What was compiled between iterations is in the totals, but slowed no iteration.
         self._notice_compilation(inside=False)
         if self._synchronize is not None:
             self._synchronize()
 
     def _after_iteration(self, nanoseconds: int) -> None:
-        values = {key: self._number(key, value) for key, value in self._values.items()}
-        self._values.clear()
+        logged, self._values = self._values, {}
+        values = {key: self._number(key, value) for key, value in logged.items()}
         self._journal.write_soon(iteration_line(nanoseconds, self._done < self._warmup, values, self._phase_ns))
         self._done += 1
         self._total_ns += nanoseconds

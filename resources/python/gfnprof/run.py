@@ -4,35 +4,45 @@ from __future__ import annotations
 
 import atexit
 import contextlib
-import hashlib
-import math
 import os
 import sys
 from collections.abc import Callable, Mapping
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, SupportsFloat
 
-from gfnprof import journal
+from gfnprof.exits import ProgramEnd, UnseenExitError
 from gfnprof.gpus import wait_for_gpus
 from gfnprof.machine import PeakMemory, describe_frameworks, describe_machine
+from gfnprof.options import read_options
+from gfnprof.ranks import describe_rank
 from gfnprof.recorder import Recorder
+from gfnprof.run_file import RunFile
+from gfnprof.source import describe_script
 
 if TYPE_CHECKING:
     from gfnprof.profiling import Capture
 
 
-def as_option(value: object) -> object:
-    """Whatever JSON would not keep exactly becomes text."""
-    exact = (isinstance(value, int) and abs(value) < 2**52) or (isinstance(value, float) and math.isfinite(value))
-    return value if exact or value is None else str(value)
+def with_options(ours: Mapping[str, object], theirs: Mapping[str, object]) -> dict[str, object]:
+    """A key of the script's that has another meaning here gets a prefix."""
+    config = dict(ours)
+    for key, value in theirs.items():
+        free = key
+        # `launched` marks the runs that gfnprof started itself.
+        while config.get(free, value) != value or (free != key and free in theirs) or free == "launched":
+            free = "option_" + free
+        config[free] = value
+    return config
 
 
-def describe_script() -> dict[str, str]:
-    """With a digest of its text, so that runs from before and after an edit are not taken for repeats."""
-    with contextlib.suppress(OSError, AttributeError, TypeError):
-        path = Path(sys.modules["__main__"].__file__)  # type: ignore[arg-type]
-        return {"name": path.stem, "source": hashlib.sha256(path.read_bytes()).hexdigest()[:7]}
-    return {"name": "interactive"}
+def ending_of(error: BaseException | None, iterations: int) -> tuple[str, str | None]:
+    """Gives a status and its reason."""
+    if isinstance(error, KeyboardInterrupt):
+        return "stopped", f"interrupted after {iterations:,} iterations"
+    if isinstance(error, UnseenExitError):
+        return "stopped", "the script raised SystemExit, whose status only a `with` block around the run can see"
+    if error is None or (isinstance(error, SystemExit) and error.code in (None, 0)):
+        return "completed", None
+    return "failed", f"{type(error).__name__}: {error}"[:1000]
 
 
 def cuda_synchronizer() -> Callable[[], None] | None:
@@ -45,11 +55,11 @@ def cuda_synchronizer() -> Callable[[], None] | None:
 
 
 class Run(Recorder):
-    """Records one training loop, from one thread. No failure to record is raised: it is logged, and training goes on.
+    """Records one training loop. No failure to record is raised: it is logged, and training goes on.
 
     Args:
         name: Its label in gfnprof. The default is the script's name.
-        options: What sets it apart from other runs, such as `vars(args)`. Runs that agree in all are repeats.
+        options: What sets it apart: a mapping, a dataclass or a `Namespace`. Runs that agree in all are repeats.
         warmup: The number of first iterations that stay out of the summary.
         parameters: The model's number of trainable parameters.
         sync_cuda: Wait for the GPU before each reading of the clock. Without this, a time is only the CPU's.
@@ -62,7 +72,7 @@ class Run(Recorder):
         self,
         name: str | None = None,
         *,
-        options: Mapping[str, object] | None = None,
+        options: object = None,
         warmup: int = 0,
         parameters: int | None = None,
         sync_cuda: bool = False,
@@ -78,60 +88,100 @@ class Run(Recorder):
         synchronize = cuda_synchronizer() if sync_cuda else None
         if synchronize is not None:
             config["sync_cuda"] = True
-        theirs = {str(key): as_option(value) for key, value in (options or {}).items()}
-        for key, value in theirs.items():
-            free = key
-            # `launched` marks the runs that gfnprof started itself.
-            while config.get(free, value) != value or (free != key and free in theirs) or free == "launched":
-                free = "option_" + free
-            config[free] = value
-        settings = {"interface": "python", "profile": profile is not None}
-        events, folder = journal.begin(library, config=config, settings=settings, machine=describe_machine())
-        super().__init__(events, warmup, synchronize)
+        self._rank = describe_rank()
+        if self._rank:
+            config["world_size"] = self._rank["world_size"]
+        problems: list[str] = []
+        self._config = with_options(config, read_options(options, problems.append))
+        settings = {"interface": "python", "profile": profile is not None, **self._rank}
+        self._file = RunFile(library, config=self._config, settings=settings, machine=describe_machine())
+        super().__init__(self._file, warmup, synchronize)
+        for problem in problems:
+            self._remark(problem)
 
+        folder = self._file.folder
         #: Its name in the library, or None if that cannot be written.
         self.id = folder.name if folder else None
-        self._finished = False
+        self._ending: tuple[str, str | None] | None = None
+        self._blocks = 0
         self._peak = PeakMemory()
-        self._earlier_error = getattr(sys, "last_value", None)
+        self._program = ProgramEnd()
         if parameters is not None:
             self._prepared["parameters"] = int(parameters)
-            events.write("prepared", **self._prepared)
+            self._file.write("prepared", **self._prepared)
         self._capture: Capture | None = None
         if profile is not None and folder is not None:
             from gfnprof import profiling
 
-            self._capture = profiling.Capture(profile, profile_options or {}, folder, events)
+            self._capture = profiling.Capture(profile, profile_options or {}, folder, self._file)
             if self._capture.slows_next_step():
                 self._peak.pause()
         atexit.register(self._finish_at_exit)
 
     def __enter__(self) -> Run:
+        self._go_on()
+        self._blocks += 1
         return self
 
     def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
-        self.finish(error)
+        self._blocks -= 1
+        if self._blocks == 0:
+            self.finish(error)
 
     def finish(self, error: BaseException | None = None) -> None:
-        """Ends the run. Leaving its `with` block does that, and so does the end of the program."""
-        if self._finished:
-            return
-        self._finished = True
+        """Ends the run. Leaving its `with` block does that, and so does the end of the program.
+
+        A run that is entered again, or that makes another iteration, goes on where it was.
+        """
+        if self._ending is None:
+            self._end(*ending_of(error, self._done))
+
+    def evaluate(
+        self,
+        *,
+        log_z: SupportsFloat | None = None,
+        log_z_true: SupportsFloat | None = None,
+        l1: SupportsFloat | None = None,
+    ) -> None:
+        """Call between iterations or after them, to say how well the model has learned."""
+        ending = self._ending
+        self._go_on(is_training=False)
+        super().evaluate(log_z=log_z, log_z_true=log_z_true, l1=l1)
+        if ending is not None:
+            self._end(*ending)
+
+    def _end(self, status: str, reason: str | None) -> None:
+        self._ending = (status, reason)
         atexit.unregister(self._finish_at_exit)
         self._try_profiler(lambda capture: capture.close())
-        status, reason = "completed", None
-        if isinstance(error, KeyboardInterrupt):
-            status, reason = "stopped", f"interrupted after {self._done:,} iterations"
-        elif error is not None and not (isinstance(error, SystemExit) and not error.code):
-            status, reason = "failed", f"{type(error).__name__}: {error}"[:1000]
-        self._journal.write("described", machine=describe_frameworks())
-        self._journal.write("finished", status=status, reason=reason, peak_rss_mb=self._peak.megabytes())
-        self._journal.close()
-        self._capture = None
+        self._notice_rank()
+        self._file.write("described", machine=describe_frameworks())
+        self._file.restore_if_deleted()
+        self._file.write("finished", status=status, reason=reason, peak_rss_mb=self._peak.megabytes())
+        self._file.close()
+
+    def _go_on(self, is_training: bool = True) -> None:
+        ending, self._ending = self._ending, None
+        if ending is None:
+            return
+        self._file.reopen(self._done)
+        atexit.register(self._finish_at_exit)
+        if is_training and ending[1] is not None:
+            self._remark(f"It went on after it had ended with: {ending[1]}")
+
+    def _notice_rank(self) -> None:
+        """A script may join its process group after it has made its run, and leave it before the run ends."""
+        if not self._rank and (rank := describe_rank()):
+            self._rank = rank
+            config = with_options({"world_size": rank["world_size"]}, self._config)
+            self._file.write("described", config=config, settings=rank)
 
     def _finish_at_exit(self) -> None:
-        error = getattr(sys, "last_value", None)
-        self.finish(error if error is not self._earlier_error else None)
+        try:
+            error = self._program.error()
+        except (IndexError, ValueError):  # Another version of Python has other instructions.
+            error = UnseenExitError()
+        self.finish(error)
 
     def _try_profiler(self, action: Callable[[Capture], object]) -> object:
         if self._capture is None:
@@ -146,6 +196,10 @@ class Run(Recorder):
             return None
 
     def _before_iteration(self) -> None:
+        if self._ending is not None:
+            self._go_on()
+        if self._done == 1:
+            self._notice_rank()
         slowed = self._capture is not None and self._try_profiler(lambda capture: capture.begin_step())
         self._scope = sys.modules["torch"].profiler.record_function if slowed else None
         super()._before_iteration()

@@ -87,6 +87,7 @@ class Session(Recorder):
     def save(self, path: Path) -> list[dict[str, Any]]:
         """Writes the state as bare float32 numbers, and returns their names and shapes. gfnprof does the rest."""
         state = self.trainer.state()
+        path.parent.mkdir(parents=True, exist_ok=True)  # It may have been deleted meanwhile.
         with path.open("wb") as file:
             file.writelines(tensor.detach().to("cpu", torch.float32).numpy().tobytes() for tensor in state.values())
         return [{"name": name, "shape": list(tensor.shape)} for name, tensor in state.items()]

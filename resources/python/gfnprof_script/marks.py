@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import contextlib
+import threading
 from collections.abc import Iterator
 from typing import Any, ClassVar
 
+from gfnprof.recorder import MOST_REMARKS, NESTED, OVERLAPPING, PhaseNames, stray_phase
 from gfnprof_script.session import Session
 
 
@@ -17,6 +19,11 @@ class MarkedRun:
 
     def __init__(self, *_name: Any, **_arguments: Any) -> None:
         self._counts = self.session.take_marks()
+        self._names = PhaseNames(self.session.remark)
+        self._strays: set[str] = set()
+        self._lock = threading.Lock()
+        #: The thread whose iteration is under way.
+        self._thread: int | None = None
 
     def __enter__(self) -> MarkedRun:
         return self
@@ -29,21 +36,35 @@ class MarkedRun:
 
     @contextlib.contextmanager
     def iteration(self) -> Iterator[None]:
-        if self._counts:
-            self.session.begin_marked_iteration()
-        yield
-        if self._counts:
-            self.session.end_marked_iteration()
+        if not self._counts:
+            yield
+        elif not self._lock.acquire(blocking=False):
+            self.session.remark(NESTED if self._thread == threading.get_ident() else OVERLAPPING, is_warning=True)
+            yield
+        else:
+            try:
+                self._thread = threading.get_ident()
+                self.session.begin_marked_iteration()
+                yield
+                self.session.end_marked_iteration()
+            finally:
+                self._thread = None
+                self._lock.release()
 
     @contextlib.contextmanager
     def phase(self, name: str) -> Iterator[None]:
         clock = self.session.clock
-        outer = clock.switch(str(name) if self._counts else clock.phase)
+        counts = self._thread == threading.get_ident()
+        if self._counts and not counts and len(self._strays) < MOST_REMARKS:
+            self._strays.add(str(name))
+            self.session.remark(stray_phase(str(name)))
+        outer = clock.switch(self._names.admit(str(name))) if counts else None
         try:
             with clock.scope(str(name)) if clock.scope is not None else contextlib.nullcontext():
                 yield
         finally:
-            clock.switch(outer)
+            if outer is not None:
+                clock.switch(outer)
 
     def log(self, *, loss: Any = None, transitions: Any = None) -> None:
         clock = self.session.clock

@@ -13,13 +13,13 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from types import CodeType, FrameType
 
+from gfnprof.source import LIBRARY_MARKS, PACKAGES
+
 # A frame is its file, its function, that function's first line, and the line that is running.
 Frame = tuple[str, str, int, int]
 Stack = tuple[Frame, ...]
 
 LAUNCHER = tuple(f"{Path(__file__).parents[1]}/{name}" for name in ("gfnprof/", "gfnprof_script/", "script_backend.py"))
-# Installed packages, and the modules that torch generates.
-LIBRARY_MARKS = ("/site-packages/", "/dist-packages/", "/torchinductor_", "/_remote_module_")
 NAME_OF_CODE = "co_qualname" if sys.version_info >= (3, 11) else "co_name"
 MAX_SOURCE_BYTES = 1_000_000
 
@@ -73,7 +73,7 @@ class OwnCode:
         if self.is_own(file):
             path = self._in_working_tree(Path(file).resolve())
             return str(path.relative_to(self._folder) if path.is_relative_to(self._folder) else path)
-        for mark in (*LIBRARY_MARKS[:2], *self._library_roots):
+        for mark in (*PACKAGES, *self._library_roots):
             if mark in file:
                 return file.rpartition(mark)[2]
         return file

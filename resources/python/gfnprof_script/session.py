@@ -44,6 +44,7 @@ class Session:
         self._channel = channel
         self._own = own
         self._revision = revision
+        self.remark = channel.remark
         self.clock = Clock()
         self.hooks = Hooks(self.clock, self._guarded(self._end_step), self._note_backward_without_optimizer)
         self._sampler = Sampler(self.clock, self._notice_stall)
