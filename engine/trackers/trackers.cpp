@@ -34,6 +34,9 @@ bool asksFor(const Values& settings, const std::string& tracker) {
 
 Values trackerSettings(const Values& settings) {
     Values own{{"wandb_files", xdgFolder("XDG_DATA_HOME", ".local/share").string()}};
+    // Tries of one sending must not each make a run.
+    static const std::string sending = randomName(8);
+    if (!settings[opt::wandbResume]) own.set("wandb_sending", sending);
     for (const auto& [key, value] : settings) {
         const config::Option* option = config::findOption(key);
         if (key == opt::python || (option != nullptr && option->group == config::Group::Trackers)) own.set(key, value);

@@ -7,16 +7,38 @@ import contextlib
 import json
 import os
 import sys
+import threading
+import time
+from collections.abc import Iterator
 from pathlib import Path
 
 from gfnprof_bridge.following import follow
 from gfnprof_bridge.trackers import TRACKERS
 
 REPORTS = 3
+# Finishing uploads all that is still queued, which takes minutes once the service throttles.
+FINISH_SECONDS = 3600
 
 
 def report(line: str) -> None:
     os.write(REPORTS, line.replace("\n", " ").encode(errors="replace") + b"\n")
+
+
+@contextlib.contextmanager
+def alive_for(seconds: float, period: float) -> Iterator[None]:
+    """Says so for a call that cannot."""
+    has_ended = threading.Event()
+    deadline = time.monotonic() + seconds
+
+    def beat() -> None:
+        while not has_ended.wait(period) and time.monotonic() < deadline:
+            report("alive")
+
+    threading.Thread(target=beat, daemon=True).start()
+    try:
+        yield
+    finally:
+        has_ended.set()
 
 
 def main() -> None:
@@ -34,12 +56,11 @@ def main() -> None:
             report(f"hopeless {sys.executable} has no module {error.name}. Install it there, or name another --python")
             return
         for batch in batches:
-            for step, values in batch.points:
-                tracker.log(step, values)
-            tracker.flush()
+            tracker.log(batch, lambda: report("alive"))
             report("alive")
             if batch.summary is not None:
-                report(f"sent {tracker.finish(batch.summary)}")
+                with alive_for(FINISH_SECONDS, settings["tracker_timeout"] / 4):
+                    report(f"sent {tracker.finish(batch.summary)}")
 
 
 if __name__ == "__main__":

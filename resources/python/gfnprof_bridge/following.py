@@ -3,6 +3,7 @@
 import contextlib
 import fcntl
 import json
+import math
 import statistics
 import struct
 import time
@@ -14,7 +15,6 @@ from typing import Any, BinaryIO
 Event = dict[str, Any]
 Point = tuple[int, dict[str, float]]
 POLL_SECONDS = 0.5
-POINTS_AT_ONCE = 1000
 FLOCK = "hhqqi4x"  # C's struct flock
 
 
@@ -26,7 +26,11 @@ class Batch:
 
 
 def numbers(values: dict[str, Any]) -> dict[str, float]:
-    return {key: value for key, value in values.items() if value is not None}
+    return {key: value for key, value in values.items() if isinstance(value, int | float) and math.isfinite(value)}
+
+
+def is_evaluation(point: Point) -> bool:
+    return any(key.startswith("quality/") for key in point[1])
 
 
 class Reader:
@@ -41,7 +45,8 @@ class Reader:
         # Asked first, so that a run that ends meanwhile is not taken for dead.
         alive = self._is_being_written()
         while (line := self._stream.readline()).endswith(b"\n"):
-            if line.strip():
+            # gfnprof reports a damaged line, and a resume takes back all that follows it.
+            with contextlib.suppress(ValueError, KeyError, TypeError):
                 self._take(json.loads(line))
         self._stream.seek(-len(line), 1)
         if self.status is None and not alive:
@@ -66,6 +71,7 @@ class Reader:
             for part in ("config", "settings", "machine"):
                 self.start[part] |= event.get(part) or {}
             self.start["locked"] = event.get("locked", self.start.get("locked"))
+            self.start.setdefault("started", event.get("started"))
         if kind == "iteration":
             self._timed.append(None if event.get("warmup") else event["ms"])
             prefix = "warmup" if event.get("warmup") else "timed"
@@ -76,11 +82,12 @@ class Reader:
             self._timed += [None] * event["count"]
         elif kind == "evaluation":
             values = {f"quality/{name}": event.get(name) for name in ("log_z", "log_z_true", "l1")}
-            self.points.append((event.get("iteration", 0), numbers(values)))
+            if known := numbers(values):
+                self.points.append((event.get("iteration", 0), known))
         elif kind == "resumed":
             kept = event["iteration"]
             del self._timed[kept:]
-            self.points = [point for point in self.points if point[0] < kept + ("quality/log_z" not in point[1])]
+            self.points = [point for point in self.points if point[0] < kept + (not is_evaluation(point))]
             self.status = None
         elif kind == "finished":
             self.status = event["status"]
@@ -91,17 +98,16 @@ def batches_of(reader: Reader, stream: BinaryIO) -> Iterator[Batch]:
         while True:
             # An imported run has its evaluations after all its iterations.
             points, reader.points = sorted(reader.points, key=lambda point: point[0]), []
-            for first in range(0, max(1, len(points)), POINTS_AT_ONCE):
-                yield Batch(points[first : first + POINTS_AT_ONCE])
             if reader.status is not None:
-                yield Batch([], reader.summary())
+                yield Batch(points, reader.summary())
                 return
+            yield Batch(points)
             time.sleep(POLL_SECONDS)
             reader.read()
 
 
 def follow(journal: Path) -> tuple[Event, Iterator[Batch]]:
-    """The run's `config`, `settings` and `machine`, and its numbers until it has ended."""
+    """The run's `started`, `config`, `settings` and `machine`, and its numbers until it has ended."""
     stream = journal.open("rb")
     reader = Reader(stream)
     reader.read()

@@ -1,5 +1,6 @@
 """Weights & Biases and TensorBoard, through their own clients, which are imported only when they are asked for."""
 
+import hashlib
 import json
 import os
 import time
@@ -7,13 +8,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Protocol
 
-from gfnprof_bridge.following import Event
+from gfnprof_bridge.following import Batch, Event
+from gfnprof_bridge.thinning import Throttle
 
 
 class Tracker(Protocol):
-    def log(self, step: int, values: dict[str, float]) -> None: ...
-
-    def flush(self) -> None: ...
+    def log(self, batch: Batch, say_alive: Callable[[], None]) -> None: ...
 
     def finish(self, summary: dict[str, Any]) -> str:
         """Says where the run went."""
@@ -32,7 +32,11 @@ class WeightsAndBiases:
         )
         files = Path(os.environ.get("WANDB_DIR") or settings["wandb_files"])
         files.mkdir(parents=True, exist_ok=True)
+        # A run that is begun afresh under its name has another start, and so becomes another run there.
+        identity = json.dumps([folder.name, start.get("started"), settings.get("wandb_sending")])
         self._run = wandb.init(
+            id=hashlib.sha256(identity.encode()).hexdigest()[:16],
+            resume="allow",
             project=settings.get("wandb_project") or os.environ.get("WANDB_PROJECT") or "gfnprof",
             entity=settings.get("wandb_entity"),
             mode=settings.get("wandb_mode"),
@@ -43,12 +47,15 @@ class WeightsAndBiases:
             settings=own,
         )
         self._start = start
+        self._throttle = Throttle()
+        # W&B keeps the steps that it has, and drops any that is logged again.
+        self._first_step = self._run.step
 
-    def log(self, step: int, values: dict[str, float]) -> None:
-        self._run.log(values, step=step)
-
-    def flush(self) -> None:
-        """The client sends in the background."""
+    def log(self, batch: Batch, say_alive: Callable[[], None]) -> None:
+        new = [point for point in batch.points if point[0] >= self._first_step]
+        for step, values in self._throttle.admit(new, is_last=batch.summary is not None):
+            self._run.log(values, step=step)
+            say_alive()
 
     def finish(self, summary: dict[str, Any]) -> str:
         self._run.config.update(self._start["config"] | {"machine": self._start["machine"]}, allow_val_change=True)
@@ -73,15 +80,16 @@ class TensorBoard:
         self._start = start
         self._step = 0
 
-    def log(self, step: int, values: dict[str, float]) -> None:
-        self._step = step
-        self._write([self._summary.Value(tag=tag, simple_value=value) for tag, value in values.items()])
-
-    def flush(self) -> None:
+    def log(self, batch: Batch, say_alive: Callable[[], None]) -> None:
+        for index, (step, values) in enumerate(batch.points):
+            self._step = step
+            self._write_numbers(values)
+            if index % 1000 == 0:
+                say_alive()
         self._writer.flush()
 
     def finish(self, summary: dict[str, Any]) -> str:
-        self.log(self._step, {f"summary/{key}": value for key, value in summary.items() if key != "status"})
+        self._write_numbers({f"summary/{key}": value for key, value in summary.items() if key != "status"})
         facts = {"status": summary["status"], "config": self._start["config"], "machine": self._start["machine"]}
         text = self._summary.Value(tag="run")
         text.metadata.plugin_data.plugin_name = "text"
@@ -91,6 +99,9 @@ class TensorBoard:
         self._write([text])
         self._writer.close()
         return str(self._folder)
+
+    def _write_numbers(self, values: dict[str, float]) -> None:
+        self._write([self._summary.Value(tag=tag, simple_value=value) for tag, value in values.items()])
 
     def _write(self, values: list[Any]) -> None:
         self._writer.add_event(self._event(wall_time=time.time(), step=self._step, summary=self._summary(value=values)))
