@@ -95,6 +95,7 @@ std::uint32_t CallTreeBuilder::childOf(std::uint32_t parent, TextId key, const s
     if (isNew) {
         nodes_[parent].children.push_back(nodes_.size());
         nodes_.push_back({name, parent});
+        depths_.push_back(depths_[parent] + 1);
     }
     return entry->second;
 }
@@ -120,7 +121,7 @@ std::vector<CallNode> callTree(const Trace& trace, Range range) {
             const Span& span = thread.spans[index];
             if (!range.touches(span)) continue;
             const std::uint32_t parent = nodeOf[index] = span.parent >= 0 ? nodeOf[span.parent] : 0;
-            if (!span.absorbed) {
+            if (!span.absorbed && !builder.isAtLimit(parent)) {
                 nodeOf[index] = builder.childOf(parent, span.kind == Kind::Step ? 0 : span.name, rowName(trace, span));
                 CallNode& node = builder[nodeOf[index]];
                 ++node.calls;

@@ -19,7 +19,7 @@ struct CallNode {
     double deviceUs = 0;  ///< With that of its children.
 };
 
-/// Deeper functions are counted with their callers.
+/// Deeper calls are counted with their callers, since a view of the tree recurses.
 inline constexpr std::size_t kMaxCallDepth = 300;
 
 /// Whether the tree is of samples of the stack, which give wall time and cannot count calls.
@@ -38,11 +38,14 @@ class CallTreeBuilder {
 public:
     /// Adds the node if it is new. `key` stands for the name.
     std::uint32_t childOf(std::uint32_t parent, TextId key, const std::string& name);
+    /// Whether the node is too deep to have children.
+    bool isAtLimit(std::uint32_t node) const { return depths_[node] >= kMaxCallDepth; }
     CallNode& operator[](std::size_t node) { return nodes_[node]; }
     std::vector<CallNode> finish() &&;
 
 private:
     std::vector<CallNode> nodes_ = std::vector<CallNode>(1);
+    std::vector<std::size_t> depths_{0};
     std::unordered_map<std::uint64_t, std::uint32_t> childByName_;
 };
 

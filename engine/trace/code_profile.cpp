@@ -77,7 +77,7 @@ std::vector<CallNode> callTree(const CodeProfile& profile, bool ownOnly) {
         std::uint32_t node = 0;
         for (const std::int64_t index : stack.frames) {
             const CodeFrame& frame = profile.frames[index];
-            if (ownOnly && !frame.isOwn) continue;
+            if ((ownOnly && !frame.isOwn) || builder.isAtLimit(node)) continue;
             const TextId name = names.idOf(titleOf(frame));
             node = builder.childOf(node, name, names[name]);
             builder[node].totalUs += 1000 * stack.ms;

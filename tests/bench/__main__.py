@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import engine, library, peers, python, responses, scripts, traces, verdicts, window, workers
+from bench import engine, growth, library, peers, python, responses, scripts, traces, verdicts, window, workers
 from bench.harness import Bench
 
 PARTS = {
@@ -24,6 +24,7 @@ PARTS = {
     "torch-compile": python.torch_compile,
     "traces": traces.traces,
     "library": library.library,
+    "growth": growth.growth,
     "equal": verdicts.equal,
     "planted": verdicts.planted,
     "planted-small": verdicts.planted_small,

@@ -2,6 +2,8 @@
 // window_bench LIBRARY --first on|off   presses Run on the first form, with turns on or off, and prints the seconds
 //                                       until Live gives a verdict with an interval.
 // window_bench LIBRARY --overlay        prints the seconds until the library is listed, and the ms of a redraw.
+// window_bench LIBRARY --open FILE      opens a result file, looks at each page and unticks all. It prints the UI
+//                                       thread's seconds of work, its longest pause in ms, and the MB that it added.
 // window_bench LIBRARY                  charts 1,000,000 points, and prints the UI thread's longest pause in ms while
 //                                       they arrive, while the chart is worked with, and while they are loaded again.
 
@@ -12,6 +14,7 @@
 #include <random>
 #include <thread>
 
+#include "base/system.h"
 #include "charts/plot.h"
 #include "pages/options_panel.h"
 #include "support/cases.h"
@@ -151,19 +154,48 @@ void measureOverlay(const Library& library) {
     std::cout << stats::quantile(ms, 0.5) << '\n';
 }
 
+void measureOpening(const Library& library, const QString& file) {
+    WindowDriver driver(std::make_unique<FakeBackend>(streamPoint), library);
+    QTest::qWait(500);
+    const auto threadSeconds = [] {
+        timespec time{};
+        ::clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+        return static_cast<double>(time.tv_sec) + (static_cast<double>(time.tv_nsec) / 1e9);
+    };
+    const PeakMemory peak;
+    const double startMb = peak.megabytes();
+    const double start = threadSeconds();
+    auto& pages = driver.find<QTabWidget>("pages");
+    const double pauseMs = longestPauseMs([&] {
+        driver.window.openFiles({file});
+        loopUntil([&] { return driver.lastCharted() > 0; });
+        for (int page = 1; page <= pages.count(); ++page) {
+            QTest::qWait(1100);
+            pages.setCurrentIndex(page % pages.count());
+        }
+        QTest::qWait(1100);
+        driver.find<QTableView>("runs").selectRow(0);
+        driver.find<QAction>("tick selected").trigger();
+    });
+    std::cout << threadSeconds() - start << ' ' << pauseMs << ' ' << peak.megabytes() - startMb << '\n';
+}
+
 }  // namespace
 }  // namespace gfnprof::test
 
 int main(int argc, char** argv) try {
     using namespace gfnprof;
     if (argc < 2)
-        throw std::invalid_argument("usage: window_bench LIBRARY ['KEY=VALUE ...' | --first on|off | --overlay]");
+        throw std::invalid_argument(
+            "usage: window_bench LIBRARY ['KEY=VALUE ...' | --first on|off | --overlay | --open FILE]");
     const QApplication application(argc, argv);
     const QTemporaryDir settings;
     QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, settings.path());
     const Library library(argv[1]);
     if (argc > 2 && std::string_view(argv[2]) == "--overlay") {
         test::measureOverlay(library);
+    } else if (argc > 3 && std::string_view(argv[2]) == "--open") {
+        test::measureOpening(library, argv[3]);
     } else if (argc > 3 && std::string_view(argv[2]) == "--first") {
         test::measureFirstVerdict(test::WindowDriver(makeBackend(), library), std::string_view(argv[3]) == "on");
     } else if (argc > 2) {

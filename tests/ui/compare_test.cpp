@@ -3,6 +3,7 @@
 #include <QTemporaryDir>
 #include <thread>
 
+#include "base/utf8.h"
 #include "charts/figure_files.h"
 #include "compare/output.h"
 #include "pages/compare_page.h"
@@ -50,6 +51,40 @@ private Q_SLOTS:
         driver_->type("repeats", "1");
     }
     void cleanup() { driver_.reset(); }
+
+    void namesStayOnTheirLineAndTurnNoNumberAround() {
+        const std::string name = "two\nlines" + utf8::encode(U"\u2028\u202E");
+        for (const char* id : {"a", "b"}) {
+            const auto journal = library().begin({id, timestamp(), {{"name", name + id}}});
+            journal->append(Iteration{.ms = 12.5, .phases = {{name, 12.5}}});
+            journal->append(Finished{});
+        }
+        QTRY_VERIFY(label("live verdict").contains("as fast as two lines"));
+        QStringList shown{runs().index(0, 0).data().toString()};
+        for (const QLabel* text : driver_->window.findChildren<QLabel*>()) shown << text->text();
+        const auto captions = [&] { return driver_->window.findChildren<QCPItemText*>(); };
+        QTRY_VERIFY(std::ranges::any_of(captions(), [](const auto* item) { return item->text().startsWith("two"); }));
+        for (const QCPItemText* caption : captions()) shown << caption->text();
+        QCOMPARE(shown.filter(QRegularExpression(R"(two\n|\x{2028}|\x{202E})")), QStringList());
+    }
+
+    void aRunThatGoesOnAfterItsEndIsFollowed() {
+        const auto journal = library().begin({"a", timestamp(), {{"name", std::string("epochs")}}});
+        for (int epoch = 1; epoch <= 3; ++epoch) {
+            journal->append(Resumed{.locked = true, .continues = true});
+            library().giveNotice("a");
+            for (int index = 0; index < 5; ++index) journal->append(Iteration{.ms = 1});
+            journal->append(Finished{});
+            QTRY_COMPARE(driver_->lastCharted(), 5 * epoch);
+        }
+    }
+
+    void noChartKeepsALegendOfItsOwn() {
+        sweep();
+        QTRY_COMPARE(driver_->lastCharted(), 20);
+        for (const QCustomPlot* chart : driver_->window.findChildren<QCustomPlot*>())
+            QCOMPARE(chart->legend->itemCount(), 0);
+    }
 
     void tooFewRepeatsAreSaidAndMoreCanBeRun() {
         driver_->find<QCheckBox>("turns").click();

@@ -49,6 +49,24 @@ private Q_SLOTS:
     }
     void cleanup() { driver_.reset(); }
 
+    void aVeryDeepCallTreeCanBeExpandedAndKeepsItsTime() {
+        constexpr int kDepth = 30'000;
+        std::vector<Call> calls(kDepth);
+        for (int depth = 0; depth < kDepth; ++depth)
+            calls[depth] = {"call " + std::to_string(depth), 1, depth, std::int64_t{2} * (kDepth - depth)};
+        open(calls);
+        showView("Call tree");
+        auto& tree = driver_->find<QTreeView>("calls");
+        QModelIndex call = tree.model()->index(0, 0);
+        tree.setCurrentIndex(call);
+        QTest::keyClick(&tree, Qt::Key_Asterisk);
+        int depth = 1;
+        for (; tree.isExpanded(call) && tree.model()->hasChildren(call); ++depth)
+            call = tree.model()->index(0, 0, call);
+        QCOMPARE(depth, 300);
+        QCOMPARE(call.siblingAtColumn(4).data(ui::SortRole).toDouble(), 2 * (kDepth - 299) / 1000.0);
+    }
+
     void aDroppedTraceIsShownGroupedAndExported() {
         QMimeData data;
         data.setUrls({QUrl::fromLocalFile(write("no extension", cudaTraceText()))});

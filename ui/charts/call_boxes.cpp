@@ -17,7 +17,7 @@ void drawCallBox(QPainter& painter, const QRect& box, std::string_view name, con
     if (box.width() < 28) return;
     if (name.starts_with("aten::") && box.width() < 110) name.remove_prefix(6);
     painter.setPen(theme.text);
-    const QString label = qt(name.substr(0, static_cast<std::size_t>(box.width() / 3)));
+    const QString label = oneLine(name.substr(0, static_cast<std::size_t>(box.width() / 3)));
     painter.drawText(box.adjusted(3, 0, -2, -1), Qt::AlignVCenter | Qt::TextSingleLine,
                      painter.fontMetrics().elidedText(label, Qt::ElideRight, box.width() - 5));
 }

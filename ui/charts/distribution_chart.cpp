@@ -46,7 +46,7 @@ void DistributionChart::buildHistogram() {
     const auto names = QSharedPointer<QCPAxisTickerText>::create();
     const auto count = std::ssize(shown_.x);
     for (auto bar = count - 1; bar >= 0; bar -= 1 + (count * 40 / std::max(width(), 100))) {
-        names->addTick(shown_.x[static_cast<std::size_t>(bar)], qt(shown_.names[static_cast<std::size_t>(bar)]));
+        names->addTick(shown_.x[static_cast<std::size_t>(bar)], oneLine(shown_.names[static_cast<std::size_t>(bar)]));
     }
     xAxis->setTicker(names);
 }
@@ -94,8 +94,8 @@ void DistributionChart::build() {
     const bool wholeNumbers = shown_.kind != "scatter" && spacing() >= 1;
     setScale(xAxis, false, wholeNumbers);
     setScale(yAxis, false, shown_.kind == "heatmap");
-    xAxis->setLabel(qt(shown_.xLabel));
-    yAxis->setLabel(qt(shown_.yLabel));
+    xAxis->setLabel(oneLine(shown_.xLabel));
+    yAxis->setLabel(oneLine(shown_.yLabel));
     if (values().empty()) {
         showNote(shown_.kind.empty() ? "Nothing was kept." : "Unknown: the states cannot\nbe enumerated.");
     } else if (shown_.kind == "histogram") {
@@ -116,7 +116,7 @@ QString DistributionChart::readOut(double x, double y) const {
     };
     const std::size_t cell = bin(x) + (flat ? 0 : bin(y) * shown_.x.size());
     QString place =
-        shown_.names.size() == shown_.x.size() ? qt(shown_.names[bin(x)]) : QString::number(shown_.x[bin(x)]);
+        shown_.names.size() == shown_.x.size() ? oneLine(shown_.names[bin(x)]) : QString::number(shown_.x[bin(x)]);
     if (!flat) place += ", " + QString::number(shown_.x[bin(y)]);
     return place + "\nlearned " + number(shown_.learned[cell]) + "\ntrue " +
            number(shown_.target.empty() ? kNaN : shown_.target[cell]);

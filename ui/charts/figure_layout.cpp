@@ -8,7 +8,6 @@
 #include "charts/panel_chart.h"
 #include "charts/series_chart.h"
 #include "charts/table_figure.h"
-#include "report/table_formats.h"
 
 namespace gfnprof::ui {
 namespace {
@@ -61,7 +60,7 @@ QSizeF FigureLayout::inches() const {
 int FigureLayout::addText(const std::string& text, QPoint at, int width, bool isHeading, bool isMuted) {
     Theme theme = Theme::paper();
     theme.font.setBold(isHeading);
-    const QString content = qt(report::printable(text));
+    const QString content = oneLine(text);
     const QFontMetrics metrics(theme.font);
     const QRect byWords = metrics.boundingRect({0, 0, width - 4, 0}, Qt::TextWordWrap, content);
     const int flags = byWords.width() <= width ? Qt::TextWordWrap : Qt::TextWrapAnywhere;

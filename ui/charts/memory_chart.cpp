@@ -47,9 +47,9 @@ void MemoryChart::addCurve(const trace::MemoryCurve& curve, int slot) {
     caption->setPositionAlignment(Qt::AlignLeft | Qt::AlignTop);
     caption->setFont(theme().font);
     caption->setColor(theme().seriesColor(slot));
-    caption->setText(qt("● " + curve.device + " peak " + text::bytes(curve.bytes[curve.peak]) +
-                        (curve.absolute ? "" : " above the start") +
-                        (curve.peakOwner.empty() ? "" : ", in " + curve.peakOwner.substr(0, 80))));
+    caption->setText(oneLine("● " + curve.device + " peak " + text::bytes(curve.bytes[curve.peak]) +
+                             (curve.absolute ? "" : " above the start") +
+                             (curve.peakOwner.empty() ? "" : ", in " + curve.peakOwner.substr(0, 80))));
 }
 
 void MemoryChart::build() {

@@ -82,7 +82,7 @@ int PanelChart::heightOfBars(const figure::Panel& panel, const QFont& font, int 
     const QFontMetrics metrics(font);
     qsizetype lines = 1;
     for (const figure::Bar& bar : panel.bars) {
-        if (labelWidth > 0) lines = std::max(lines, wrapped(qt(bar.label), font, labelWidth).count('\n') + 1);
+        if (labelWidth > 0) lines = std::max(lines, wrapped(oneLine(bar.label), font, labelWidth).count('\n') + 1);
     }
     const auto row = static_cast<int>((lines * metrics.height()) + (panel.bars.size() > 4 ? 1 : 8));
     return (static_cast<int>(panel.bars.size()) * row) + (2 * metrics.height()) + 14;
@@ -129,7 +129,7 @@ void PanelChart::buildBars() {
             if (range.contains(end)) addStroke({end, row - (half / 2)}, {end, row + (half / 2)}, ink);
         }
         if (std::isfinite(bar.mark)) addStroke({bar.mark, row - half}, {bar.mark, row + half}, QPen(colors.text, 1.5));
-        const QString label = labelWidth > 0 ? wrapped(qt(bar.label), colors.font, labelWidth) : QString();
+        const QString label = labelWidth > 0 ? wrapped(oneLine(bar.label), colors.font, labelWidth) : QString();
         room.setLeft(std::max(room.left(), metrics.size(0, label).width()));
         room.setRight(std::max(room.right(), metrics.horizontalAdvance(qt(bar.text))));
         labels->addTick(row, label);
@@ -210,8 +210,8 @@ void PanelChart::build() {
     }
     setScale(xAxis, panel_.logX);
     setScale(yAxis, panel_.logY);
-    xAxis->setLabel(qt(panel_.xLabel));
-    yAxis->setLabel(qt(panel_.yLabel));
+    xAxis->setLabel(oneLine(panel_.xLabel));
+    yAxis->setLabel(oneLine(panel_.yLabel));
     if (panel_.bars.empty()) {
         buildLines();
     } else {
@@ -223,7 +223,7 @@ QString PanelChart::readOut(double /*x*/, double y) const {
     const auto row = std::llround(y);
     if (row < 0 || row >= std::ssize(panel_.bars)) return {};
     const figure::Bar& bar = panel_.bars[row];
-    return qt(bar.label + ": " + bar.text) +
+    return oneLine(bar.label + ": " + bar.text) +
            (std::isfinite(bar.low) ? "\nwhisker from " + number(bar.low) + " to " + number(bar.high) : "");
 }
 

@@ -11,7 +11,7 @@ namespace {
 QString sharedOrder(const std::vector<PhaseChart::Bar>& bars) {
     const auto orderOf = [](const PhaseChart::Bar& bar) {
         QStringList names;
-        for (const PhaseTime& phase : bar.phases) names << qt(phase.name);
+        for (const PhaseTime& phase : bar.phases) names << oneLine(phase.name);
         return names.join(", ");
     };
     const QString order = orderOf(bars.front());
@@ -45,7 +45,7 @@ void PhaseChart::addBar(const Bar& bar, double row, double rowPixels, double bar
         box->setBrush(withAlpha(colors.seriesColor(bar.slot), std::array{130, 60, 105, 35}.at(shade++ % 4)));
 
         for (const QString& caption :
-             {qt(phase.name) + " " + number(ms), qt(phase.name), qt(phase.name).left(3) + "."}) {
+             {oneLine(phase.name) + " " + number(ms), oneLine(phase.name), oneLine(phase.name).left(3) + "."}) {
             if (metrics.horizontalAdvance(caption) + 4 > barPixels * share / 100 || 0.8 * rowPixels < metrics.ascent())
                 continue;
             auto* label = new QCPItemText(this);
@@ -57,7 +57,7 @@ void PhaseChart::addBar(const Bar& bar, double row, double rowPixels, double bar
         }
         segments_.push_back({row, from, from + share,
                              QString("%1\n%2: %3 ms, %4% of a typical iteration")
-                                 .arg(bar.label, qt(phase.name), number(ms), number(share))});
+                                 .arg(bar.label, oneLine(phase.name), number(ms), number(share))});
         from += share;
     }
 }

@@ -71,6 +71,8 @@ protected:
 
 Plot::Plot(QWidget* parent) : QCustomPlot(parent) {
     setInteractions(QCP::iRangeDrag | QCP::iRangeZoom);
+    // Its own legend is never shown, and is laid out anew for each graph that leaves it.
+    setAutoAddPlottableToLegend(false);
     setFocusPolicy(Qt::NoFocus);
     setMinimumHeight(90);
     axisRect()->setMinimumMargins({8, 8, 24, 4});

@@ -78,7 +78,7 @@ void RolloutView::buildCells() {
             label->setColor(colors.text);
         }
     }
-    xAxis->setLabel(qt(samples_.xLabel) + (roomForText ? " (filled: 1; in order set)" : " (filled: 1)"));
+    xAxis->setLabel(oneLine(samples_.xLabel) + (roomForText ? " (filled: 1; in order set)" : " (filled: 1)"));
     yAxis->setLabel("sample");
     setView({-0.5, static_cast<double>(samples_.size) - 0.5}, {0.5, rows + 0.5});
 }
@@ -119,8 +119,8 @@ void RolloutView::buildGraphs() {
 
 void RolloutView::build() {
     anchors_.clear();
-    xAxis->setLabel(qt(samples_.xLabel));
-    yAxis->setLabel(qt(samples_.yLabel));
+    xAxis->setLabel(oneLine(samples_.xLabel));
+    yAxis->setLabel(oneLine(samples_.yLabel));
     for (QCPAxis* axis : {xAxis, yAxis}) {
         setScale(axis, false, samples_.drawing == "cells");
         axis->grid()->setVisible(samples_.drawing == "path");

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "charts/line_graph.h"
 
 namespace gfnprof::ui {
 namespace {
@@ -104,8 +105,7 @@ void SeriesChart::shadeWarmUp() {
 void SeriesChart::addLine(Points points, const QPen& pen, bool smooth) {
     if (yAxis->scaleType() == QCPAxis::stLogarithmic)
         std::ranges::replace_if(points.y, [](double y) { return y <= 0; }, kNaN);
-    QCPGraph* line = addGraph();
-    line->setAdaptiveSampling(false);
+    auto* line = new LineGraph(*this);
     line->setAntialiased(smooth);
     line->setPen(pen);
     if (points.x.size() == 1) line->setScatterStyle(QCPScatterStyle(QCPScatterStyle::ssDisc, 5));

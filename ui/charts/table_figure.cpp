@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "models/shown_run.h"
-#include "report/table_formats.h"
 
 namespace gfnprof::ui {
 namespace {
@@ -60,9 +59,8 @@ int drawTable(QPainter* painter, const report::Table& table, const Theme& theme,
         cell.moveTop(top);
         for (const std::size_t row : table.rows) {
             if (column->isShare) drawCellBar(*painter, cell, column->value(row) / 100, theme.seriesColor(0));
-            painter->drawText(
-                cell, alignment,
-                metrics.elidedText(qt(report::printable(column->text(row))), Qt::ElideMiddle, cell.width()));
+            painter->drawText(cell, alignment,
+                              metrics.elidedText(oneLine(column->text(row)), Qt::ElideMiddle, cell.width()));
             cell.translate(0, rowHeight);
         }
         left += columnWidth;

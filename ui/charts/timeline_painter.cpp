@@ -37,7 +37,7 @@ void drawRuler(QPainter& painter, const QRect& area, const TimeScale& scale, con
         if (pixel > area.width()) break;
         const int x = qRound(pixel);
         painter.fillRect(x, area.top() + 3, 1, area.height() - 3, theme.muted);
-        const QString label = qt(text::fixed(time / 1e6, decimals) + " ms");
+        const QString label = oneLine(text::fixed(time / 1e6, decimals) + " ms");
         if (x + 4 + painter.fontMetrics().horizontalAdvance(label) <= area.width())
             painter.drawText(QRect(x + 4, area.top(), 200, area.height()), Qt::AlignVCenter, label);
     }

@@ -113,7 +113,7 @@ void TimelineView::paintEvent(QPaintEvent* /*event*/) {
         }
         painter.setPen(theme.muted);
         painter.drawText(area, Qt::AlignVCenter | Qt::TextSingleLine,
-                         qt((folded_[row->track] ? "▸ " : "▾ ") + track.name.substr(0, 200)));
+                         oneLine((folded_[row->track] ? "▸ " : "▾ ") + track.name.substr(0, 200)));
     }
     if (selection_ == trace::Range()) return;
     const auto edge = [&](std::int64_t timeNs) {

@@ -16,7 +16,7 @@ CaseFigures figuresOf(const compare::Case& repeats, const compare::Row* row) {
             .medianMs = repeats.medianMs().value,
             .p95Ms = repeats.meanOf(&Summary::p95Ms),
             .transitionsPerS = repeats.meanOf(&Summary::transitionsPerS),
-            .phases = compare::typicalPhases(repeats)};
+            .phases = compare::largestPhases(compare::typicalPhases(repeats))};
 }
 
 }  // namespace

@@ -30,7 +30,7 @@ bool isNumeric(int column) {
 
 QString shownOption(const Run& run, std::string_view key) {
     const Value* value = run.config.find(key);
-    return value != nullptr ? qt(config::display(key, *value)) : QString();
+    return value != nullptr ? oneLine(config::display(key, *value)) : QString();
 }
 
 }  // namespace
@@ -38,7 +38,7 @@ QString shownOption(const Run& run, std::string_view key) {
 QVariant runCellKey(const Run& run, int column) {
     switch (column) {
         case RunListModel::Name:
-            return qt(shortLabel(run));
+            return oneLine(shortLabel(run));
         case RunListModel::Device:
             return shownOption(run, opt::device);
         case RunListModel::MedianMs:
@@ -46,9 +46,9 @@ QVariant runCellKey(const Run& run, int column) {
         case RunListModel::Transitions:
             return run.summary.meanTransitions;
         case RunListModel::State:
-            return qt(run.stateText() + (run.reason.empty() ? "" : ": " + run.reason));
+            return oneLine(run.stateText() + (run.reason.empty() ? "" : ": " + run.reason));
         case RunListModel::Options:
-            return qt(tagsAndOptions(run));
+            return oneLine(tagsAndOptions(run));
         default:
             return qt(run.started);
     }

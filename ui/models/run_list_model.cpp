@@ -1,6 +1,7 @@
 #include "models/run_list_model.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <utility>
 
@@ -28,9 +29,7 @@ void RunListModel::add(std::vector<Run> runs, bool ticked) {
         std::ranges::move(fresh, std::back_inserter(entries_));
         endInsertRows();
     }
-    for (const std::size_t row : rows) {
-        if (ticked) tick(entries_[row], true);
-    }
+    if (ticked) tick(rows);
     allChanged();
 }
 
@@ -43,7 +42,7 @@ void RunListModel::grow(const std::string& id, std::span<const Event> events) {
     const auto describes = [](const Event& event) { return std::holds_alternative<Described>(event); };
     const bool isDescribed = std::ranges::any_of(events, describes);
     // It may have turned out to be a repeat of another case, or not to be one.
-    if (isDescribed && std::exchange(entry.ticked, false)) tick(entry, true);
+    if (isDescribed && std::exchange(entry.ticked, false)) tick({rowOf_.at(id)});
     if (!entry.stale || isDescribed) {
         allChanged();
     } else if (entry.ticked) {
@@ -62,24 +61,24 @@ void RunListModel::summarizeLive() {
     }
 }
 
-void RunListModel::tick(Entry& entry, bool ticked) {
-    if (entry.ticked == ticked) return;
+void RunListModel::tick(const std::vector<std::size_t>& rows) {
     std::set<int> taken;
-    const Entry* repeat = nullptr;
-    const std::string caseKey = entry.run->caseKey();
-    for (const Entry& other : entries_) {
-        if (!ticked || !other.ticked) continue;
-        taken.insert(other.slot);
-        if (other.run->caseKey() == caseKey) repeat = &other;
+    std::map<std::string, int> slotOfCase;
+    for (const Entry& entry : entries_) {
+        if (!entry.ticked) continue;
+        taken.insert(entry.slot);
+        slotOfCase[entry.run->caseKey()] = entry.slot;
     }
-    // Repeats share a colour. Otherwise a run keeps the one that it had, unless another has taken it meanwhile.
-    if (repeat != nullptr) {
-        entry.slot = repeat->slot;
-    } else if (entry.slot < 0 || taken.contains(entry.slot)) {
-        for (entry.slot = 0; taken.contains(entry.slot);) ++entry.slot;
+    for (int firstFree = 0; const std::size_t row : rows) {
+        Entry& entry = entries_[row];
+        if (std::exchange(entry.ticked, true)) continue;
+        while (taken.contains(firstFree)) ++firstFree;
+        // Repeats share a colour. Otherwise a run keeps the one that it had, unless another has taken it meanwhile.
+        const int own = entry.slot < 0 || taken.contains(entry.slot) ? firstFree : entry.slot;
+        entry.slot = slotOfCase.try_emplace(entry.run->caseKey(), own).first->second;
+        taken.insert(entry.slot);
+        if (entry.run->brief) Q_EMIT detailsNeeded(qt(entry.run->id));
     }
-    entry.ticked = ticked;
-    if (ticked && entry.run->brief) Q_EMIT detailsNeeded(qt(entry.run->id));
 }
 
 void RunListModel::tickOnly(const std::vector<std::string>& ids) {
@@ -88,7 +87,9 @@ void RunListModel::tickOnly(const std::vector<std::string>& ids) {
 }
 
 void RunListModel::tickAlso(const std::vector<std::string>& ids) {
-    for (const Run* run : find(ids)) tick(entries_[rowOf_.at(run->id)], true);
+    std::vector<std::size_t> rows;
+    for (const Run* run : find(ids)) rows.push_back(rowOf_.at(run->id));
+    tick(rows);
     tickingChanged();
 }
 
@@ -228,7 +229,11 @@ QVariant RunListModel::data(const QModelIndex& index, int role) const {
 
 bool RunListModel::setData(const QModelIndex& index, const QVariant& value, int role) {
     if (!index.isValid() || role != Qt::CheckStateRole || index.column() != Name) return false;
-    tick(entries_[static_cast<std::size_t>(index.row())], value.toInt() == Qt::Checked);
+    if (value.toInt() == Qt::Checked) {
+        tick({static_cast<std::size_t>(index.row())});
+    } else {
+        entries_[static_cast<std::size_t>(index.row())].ticked = false;
+    }
     tickingChanged();
     return true;
 }

@@ -68,7 +68,7 @@ private:
         mutable QString searchText;
     };
 
-    void tick(Entry& entry, bool ticked);
+    void tick(const std::vector<std::size_t>& rows);
 
     void tickingChanged();
     void allChanged();

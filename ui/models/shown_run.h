@@ -32,6 +32,10 @@ ShownRuns newestRepeats(const ShownRuns& runs);
 inline QString qt(std::string_view text) {
     return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size()));
 }
+/// For text from outside, which must neither break its line nor turn around what stands beside it.
+QString oneLine(std::string_view text);
+/// The same for each line of a text.
+QString printableLines(const QString& text);
 /// Three significant digits.
 QString number(double value);
 /// Qt takes a tooltip for HTML if it looks like it, so any text from outside goes through this.

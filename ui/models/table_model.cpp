@@ -17,7 +17,7 @@ QVariant alignmentOf(const report::Column& column) {
 
 QVariant cellData(const report::Column& column, std::size_t record, int role) {
     if (role == Qt::TextAlignmentRole) return alignmentOf(column);
-    if (role == Qt::DisplayRole) return qt(column.text(record)).replace('\n', ' ');
+    if (role == Qt::DisplayRole) return oneLine(column.text(record));
     if (!column.isNumeric()) {
         if (role == Qt::ToolTipRole) return plainToolTip(qt(column.text(record)).left(2000).replace(" < ", "\n"));
         return role == SortRole ? qt(column.text(record)) : QVariant();

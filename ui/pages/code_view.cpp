@@ -84,7 +84,7 @@ void CodeView::showTable() {
     costs_ = trace::codeCosts(profile, unit, ownOnly_ && profile.hasOwnCode());
     report::Table table = report::codeTable(costs_, unit, profile.totalMs());
     table.caption = report::describeCode(profile);
-    caption_->setText(qt(table.caption));
+    caption_->setText(oneLine(table.caption));
     // The source is beside the table.
     std::erase_if(table.columns, [](const report::Column& column) { return column.title == "Source"; });
     table_->setTable(std::move(table));

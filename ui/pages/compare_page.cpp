@@ -13,6 +13,7 @@
 #include "compare/verdict.h"
 #include "pages/widgets.h"
 #include "report/profile_tables.h"
+#include "report/table_formats.h"
 
 namespace gfnprof::ui {
 namespace {
@@ -156,7 +157,7 @@ void ComparePage::compare() {
     baseline_->clear();
     baseline_->addItem("automatic");
     for (const compare::Case& each : *comparison_.cases) {
-        baseline_->addItem(qt(each.label), qt(each.first().id));
+        baseline_->addItem(oneLine(each.label), qt(each.first().id));
         if (std::ranges::count(each.runs, chosen.baseline, &Run::id) > 0)
             baseline_->setCurrentIndex(baseline_->count() - 1);
     }
@@ -179,11 +180,12 @@ void ComparePage::showRow() {
     const int index = table_->proxy()->mapToSource(table_->currentIndex()).row();
     if (index < 0 || index >= std::ssize(comparison_.rows)) return;
     const compare::Row& row = comparison_.rows[index];
-    verdict_->setText(qt(compare::verdictInGroup(row, comparison_.options)));
+    verdict_->setText(oneLine(compare::verdictInGroup(row, comparison_.options)));
     std::vector<std::string> lines;
     for (const std::string& warning : compare::warningsOf(row)) lines.push_back("⚠ " + warning);
     std::ranges::move(compare::explanation(row, comparison_.options), std::back_inserter(lines));
     lines.push_back(text::sentences({compare::describeMethod(comparison_), compare::describeLeftOut(comparison_)}));
+    std::ranges::transform(lines, lines.begin(), report::printable);
     details_->setPlainText(qt(text::join(lines, "\n\n")));
 
     std::vector<compare::Row> group;

@@ -99,7 +99,7 @@ void DiffView::compare() {
     report::Table table = report::diffTable(diff.rows, onDevice);
     table.caption = report::describeDiff(diff.rows, onDevice, base->steps, other->steps);
     const std::string repairs = text::join(report::describeRepairs(repairsOf(base_)), "; ");
-    sentence_->setText(qt(table.caption + (repairs.empty() ? "" : " Repaired in the base: " + repairs + ".")));
+    sentence_->setText(oneLine(table.caption + (repairs.empty() ? "" : " Repaired in the base: " + repairs + ".")));
     table_->setTable(std::move(table));
     result_ = {*base, repairsOf(base_), {}, diff};
 }
@@ -117,7 +117,7 @@ void DiffView::compareCode() {
     gfnprof::compare::CodeDiff diff =
         gfnprof::compare::diffCode({&base.profile, base.meanMs}, {&other.profile, other.meanMs},
                                    byLine ? trace::CodeUnit::Line : trace::CodeUnit::Function);
-    sentence_->setText(qt(diff.table.caption));
+    sentence_->setText(oneLine(diff.table.caption));
     table_->setTable(std::move(diff.table));
     result_ = {.table = base_.whole().value_or(trace::StepTable()),
                .diff = TraceReport::Diff{diff.rows},

@@ -127,14 +127,14 @@ QString LivePage::setRuns(const ShownRuns& runs) {
         return shown.run->status == Status::Running || Curve(*shown.run, Measure::Time).size() > 0;
     };
     if (std::ranges::any_of(runs, hasPoints)) return {};
-    return "The ticked runs have no iterations.\n" + qt(runs.back().run->reason);
+    return "The ticked runs have no iterations.\n" + oneLine(runs.back().run->reason);
 }
 
 void LivePage::showHeadline() const {
     const CaseFigures& figures = figures_.headline();
     const Run& run = *figures.newest.run;
     const std::string state = run.status == Status::Completed ? "" : " (" + toText(run.status) + ")";
-    title_->setText(qt(fullLabel(run) + state));
+    title_->setText(oneLine(fullLabel(run) + state));
     const QString unit = std::isnan(figures.medianMs) ? "" : " ms";
     const Run& counted = figures.row != nullptr ? figures.row->candidate->first() : run;
     const std::string repeats = figures.repeats > 1 ? std::to_string(figures.repeats) + " × " : "";
@@ -145,7 +145,7 @@ void LivePage::showHeadline() const {
 
     const std::string note = text::sentences(remarksOn(run));
     remarks_->setVisible(!note.empty());
-    remarks_->setText(qt(note));
+    remarks_->setText(oneLine(note));
     remarks_->setToolTip(plainToolTip(qt(run.prepared ? text::join(run.prepared->compiled.breakReasons, "\n") : "")));
 }
 
@@ -170,7 +170,7 @@ void LivePage::showSpeedup() const {
                             "; pays off: " + payoffText(row->payoffIterations) + ".");
     }
     if (figures.isUnderWay || rows.size() > 1) sentences.push_back(listOfSpeedups(rows));
-    verdict_->setText(qt(text::sentences(sentences)));
+    verdict_->setText(oneLine(text::sentences(sentences)));
 }
 
 void LivePage::redraw() {
@@ -180,7 +180,7 @@ void LivePage::redraw() {
     std::ranges::transform(cases, newest.begin(), [](const CaseFigures& figures) { return figures.newest.run; });
     std::vector<PhaseChart::Bar> bars;
     for (const std::string& label : distinguishingLabels(newest))
-        bars.push_back({qt(label), cases[bars.size()].newest.slot, cases[bars.size()].phases});
+        bars.push_back({oneLine(label), cases[bars.size()].newest.slot, cases[bars.size()].phases});
     phases_->setBars(std::move(bars));
     showHeadline();
     showSpeedup();

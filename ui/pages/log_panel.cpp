@@ -12,7 +12,7 @@ LogPanel::LogPanel(QWidget* parent)
           QString line = QTime::currentTime().toString("HH:mm:ss  ");
           if (level > log::Level::Info) line += level == log::Level::Warning ? "Warning: " : "Error: ";
           QMetaObject::invokeMethod(
-              this, [this, text = line + qt(message)] { appendPlainText(text); }, Qt::QueuedConnection);
+              this, [this, text = line + printableLines(qt(message))] { appendPlainText(text); }, Qt::QueuedConnection);
       }) {
     setObjectName("log");
     setAccessibleName("Log");

@@ -185,7 +185,8 @@ void ProfileViews::showAnalysis() {
     inRange_->setTable(table);
     operators_->setTable(std::move(table));
     phases_->setTable(report::operatorTable({analysis.phases, steps}, trace::Grouping::Phase));
-    findings_->setText(analysis.findings.empty() ? "" : qt("•  " + text::join(analysis.findings, "\n•  ")));
+    findings_->setText(analysis.findings.empty() ? ""
+                                                 : printableLines(qt("•  " + text::join(analysis.findings, "\n•  "))));
     calls_.setTree(analysis.tree, analysis.treeSteps);
     flame_->setTree(analysis.tree, analysis.treeSteps);
     flameNote_->setText(QString(analysis.tree && trace::isSampled(*analysis.tree)

@@ -46,7 +46,7 @@ void SweepBar::tick() {
         return;
     }
     const Progress progress = runner_->progress();
-    status_->setText(qt(progress.caseText()));
+    status_->setText(oneLine(progress.caseText()));
     bar_->setValue(static_cast<int>(1000 * progress.fraction()));
     stage_->setText(menus_->pause->isChecked() ? "paused" : qt(progress.stageText()));
 }

@@ -126,7 +126,7 @@ Banner::Banner(QWidget* parent) : QFrame(parent), label_(plainLabel()) {
 }
 
 void Banner::showMessage(const QString& message) {
-    label_->setText(message.left(1000));
+    label_->setText(printableLines(message.left(1000)));
     show();
 }
 
