@@ -17,7 +17,9 @@ bool isWhole(double value) {
 std::optional<double> numberIn(const Json& value) {
     if (value.is_string()) {
         const auto& word = value.get_ref<const std::string&>();
-        return std::ranges::count(kNonFiniteWords, word) > 0 ? std::optional(std::nan("")) : text::parseReal(word);
+        constexpr std::array<std::string_view, 5> kUnknown{"nan", "inf", "-inf", "infinity", "-infinity"};
+        return std::ranges::count(kUnknown, text::lower(word)) > 0 ? std::optional(std::nan(""))
+                                                                   : text::parseReal(word);
     }
     if (value.is_number()) return value.get<double>();
     return value.is_null() ? std::optional(std::nan("")) : std::nullopt;

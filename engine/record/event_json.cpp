@@ -44,7 +44,9 @@ Event readEvent(const json::Reader& line, std::type_identity<T> /*kind*/) {
 Event readEvent(const json::Reader& line, std::type_identity<Iteration> /*kind*/) {
     Iteration event{line.flag("warmup"), line.number("ms"), line.number("loss"), line.number("transitions"),
                     line.number("rows")};
-    const auto isWrittenAsInfinite = [&] { return line.member("loss").is_string() && line.text("loss") != "NaN"; };
+    const auto isWrittenAsInfinite = [&] {
+        return line.member("loss").is_string() && text::lower(line.text("loss")) != "nan";
+    };
     if (std::isnan(event.loss) && (line.flag("loss_is_infinite") || isWrittenAsInfinite())) event.loss = HUGE_VAL;
     if (!(event.ms >= 0)) line.fail("ms", "should be a time of 0 or more");
     const json::Reader phases = line.object("phases");

@@ -63,7 +63,7 @@ std::string describeUnreadLines(const Run& run) {
     return "Left out " +
            (run.unread->count == 1 ? line + " of its journal"
                                    : text::counted(run.unread->count, "line") + " of its journal, first " + line) +
-           ": " + run.unread->cause + ".";
+           ": " + run.unread->cause + (run.unread->cause.ends_with('.') || run.unread->cause.ends_with('?') ? "" : ".");
 }
 
 std::vector<std::string> remarksOn(const Run& run) {

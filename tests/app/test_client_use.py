@@ -1,5 +1,6 @@
 """Ways of using a `Run` other than one `with` block around a plain loop."""
 
+import copy
 import shutil
 import threading
 
@@ -63,8 +64,11 @@ def test_an_iteration_inside_another_is_part_of_that(gfnprof, clock, caplog):
                     clock(20)
                 with run.iteration(), run.phase("update"):
                     clock(1)
+                    run.log(transitions=3)
+                    run.log(transitions=4)
     result = read(gfnprof, run)
     assert (result["timed"]["ms"], result["timed"]["phases"]) == ([21, 21], {"sample": [20, 20], "update": [1, 1]})
+    assert result["timed"]["transitions"] == [7, 7]
     assert [remark["warning"] for remark in result["remarks"]] == [True]
     assert caplog.text.count("inside another") == 1
 
@@ -73,12 +77,15 @@ def test_another_thread_changes_no_time(gfnprof, clock):
     def load():
         with run.iteration(), run.phase("load"):
             clock(2)
+            run.log(transitions=1000)
 
     with record(gfnprof) as run, run.iteration(), run.phase("learn"):
         clock(1)
+        copy.deepcopy(run).log(transitions=10)
         in_thread(load)
     result = read(gfnprof, run)
     assert (result["timed"]["ms"], result["timed"]["phases"]) == ([3], {"learn": [3]})
+    assert result["timed"]["transitions"] == [10]
     assert "'load' is left out" in remarks_of(result)
     assert "during one of another thread" in remarks_of(result)
 
@@ -157,6 +164,10 @@ MAIN = "def main():\n  run = gfnprof.Run()\n  with run.iteration(): pass\n"
         (MAIN + "  sys.exit('diverged')\nmain()", "failed", "SystemExit: diverged"),
         (MAIN + "  return 1\nsys.exit(main())", "failed", "SystemExit: 1"),
         (MAIN + "sys.exit(main())", "completed", None),
+        (LOOP + "try: 1 / 0\nexcept Exception as error: raise SystemExit(1) from error", "failed", "SystemExit: 1"),
+        (LOOP + "ok = False; raise SystemExit(1 if not ok else 0)", "stopped", "the script raised SystemExit"),
+        (LOOP + "raise SystemExit('at {}'.format(1))", "stopped", "the script raised SystemExit"),
+        (MAIN + "  try: sys.exit(2)\n  except SystemExit: pass\nraise SystemExit(main())", "completed", None),
         (MAIN + "raise SystemExit(main())", "completed", None),
         (MAIN + "  raise SystemExit('diverged')\nmain()", "stopped", "the script raised SystemExit"),
     ],
@@ -199,3 +210,23 @@ def test_a_run_outlives_its_folder(gfnprof, caplog):
     assert (result["status"], result["timed"]["loss"]) == ("completed", [0, 1, 4, 5])
     assert (gfnprof.library / run.id / result["profile"]["traces"][0]["file"]).exists()
     assert "was deleted while it ran" in caplog.text
+
+
+def test_a_failure_between_two_epochs_is_kept_with_the_run(gfnprof):
+    python(gfnprof, "with gfnprof.Run() as run, run.iteration(): pass\nraise ValueError('in validation')")
+    (run,) = gfnprof.runs("export " + gfnprof.runs("list")[0]["id"])
+    assert (run["status"], run["summary"]["iterations"]) == ("completed", 1)
+    assert "ValueError: in validation" in remarks_of(run)
+
+
+def test_the_epochs_after_a_deletion_are_kept(gfnprof):
+    run = record(gfnprof)
+    for loss in (1, 2):
+        shutil.rmtree(gfnprof.library)
+        with run, run.iteration():
+            run.log(loss=loss)
+    result = read(gfnprof, run)
+    assert (result["timed"]["loss"], remarks_of(result)) == (
+        [2],
+        "Its first 1 iterations were deleted with its folder.",
+    )

@@ -31,26 +31,39 @@ def inherits(value: object, method: str) -> bool:
     return getattr(type(value), method) is getattr(object, method)
 
 
+def attributes_of(value: object) -> dict[str, Any]:
+    slots = [name for kind in type(value).__mro__ for name in vars(kind).get("__slots__", ()) if name[:2] != "__"]
+    own = {name: getattr(value, name, None) for name in slots}
+    return dict(sorted({**own, **getattr(value, "__dict__", {})}.items()))
+
+
 def members_of(holder: Any) -> dict[Any, Any]:
     """Takes a mapping, a dataclass, a named tuple, or an object with attributes such as argparse's."""
     if callable(getattr(holder, "items", None)):
         return dict(holder.items())
-    if dataclasses.is_dataclass(holder):
-        return {field.name: getattr(holder, field.name) for field in dataclasses.fields(holder)}
     if isinstance(holder, tuple) and hasattr(holder, "_asdict"):
         return dict(holder._asdict())
+    is_dataclass = dataclasses.is_dataclass(holder)
+    own = [field.name for field in dataclasses.fields(holder)] if is_dataclass else []
+    own += [name for name in getattr(holder, "__dict__", ()) if not name.startswith("_")]
     # Settings are often written as the attributes of a class.
-    values = {name: getattr(holder, name) for name in dir(holder) if not name.startswith("_")}
-    own = getattr(holder, "__dict__", None) or getattr(holder, "__slots__", ())
-    is_plain = isinstance(holder, type) or inherits(holder, "__repr__")
-    if not own and not is_plain:
+    takes_class = is_dataclass or isinstance(holder, type) or inherits(holder, "__repr__")
+    if not (takes_class or hasattr(holder, "__dict__")):
         raise TypeError(f"a {type(holder).__name__} has no named values")
-    return {name: value for name, value in values.items() if name in own or (is_plain and not callable(value))}
+    members = {}
+    for name in [*own, *(name for name in dir(holder) if takes_class and not name.startswith("_"))]:
+        with contextlib.suppress(AttributeError):  # It is declared, and has not been set.
+            value = getattr(holder, name)
+            function = getattr(value, "__func__", None) if isinstance(value, MethodType) else value
+            is_method = isinstance(function, FunctionType) and function.__qualname__.endswith(f".{name}")
+            if not is_method or (name in own and not isinstance(holder, type)):
+                members[name] = value if name in own else function
+    return members
 
 
 def plain_scalar(value: Any) -> Any:
     """Turns a scalar of NumPy, torch or JAX into Python's. A float32 of 0.1 becomes 0.1, as it is printed."""
-    if isinstance(value, type) or getattr(value, "shape", None) != () or not hasattr(value, "item"):
+    if not hasattr(type(value), "item") or getattr(value, "shape", None) != ():
         return value
     scalar = value.item()
     code = NARROW_FLOATS.get(str(value.dtype).removeprefix("torch."), "")
@@ -93,7 +106,7 @@ class Describer:
         if isinstance(value, list):
             return "[" + ", ".join(map(self.text, value)) + "]"
         if isinstance(value, type):
-            return None
+            return repr(value).replace("__mp_main__", "__main__")
         if dataclasses.is_dataclass(value) or (isinstance(value, tuple) and hasattr(value, "_asdict")):
             return f"{type(value).__qualname__}({self._arguments(members_of(value))})"
         if isinstance(value, tuple):
@@ -111,7 +124,7 @@ class Describer:
             return None
         # A spawned process imports the main script under another name.
         name = f"{value.__module__}.{value.__qualname__}".removeprefix("__main__.").removeprefix("__mp_main__.")
-        if "<" not in value.__qualname__:
+        if "<" not in value.__qualname__ and not value.__closure__:
             return name
         # Lambdas share their name, and so do all the functions that one other function makes.
         captured = []
@@ -123,13 +136,14 @@ class Describer:
     def _of_object(self, value: Any, printer: Callable[[Any], str]) -> str:
         kind = type(value)
         if inherits(value, "__repr__") and (printer is repr or inherits(value, "__str__")):
-            members = self._arguments(dict(sorted(getattr(value, "__dict__", {}).items())))
+            members = self._arguments(attributes_of(value))
             return f"{kind.__qualname__}({members if len(members) <= MOST_LETTERS_OF_OBJECT else digest(members)})"
         if kind.__name__.endswith("Namespace"):
             return f"{kind.__name__}({self._arguments(dict(sorted(vars(value).items())))})"
         text = ADDRESS.sub("", printer(value)).replace("__mp_main__", "__main__")
-        # A large array is printed without its middle.
-        return f"{text} {digest(repr(value.tolist()))}" if "..." in text and hasattr(value, "tolist") else text
+        # An array is printed with few digits and without its middle, and a distribution without its parameters.
+        arrays = [part for part in (value, *attributes_of(value).values()) if hasattr(type(part), "tolist")]
+        return f"{text} {digest(repr([array.tolist() for array in arrays]))}" if arrays else text
 
 
 def as_option(value: object) -> object:

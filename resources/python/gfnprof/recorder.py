@@ -170,6 +170,7 @@ class Recorder:
         self._lap_start = 0
         self._phase_ns: dict[str, int] = {}
         self._values: dict[str, Any] = {}
+        self._inner_transitions: list[Any] = []
         self._done = 0
         self._total_ns = 0
 
@@ -187,9 +188,14 @@ class Recorder:
 
     def log(self, *, loss: SupportsFloat | None = None, transitions: SupportsFloat | None = None) -> None:
         """Call inside an iteration. A tensor is read only once the clock has stopped."""
+        if self._thread not in (None, get_ident()):
+            self._remark("What another thread logged during an iteration is left out.")
+            return
         if loss is not None:
             self._values["loss"] = loss
-        if transitions is not None:
+        if transitions is not None and self._iteration._depth:
+            self._inner_transitions.append(transitions)
+        elif transitions is not None:
             self._values["transitions"] = transitions
 
     def evaluate(
@@ -236,6 +242,7 @@ class Recorder:
             self._values.clear()
         self._phase_ns.clear()
         self._open.clear()
+        self._inner_transitions.clear()
         # What was compiled between iterations is in the totals, but slowed no iteration.
         self._notice_compilation(inside=False)
         if self._synchronize is not None:
@@ -244,6 +251,8 @@ class Recorder:
     def _after_iteration(self, nanoseconds: int) -> None:
         logged, self._values = self._values, {}
         values = {key: self._number(key, value) for key, value in logged.items()}
+        if self._inner_transitions:
+            values.setdefault("transitions", sum(self._number("transitions", part) for part in self._inner_transitions))
         self._journal.write_soon(iteration_line(nanoseconds, self._done < self._warmup, values, self._phase_ns))
         self._done += 1
         self._total_ns += nanoseconds

@@ -21,6 +21,8 @@ from gfnprof.source import describe_script
 if TYPE_CHECKING:
     from gfnprof.profiling import Capture
 
+ended_last: list[Run] = []
+
 
 def with_options(ours: Mapping[str, object], theirs: Mapping[str, object]) -> dict[str, object]:
     """A key of the script's that has another meaning here gets a prefix."""
@@ -118,6 +120,10 @@ class Run(Recorder):
                 self._peak.pause()
         atexit.register(self._finish_at_exit)
 
+    def __deepcopy__(self, _memo: object) -> Run:
+        """A copy of what holds a run, such as a target network, records into the same one."""
+        return self
+
     def __enter__(self) -> Run:
         self._go_on()
         self._blocks += 1
@@ -152,7 +158,11 @@ class Run(Recorder):
 
     def _end(self, status: str, reason: str | None) -> None:
         self._ending = (status, reason)
-        atexit.unregister(self._finish_at_exit)
+        # Only the run that has ended last is kept, to be told of a later failure.
+        for earlier in ended_last:
+            if earlier._ending is not None and earlier is not self:
+                atexit.unregister(earlier._finish_at_exit)
+        ended_last[:] = [self]
         self._try_profiler(lambda capture: capture.close())
         self._notice_rank()
         self._file.write("described", machine=describe_frameworks())
@@ -165,7 +175,8 @@ class Run(Recorder):
         if ending is None:
             return
         self._file.reopen(self._done)
-        atexit.register(self._finish_at_exit)
+        if self not in ended_last:
+            atexit.register(self._finish_at_exit)
         if is_training and ending[1] is not None:
             self._remark(f"It went on after it had ended with: {ending[1]}")
 
@@ -177,11 +188,17 @@ class Run(Recorder):
             self._file.write("described", config=config, settings=rank)
 
     def _finish_at_exit(self) -> None:
-        try:
-            error = self._program.error()
-        except (IndexError, ValueError):  # Another version of Python has other instructions.
-            error = UnseenExitError()
-        self.finish(error)
+        error = self._program.error()
+        ending = self._ending
+        if ending is None:
+            self.finish(error)
+            return
+        status, reason = ending_of(error, self._done)
+        # It may have been meant to go on in another epoch.
+        if ending[0] == "completed" and status == "failed" and self._file.exists():
+            self._go_on(is_training=False)
+            self._file.write("remark", text=f"Its script failed after its last block, with {reason}")
+            self._end(*ending)
 
     def _try_profiler(self, action: Callable[[Capture], object]) -> object:
         if self._capture is None:

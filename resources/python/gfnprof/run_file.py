@@ -76,15 +76,23 @@ class RunFile(Journal):
             LOG.warning("gfnprof cannot record this run, and training goes on: %s", error)
             return
         self.folder = folder
-        identity = {"id": folder.name, "started": timestamp()}
-        self.write("started", format="gfnprof-events", version=1, **identity, **signs_of_life, **started)
+        self._started = {"format": "gfnprof-events", "version": 1, "id": folder.name, "started": timestamp(), **started}
+        self.write("started", **self._started, **signs_of_life)
+
+    def exists(self) -> bool:
+        return self.folder is not None and os.path.exists(self._path)  # noqa: PTH110  # This one never raises.
 
     def reopen(self, iterations: int) -> None:
         """Goes on with a run that has finished, and tells open windows to read it again."""
         if self.folder is None or self._has_failed or os.getpid() != self._owner:
             return
         try:
-            self.write("resumed", iteration=iterations, started=timestamp(), continues=True, **self._open())
+            if self.exists():
+                self.write("resumed", iteration=iterations, started=timestamp(), continues=True, **self._open())
+            else:
+                self.folder.mkdir(parents=True, exist_ok=True)
+                self.write("started", **self._started, **self._open(os.O_CREAT | os.O_EXCL))
+                self.write("remark", text=f"Its first {iterations:,} iterations were deleted with its folder.")
             notices = self.folder.parent / ".notices"
             notices.mkdir(exist_ok=True)
             (notices / f"{secrets.token_hex(6)}-{self.folder.name}").touch()

@@ -9,6 +9,7 @@ import secrets
 import sys
 import sysconfig
 import threading
+import traceback
 from pathlib import Path
 from types import CodeType, FrameType
 
@@ -41,24 +42,32 @@ def is_at_prompt() -> bool:
 def own_modules(main_file: Path | None) -> list[bytes]:
     """Gives a digest of each imported Python file that is not installed, apart from the main script."""
     roots = (sysconfig.get_path("stdlib") + "/", f"{Path(__file__).parent}/")
-    digests = set()
+    files = set()
     for module in list(sys.modules.values()):
         with contextlib.suppress(Exception):
             # Asking a lazy module for an attribute would import it.
-            file = object.__getattribute__(module, "__dict__").get("__file__") or ""
-            is_library = file.startswith(roots) or any(mark in file for mark in LIBRARY_MARKS)
-            if file.endswith(".py") and not is_library and Path(file) != main_file:
+            files.add(str(object.__getattribute__(module, "__dict__").get("__file__")))
+    # Under a tool such as cProfile, the script is no module.
+    files.update(frame.f_code.co_filename for frame, _ in traceback.walk_stack(sys._getframe()) if main_file)
+    digests = set()
+    for file in files:
+        is_library = file.startswith(roots) or any(mark in file for mark in LIBRARY_MARKS)
+        if file.endswith(".py") and not is_library and Path(file) != main_file:
+            with contextlib.suppress(OSError):
                 digests.add(hashlib.sha256(Path(file).read_bytes()).digest())
     return sorted(digests)
 
 
 def code_without_file() -> str:
     history = getattr(sys.modules.get("__main__"), "In", None)
-    if isinstance(history, list):
-        # IPython's cells by their last execution, so that running one again changes nothing, and going back does.
-        return repr(list(dict.fromkeys(reversed(history))))
+    if isinstance(history, list) and any(history):
+        # Any of IPython's cells may have changed what the last one does, except that one itself.
+        cells = list(history)
+        while len(cells) > 1 and cells[-1] == cells[-2]:
+            cells.pop()
+        return repr(cells)
     codes = [frame.f_code for frame in main_frames()]
-    if codes and not is_at_prompt() and sys.argv[:1] in (["-c"], ["-"], [""]):
+    if codes and history is None and not is_at_prompt() and sys.argv[:1] in (["-c"], ["-"], [""]):
         return Describer().text(codes)
     # Earlier statements cannot be seen, so only the runs that one statement makes are repeats.
     if not (codes and typed_last and typed_last[0][0] is codes[0]):

@@ -22,8 +22,12 @@ class MarkedRun:
         self._names = PhaseNames(self.session.remark)
         self._strays: set[str] = set()
         self._lock = threading.Lock()
+        self._depth = 0
         #: The thread whose iteration is under way.
         self._thread: int | None = None
+
+    def __deepcopy__(self, _memo: object) -> MarkedRun:
+        return self
 
     def __enter__(self) -> MarkedRun:
         return self
@@ -39,8 +43,13 @@ class MarkedRun:
         if not self._counts:
             yield
         elif not self._lock.acquire(blocking=False):
-            self.session.remark(NESTED if self._thread == threading.get_ident() else OVERLAPPING, is_warning=True)
-            yield
+            is_nested = self._thread == threading.get_ident()
+            self.session.remark(NESTED if is_nested else OVERLAPPING, is_warning=True)
+            self._depth += is_nested
+            try:
+                yield
+            finally:
+                self._depth -= is_nested
         else:
             try:
                 self._thread = threading.get_ident()
@@ -69,8 +78,11 @@ class MarkedRun:
     def log(self, *, loss: Any = None, transitions: Any = None) -> None:
         clock = self.session.clock
         given = {key: value for key, value in {"loss": loss, "transitions": transitions}.items() if value is not None}
-        if self._counts:
-            clock.values = list((dict(clock.values) | given).items())
+        if self._thread != threading.get_ident():
+            return
+        if self._depth and "transitions" in given:  # Those of inner iterations add up.
+            clock.values.append(("transitions", given.pop("transitions")))
+        clock.values = [entry for entry in clock.values if entry[0] not in given] + list(given.items())
 
     def evaluate(self, *, log_z: Any = None, log_z_true: Any = None, l1: Any = None) -> None:
         self.session.evaluate({"log_z": log_z, "log_z_true": log_z_true, "l1": l1})
