@@ -6,6 +6,7 @@
 #include "app/comparison_flags.h"
 #include "app/terminal.h"
 #include "base/text.h"
+#include "compare/caption.h"
 #include "compare/explain.h"
 #include "compare/fairness.h"
 #include "compare/output.h"

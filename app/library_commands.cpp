@@ -12,7 +12,7 @@
 #include "config/option.h"
 #include "library/bundle.h"
 #include "library/curation.h"
-#include "report/labels.h"
+#include "report/search.h"
 
 namespace gfnprof::app {
 namespace {
@@ -21,8 +21,14 @@ int listRuns(const Library& library, const std::string& query, const std::string
     Listing listing = library.list();
     if (listing.runs.empty())
         std::cerr << "There are no runs in " << printable(library.folder().string()) << ". Try: gfnprof run\n";
-    std::erase_if(listing.runs,
-                  [&](const Run& run) { return !query.empty() && !matchesSearch(searchText(run), query); });
+    if (!query.empty()) {
+        const std::vector<SearchWords> words(listing.runs.begin(), listing.runs.end());
+        std::vector<const SearchWords*> all(words.size());
+        std::ranges::transform(words, all.begin(), [](const SearchWords& each) { return &each; });
+        const std::vector<bool> matches = search(all, query);
+        std::erase_if(listing.runs,
+                      [&, first = listing.runs.data()](const Run& run) { return !matches[&run - first]; });
+    }
     showRuns(pointersTo(listing.runs), jsonFile, Detail::Brief);
     for (const std::string& problem : listing.problems) std::cerr << "gfnprof: " << printable(problem) << '\n';
     return listing.problems.empty() && std::ranges::none_of(listing.runs, &Run::damaged) ? kDone : kFailed;
@@ -66,7 +72,7 @@ Command addListCommand(CLI::App& program) {
     const auto query = std::make_shared<std::string>();
     command
         ->add_option("--search", *query,
-                     "Only runs with all these words in their id, name, options, status, #tags or note")
+                     "Only runs with all these words, such as: hypergrid batch_size=64 #paper 2026-01-31")
         ->type_name("WORDS");
     command->add_option("--json", *jsonFile, "Write the runs there, without their series; - puts them alone on stdout")
         ->type_name("FILE");

@@ -170,7 +170,9 @@ int showTrace(const TraceFlags& flags, const Library& library) {
     if (query.extension == ".json") writeOutput(flags.out, encodeTraceReport(result));
     if (isFigureExtension(query.extension)) writeFigure(figure::tableFigure(title, table, top.rows.size()), flags.out);
     // A spreadsheet has room for all rows, and a page has not.
-    if (const auto text = report::toFormat(query.extension == ".csv" ? table : top, query.extension))
+    if (const auto text = report::toFormat(
+            query.extension == ".csv" ? table : (query.extension == ".tex" ? report::mainColumns(top) : top),
+            query.extension))
         writeOutput(flags.out, *text);
     return kDone;
 }

@@ -25,6 +25,7 @@ add_pytest(script_shapes tests/app/test_script_shapes.py)
 add_pytest(script_code tests/app/test_script_code.py)
 add_pytest(traces tests/app/test_traces.py)
 add_pytest(compare tests/app/test_compare.py)
+add_pytest(exports tests/app/test_exports.py)
 add_pytest(turns tests/app/test_turns.py)
 add_pytest(library tests/app/test_library.py)
 add_pytest(journals tests/app/test_journals.py)
@@ -42,7 +43,7 @@ add_pytest(cuda tests/app/test_cuda.py)
 set_tests_properties(cuda PROPERTIES SKIP_REGULAR_EXPRESSION "needs a CUDA device")
 
 # `./dev test --quick` runs the tests of this label.
-set_tests_properties(command_line children compare input library PROPERTIES LABELS quick)
+set_tests_properties(command_line children compare exports input library PROPERTIES LABELS quick)
 
 if(NOT GFNPROF_GUI)
   return()
@@ -101,12 +102,12 @@ target_link_libraries(thread_tests PRIVATE test_main gfnprof::config)
 add_suites(thread_tests Crew)
 
 add_executable(ui_tests
-  ui/compare_test.cpp ui/endurance_test.cpp ui/models_test.cpp ui/profile_test.cpp ui/script_test.cpp
-  ui/window_test.cpp)
+  ui/compare_test.cpp ui/endurance_test.cpp ui/models_test.cpp ui/profile_test.cpp ui/run_tree_test.cpp
+  ui/script_test.cpp ui/window_test.cpp)
 target_link_libraries(ui_tests PRIVATE test_main gfnprof::pages)
 target_compile_definitions(ui_tests PRIVATE GFNPROF_TEST_PYTHON="${GFNPROF_PYTHON}")
 add_dependencies(ui_tests gfnprof-headless)
-add_suites(ui_tests Compare Endurance Models ProfilePage Script Window)
+add_suites(ui_tests Compare Endurance Models ProfilePage RunTree Script Window)
 # glibc counts the freed blocks in each thread's cache as in use.
 set_property(TEST ui_tests.Endurance APPEND PROPERTY ENVIRONMENT GLIBC_TUNABLES=glibc.malloc.tcache_count=0)
 

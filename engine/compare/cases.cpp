@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <tuple>
 
+#include "base/text.h"
 #include "config/options.h"
 #include "report/labels.h"
+#include "report/sweep_names.h"
 
 namespace gfnprof::compare {
 namespace {
@@ -28,6 +29,20 @@ std::vector<double> Case::each(double Summary::* figure) const {
     std::vector<double> values(runs.size());
     std::ranges::transform(runs, values.begin(), [&](const Run* run) { return run->summary.*figure; });
     return values;
+}
+
+double Case::deviationMs() const {
+    const double mean = meanOf(&Summary::meanMs);
+    double squares = 0;
+    double count = 0;
+    for (const Run* run : runs) {
+        const Summary& own = run->summary;
+        const auto iterations = static_cast<double>(own.iterations);
+        squares += iterations * (own.meanMs - mean) * (own.meanMs - mean);
+        if (iterations > 1) squares += (iterations - 1) * own.stdMs * own.stdMs;
+        count += iterations;
+    }
+    return count > 1 ? std::sqrt(squares / (count - 1)) : kNaN;
 }
 
 double Case::compileSeconds() const {
@@ -82,12 +97,19 @@ double Case::secondsToLoss(double target) const {
 }
 
 Runs takeOtherRanks(Runs& runs) {
-    // Ranks may differ in their host and in options such as the device. Launches of one key each have the lowest rank.
+    // Ranks may differ in their host, and in the options that say where they are. Those with other options do other
+    // work. Launches of one key each have the lowest rank.
     const auto keyOf = [](const Run* run) {
-        return std::tuple(run->config.textOr(opt::name), run->config.textOr(opt::source),
-                          run->settings.textOr(kWorldSize), run->settings.textOr(kLaunch));
+        Values config = run->config;
+        for (const auto& [key, value] : run->config) {
+            const std::string name = text::lower(key);
+            const auto number = text::parseInteger(toText(value));
+            const bool isRank = name.ends_with("rank") && number && number <= run->rank();
+            if (isRank || name.starts_with("gpu") || name.starts_with("device")) config.erase(key);
+        }
+        return config.key() + run->settings.textOr(kLaunch);
     };
-    std::map<decltype(keyOf(nullptr)), std::int64_t> lowest;
+    std::map<std::string, std::int64_t> lowest;
     for (const Run* run : runs) {
         if (const auto rank = run->rank()) {
             std::int64_t& known = lowest.try_emplace(keyOf(run), *rank).first->second;
@@ -111,9 +133,7 @@ Runs representatives(std::span<const Case* const> cases) {
 }
 
 std::vector<Case> casesOf(std::span<const Run* const> runs, bool sweepsApart) {
-    const auto keyOf = [&](const Run* run) {
-        return run->caseKey() + (sweepsApart ? run->settings.textOr(opt::sweep) : "");
-    };
+    const auto keyOf = [&](const Run* run) { return run->caseKey() + (sweepsApart ? sweepKey(*run) : ""); };
     std::vector<Case> cases;
     for (Runs& repeats : splitBy(Runs(runs.begin(), runs.end()), keyOf)) cases.push_back({std::move(repeats)});
     std::vector<const Case*> all(cases.size());

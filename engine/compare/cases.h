@@ -29,6 +29,8 @@ struct Case {
     stats::Estimate totalSeconds() const { return stats::typicalTime(each(&Summary::elapsedS), {false, precision()}); }
     /// Over the repeats.
     double meanOf(double Summary::* figure) const { return stats::mean(each(figure)); }
+    /// The standard deviation of all iterations of all repeats.
+    double deviationMs() const;
     double compileSeconds() const;
     /// The median over the repeats of the seconds of training, warm-up included. Infinite if it is never reached, and
     /// NaN if it is not recorded.

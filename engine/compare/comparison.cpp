@@ -175,10 +175,21 @@ Group allOf(const std::vector<Case>& cases) {
 std::vector<Case> casesToCompare(const Runs& runs, Options& options) {
     std::vector<Case> cases = casesOf(runs, options.sweepsApart);
     if (cases.size() != 1) return cases;
-    options.sweepsApart = true;
-    cases = casesOf(runs, true);
+    const auto sweepOf = [](const Run* run) { return run->settings.textOr(opt::sweep); };
+    if (splitBy(runs, sweepOf).size() > 1) {
+        options.sweepsApart = true;
+        cases = casesOf(runs, true);
+    }
     if (cases.size() != 1 || !options.comparesTwoRuns || runs.size() != 2) return cases;
     return {{{runs[0]}, runs[0]->id}, {{runs[1]}, runs[1]->id}};
+}
+
+/// Equal cases of different sweeps may also be named by their number, as in "step #2". That gives a run's id.
+std::string withNumberResolved(const std::string& wanted, const Group& all) {
+    if (wanted.find(" #") == std::string::npos) return wanted;
+    const std::vector<std::string> labels = distinguishingLabels(representatives(all), false);
+    const auto found = std::ranges::find(labels, text::lower(wanted), text::lower);
+    return found != labels.end() ? all[found - labels.begin()]->first().id : wanted;
 }
 
 /// Without an interval to show a lone spike, each run's longest iteration is left out.
@@ -201,12 +212,13 @@ Comparison compareRuns(std::span<const Run* const> runs, Options options) {
         (run->isFullyTimed() || isUnderWay ? result.used : result.leftOut).push_back(run);
     }
     if (!options.comparesTwoRuns || result.used.size() != 2) result.otherRanks = takeOtherRanks(result.used);
-    result.cases = std::make_shared<const std::vector<Case>>(casesToCompare(result.used, options));
+    const auto cases = std::make_shared<std::vector<Case>>(casesToCompare(result.used, options));
+    result.cases = cases;
     result.options = std::move(options);
     if (result.used.empty()) return result;
 
     const Group all = allOf(*result.cases);
-    const std::string& wanted = result.options.baseline;
+    const std::string wanted = withNumberResolved(result.options.baseline, all);
     const bool namesOne = std::ranges::any_of(all, [&](const Case* each) { return isNamed(*each, wanted); });
     const auto matches = [&](const Case* each) {
         return namesOne ? isNamed(*each, wanted) : !keyWithValue(*each, wanted).empty();
@@ -230,8 +242,18 @@ Comparison compareRuns(std::span<const Run* const> runs, Options options) {
         addGroup(result, groups[index], titles[index],
                  [&](const Case* each) { return wanted.empty() ? each == usual : matches(each); });
     }
+    const Names& names = result.options.names;
+    for (Case& each : *cases) each.label = names(each.label);
+    for (Row& row : result.rows) {
+        for (std::string* label : {&row.group, &row.label, &row.baselineLabel}) *label = names(*label);
+    }
     result.means = meansOf(result.rows);
     return result;
+}
+
+Grouping groupRuns(const Runs& runs, Options options) {
+    const auto cases = std::make_shared<const std::vector<Case>>(casesToCompare(runs, options));
+    return {cases, runs.empty() ? std::vector<Group>() : groupsOf(allOf(*cases), options)};
 }
 
 std::vector<std::size_t> defaultBaselines(std::span<const Run* const> runs, bool prefersEager) {

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "compare/speedup.h"
+#include "report/labels.h"
 
 namespace gfnprof::compare {
 
@@ -21,6 +22,7 @@ struct Options {
     bool takesRunning = false;
     /// If there are only two runs, they are compared even though they are repeats of one case.
     bool comparesTwoRuns = false;
+    Names names;
 
     bool operator==(const Options&) const = default;
 };
@@ -62,6 +64,15 @@ struct Comparison {
 
 /// Throws config::UsageError if the baseline names no case.
 Comparison compareRuns(std::span<const Run* const> runs, Options options = {});
+
+/// Cases in the groups that are compared by default.
+struct Grouping {
+    std::shared_ptr<const std::vector<Case>> cases;
+    std::vector<std::vector<const Case*>> groups;
+};
+
+/// Takes the runs whether or not they are fully timed.
+Grouping groupRuns(const Runs& runs, Options options);
 
 /// For each run, the one among them whose case is its baseline by default. They need only their options.
 std::vector<std::size_t> defaultBaselines(std::span<const Run* const> runs, bool prefersEager);

@@ -1,6 +1,6 @@
 #pragma once
 
-// What follows a comparison's verdict, and its caption.
+// What follows a comparison's verdict.
 
 #include "compare/comparison.h"
 
@@ -11,12 +11,5 @@ std::vector<std::string> explanationByCode(const Row& row, const Options& option
 /// That, and then why they differ, what compiling costs, the times to the targets, the outliers and the options that
 /// differ.
 std::vector<std::string> explanation(const Row& row, const Options& options);
-
-/// "Left out: 2 stopped, 16 skipped." Empty if none is.
-std::string describeLeftOut(const Comparison& comparison);
-/// The hardware and the versions.
-std::string describeMachines(std::span<const Run* const> runs);
-/// The iterations, the repeats, and how times and intervals follow from them.
-std::string describeMethod(const Comparison& comparison, bool withStatistics = true);
 
 }  // namespace gfnprof::compare

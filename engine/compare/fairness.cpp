@@ -13,6 +13,9 @@
 namespace gfnprof::compare {
 namespace {
 
+/// Each is its kind, as a clause, and its own sentence.
+using Warnings = std::vector<std::pair<std::string_view, std::string>>;
+
 /// The load includes the case that ran before, on as many threads.
 bool wasBusy(const Run* run) {
     const double load = text::parseReal(run->machine.textOr("load_1min")).value_or(0);
@@ -69,7 +72,7 @@ std::string warningOf(const Disagreement& found, const std::string& label) {
            "` compares the two.";
 }
 
-void warnOfPairing(std::vector<std::string>& warnings, const Row& row) {
+void warnOfPairing(Warnings& warnings, const Row& row) {
     const auto pairs = std::ssize(row.speedup.pairs);
     const auto sweepsOf = [](const Case& side) {
         std::set<std::string> sweeps;
@@ -78,100 +81,142 @@ void warnOfPairing(std::vector<std::string>& warnings, const Row& row) {
     };
     const double ofMedians = row.baseline->medianMs().value / row.candidate->medianMs().value;
     if (pairs > 0 && std::abs(std::log(ofMedians / row.speedup.typical.value)) > std::log(kMostBetweenRatios)) {
-        warnings.push_back("The two medians alone would give " + text::ratio(ofMedians) +
-                           ", since the times change much during a run. The speed-up compares the same iterations.");
+        warnings.emplace_back(
+            "the medians alone would give another ratio",
+            "The two medians alone would give " + text::ratio(ofMedians) +
+                ", since the times change much during a run. The speed-up compares the same iterations.");
     }
     if (pairs > 0 && pairs < std::ssize(row.candidate->runs)) {
-        warnings.push_back("The speed-up is of the " + std::to_string(pairs) + " of " +
-                           text::counted(std::ssize(row.candidate->runs), "run") + " of " + row.label +
-                           " that took turns with " + row.baselineLabel + ".");
+        warnings.emplace_back("only some repeats took turns",
+                              "The speed-up is of the " + std::to_string(pairs) + " of " +
+                                  text::counted(std::ssize(row.candidate->runs), "run") + " of " + row.label +
+                                  " that took turns with " + row.baselineLabel + ".");
     } else if (pairs == 0 && sweepsOf(*row.candidate) != sweepsOf(*row.baseline)) {
         warnings.emplace_back(
+            "the cases are of different sweeps, so intervals leave out how the machine changed",
             "They were not run interleaved in one sweep, so the interval leaves out how the machine changed between "
             "them.");
     } else if (pairs == 0 && row.candidate->first().settings.get(opt::turns).value_or(false)) {
         warnings.emplace_back(
+            "the cases could not take turns",
             "They are unpaired: they were in different groups, did not fit in memory together, or were resumed apart.");
     }
 }
 
-void warnOfCase(std::vector<std::string>& warnings, const Case& each, const std::string& label) {
+void warnOfCase(Warnings& warnings, const Case& each, const std::string& label) {
     const auto repeats = std::ssize(each.runs);
-    if (const auto found = disagreementIn(each)) warnings.push_back(warningOf(*found, label));
+    if (const auto found = disagreementIn(each))
+        warnings.emplace_back("medians that disagree are pooled", warningOf(*found, label));
     if (const auto busy = std::ranges::count_if(each.runs, wasBusy); busy > 0)
-        warnings.push_back("The machine was busy at the start of " + std::to_string(busy) + " of " +
-                           text::counted(repeats, "run") + " of " + label + ".");
+        warnings.emplace_back("the machine was busy", "The machine was busy at the start of " + std::to_string(busy) +
+                                                          " of " + text::counted(repeats, "run") + " of " + label +
+                                                          ".");
     if (2 * std::ranges::count_if(each.runs, hadNotSettled) > repeats)
-        warnings.push_back("The warm-up of " + label +
-                           " had not settled: it was still compiling or getting faster. Raise the warm-up.");
+        warnings.emplace_back("the warm-up had not settled",
+                              "The warm-up of " + label +
+                                  " had not settled: it was still compiling or getting faster. Raise the warm-up.");
     if (each.first().machine.has(kPartlyTimedOn))
-        warnings.push_back(label + " was resumed elsewhere, and partly timed with " +
-                           each.first().machine.textOr(kPartlyTimedOn) + ".");
+        warnings.emplace_back("a run was resumed elsewhere", label + " was resumed elsewhere, and partly timed with " +
+                                                                 each.first().machine.textOr(kPartlyTimedOn) + ".");
     std::set<std::string> said;
     for (const Run* run : each.runs) {
-        if (run->unread) warnings.push_back(label + ", run " + run->id + ": " + describeUnreadLines(*run));
+        if (run->unread)
+            warnings.emplace_back("lines of a journal were left out",
+                                  label + ", run " + run->id + ": " + describeUnreadLines(*run));
         for (const Remark& remark : run->remarks) {
-            if (remark.isWarning && said.insert(remark.text).second) warnings.push_back(label + ": " + remark.text);
+            if (remark.isWarning && said.insert(remark.text).second)
+                warnings.emplace_back("a script has a warning of its own", label + ": " + remark.text);
         }
     }
     if (each.first().isForeign() && each.first().machine.has("gpu") && !each.first().config.has("sync_cuda"))
-        warnings.push_back(label + " used a GPU without sync_cuda, so its times may be only the CPU's.");
+        warnings.emplace_back("a GPU was used without sync_cuda",
+                              label + " used a GPU without sync_cuda, so its times may be only the CPU's.");
 }
 
-}  // namespace
-
-std::vector<std::string> warningsOf(const Row& row) {
-    std::vector<std::string> warnings;
+Warnings warningsByKind(const Row& row) {
+    Warnings warnings;
     warnOfCase(warnings, *row.candidate, row.label);
     if (row.baseline == nullptr) return warnings;
     warnOfCase(warnings, *row.baseline, row.baselineLabel);
 
-    const auto warnOfFacts = [&](const std::string& lead, std::span<const std::string> keys) {
+    const auto warnOfFacts = [&](std::string_view kind, const std::string& lead, std::span<const std::string> keys) {
         std::vector<std::string> changes;
         for (const std::string& key : keys) {
             const std::string from = row.baseline->first().machine.textOr(key);
             const std::string to = row.candidate->first().machine.textOr(key);
             if (!from.empty() && !to.empty() && from != to) changes.push_back(text::join({key, from, "→", to}, " "));
         }
-        if (!changes.empty()) warnings.push_back(lead + text::join(changes, ", ") + ".");
+        if (!changes.empty()) warnings.emplace_back(kind, lead + text::join(changes, ", ") + ".");
     };
-    warnOfFacts("They ran on different machines: ", std::span(machineIdentity()).first(kHardwareFacts));
-    warnOfFacts("Their versions differ: ", std::span(machineIdentity()).subspan(kHardwareFacts));
+    warnOfFacts("the machines differ",
+                "They ran on different machines: ", std::span(machineIdentity()).first(kHardwareFacts));
+    warnOfFacts("the versions differ", "Their versions differ: ", std::span(machineIdentity()).subspan(kHardwareFacts));
 
     if (const std::optional<double> work = row.unequalWork()) {
-        warnings.push_back("The work is unequal: " + text::meanCount(row.candidate->meanOf(&Summary::meanTransitions)) +
-                           " transitions an iteration against " +
-                           text::meanCount(row.baseline->meanOf(&Summary::meanTransitions)) +
-                           ". Per transition the speed-up is " + text::ratio(row.speedup.typical.value * *work) +
-                           " in a typical iteration.");
+        warnings.emplace_back(
+            "the work is unequal",
+            "The work is unequal: " + text::meanCount(row.candidate->meanOf(&Summary::meanTransitions)) +
+                " transitions an iteration against " +
+                text::meanCount(row.baseline->meanOf(&Summary::meanTransitions)) + ". Per transition the speed-up is " +
+                text::ratio(row.speedup.typical.value * *work) + " in a typical iteration.");
     }
     const auto stepsOf = [](const Case* side) { return side->first().prepared.value_or(Prepared()).iterationSteps; };
     if (const auto ours = stepsOf(row.candidate), theirs = stepsOf(row.baseline); ours * theirs > 0 && ours != theirs) {
-        warnings.push_back("An iteration is not the same in both: it has " + text::counted(ours, "optimiser step") +
-                           " against " + text::grouped(theirs) +
-                           ". --steps-per-iteration or --iteration-end sets one rule.");
+        warnings.emplace_back("an iteration is not the same in both",
+                              "An iteration is not the same in both: it has " + text::counted(ours, "optimiser step") +
+                                  " against " + text::grouped(theirs) +
+                                  ". --steps-per-iteration or --iteration-end sets one rule.");
     }
     warnOfPairing(warnings, row);
     const Values& old = row.baseline->first().config;
     if (config::runsScript(old) && old.has(opt::revision) &&
         old.textOr(opt::source) == row.candidate->first().config.textOr(opt::source))
-        warnings.push_back("The Python files that they import are the same as at " + old.textOr(opt::revision) + ".");
+        warnings.emplace_back(
+            "both revisions have the same code",
+            "The Python files that they import are the same as at " + old.textOr(opt::revision) + ".");
     return warnings;
 }
 
-std::string describeDisagreements(const Comparison& comparison) {
-    constexpr std::size_t kMostNamed = 3;
-    std::vector<std::string> parts;
-    for (const Case& repeats : *comparison.cases) {
-        if (const auto found = disagreementIn(repeats))
-            parts.push_back(repeats.label + " (" + (found->isOfSweeps ? "sweeps" : "repeats") + " of " +
-                            found->range() + ")");
+}  // namespace
+
+std::vector<std::string> warningsOf(const Row& row) {
+    std::vector<std::string> sentences;
+    for (auto& warning : warningsByKind(row)) sentences.push_back(std::move(warning.second));
+    return sentences;
+}
+
+std::vector<std::string> warningsOnce(const Comparison& comparison) {
+    struct Use {
+        std::string_view kind;
+        std::string sentence;
+        const Row* row;
+    };
+    const auto compared = std::ranges::count_if(comparison.rows, &Row::baseline);
+    std::vector<Use> uses;
+    for (const Row& row : comparison.rows) {
+        if (row.baseline == nullptr && compared > 0) continue;
+        for (auto& [kind, sentence] : warningsByKind(row)) uses.push_back({kind, std::move(sentence), &row});
     }
-    if (const std::size_t count = parts.size(); count > kMostNamed) {
-        parts.resize(kMostNamed);
-        parts.push_back("and " + std::to_string(count - kMostNamed) + " more");
+    std::vector<std::string> sentences;
+    for (const auto& alike : splitBy(uses, [](const Use& use) { return std::string(use.kind); })) {
+        std::set<const Row*> rows;
+        std::set<std::string> wordings;
+        for (const Use& use : alike) {
+            rows.insert(use.row);
+            wordings.insert(use.sentence);
+        }
+        const Row& first = *alike.front().row;
+        if (compared <= 1 || (wordings.size() == 1 && std::ssize(rows) == compared)) {
+            sentences.insert(sentences.end(), wordings.begin(), wordings.end());
+        } else if (rows.size() == 1) {
+            sentences.push_back("For " + text::sentences({first.group, first.label}) + ", " +
+                                std::string(alike.front().kind) + ".");
+        } else {
+            sentences.push_back("In " + text::grouped(std::ssize(rows)) + " of " +
+                                text::counted(compared, "comparison") + ", " + std::string(alike.front().kind) + ".");
+        }
     }
-    return parts.empty() ? "" : "Medians that disagree are pooled for " + text::join(parts, ", ") + ".";
+    return sentences;
 }
 
 std::vector<std::string> differingOptions(const Row& row) {

@@ -26,20 +26,39 @@ std::string inBrackets(const stats::Estimate& estimate, const std::string& lead)
     return std::isnan(estimate.low) ? "" : " (" + lead + intervalText(estimate) + ")";
 }
 
+/// Whether the total has decided the verdict.
+bool totalLeads(const Row& row, const Options& options) {
+    return totalDiffers(row, options) &&
+           (row.verdict == Verdict::Inconclusive || row.verdict == stats::verdictOf(row.speedup.total, options.noise));
+}
+
+stats::Estimate inverse(const stats::Estimate& ratio) {
+    return {1 / ratio.value, 1 / ratio.high, 1 / ratio.low};
+}
+
+/// The ratio that has decided the verdict, turned around for a slowdown.
+stats::Estimate decidingRatio(const Row& row, const Options& options) {
+    const bool isOfTotal = totalLeads(row, options) && spreadOfRatios(row) > 1 + options.noise;
+    const stats::Estimate& ratio = isOfTotal ? row.speedup.total : row.speedup.typical;
+    return row.verdict == Verdict::Slower ? inverse(ratio) : ratio;
+}
+
 /// Leads with the ratio that has decided the verdict.
-std::string ratiosOf(const Row& row, const Options& options) {
+std::string ratiosOf(const Row& row, const Options& options, Slowdowns slowdowns) {
     const bool withBoth = totalDiffers(row, options);
-    const bool totalLeads = withBoth && (row.verdict == Verdict::Inconclusive ||
-                                         row.verdict == stats::verdictOf(row.speedup.total, options.noise));
-    const stats::Estimate& first = totalLeads ? row.speedup.total : row.speedup.typical;
-    const stats::Estimate& second = totalLeads ? row.speedup.typical : row.speedup.total;
+    const bool isOfTotal = totalLeads(row, options);
+    const bool inverts = row.verdict == Verdict::Slower && slowdowns == Slowdowns::Inverted;
+    const auto shown = [&](const stats::Estimate& ratio) { return inverts ? inverse(ratio) : ratio; };
+    const stats::Estimate first = shown(isOfTotal ? row.speedup.total : row.speedup.typical);
+    const stats::Estimate second = shown(isOfTotal ? row.speedup.typical : row.speedup.total);
     const auto kind = [](bool isTotal) { return isTotal ? " in total" : " in a typical iteration"; };
-    std::string words = text::ratio(first.value) + " as fast as " + row.baselineLabel +
-                        (withBoth ? kind(totalLeads) : "") + inBrackets(first, "95% interval ");
-    if (withBoth) words += ", and " + text::ratio(second.value) + kind(!totalLeads) + inBrackets(second, "");
+    std::string words = (inverts ? "it takes " : "") + text::ratio(first.value) +
+                        (inverts ? " as long as " : " as fast as ") + row.baselineLabel +
+                        (withBoth ? kind(isOfTotal) : "") + inBrackets(first, "95% interval ");
+    if (withBoth) words += ", and " + text::ratio(second.value) + kind(!isOfTotal) + inBrackets(second, "");
     if (const std::optional<double> work = row.unequalWork())
         words += "; it makes " + text::ratio(*work) + " the transitions, so per transition it is " +
-                 text::ratio(first.value * *work) + " as fast";
+                 text::ratio((inverts ? 1 / first.value : first.value) * *work) + " as fast";
     return words;
 }
 
@@ -61,8 +80,8 @@ std::string describeRest(const Row& row) {
            (slow.count == 1 ? "" : " each") + where + ".";
 }
 
-std::string firstSentence(const Row& row, const Options& options) {
-    const std::string ratios = ratiosOf(row, options);
+std::string firstSentence(const Row& row, const Options& options, Slowdowns slowdowns) {
+    const std::string ratios = ratiosOf(row, options, slowdowns);
     const std::string noise = text::significant(100 * options.noise) + "%";
     const std::string anIteration = row.unequalWork() ? " an iteration" : "";
     if (row.verdict == Verdict::Same)
@@ -90,16 +109,36 @@ std::string intervalText(const stats::Estimate& estimate) {
 }
 
 bool totalDiffers(const Row& row, const Options& options) {
-    return row.baseline != nullptr &&
-           (spreadOfRatios(row) > 1.1 || stats::verdictOf(row.speedup.typical, options.noise) != row.verdict);
+    return totalIsFarOff(row) ||
+           (row.baseline != nullptr && stats::verdictOf(row.speedup.typical, options.noise) != row.verdict);
 }
 
-std::string verdictSentence(const Row& row, const Options& options) {
+bool totalIsFarOff(const Row& row) {
+    return row.baseline != nullptr && spreadOfRatios(row) > 1.1;
+}
+
+int toneOf(const Row& row) {
+    return static_cast<int>(row.verdict == Verdict::Faster) - static_cast<int>(row.verdict == Verdict::Slower);
+}
+
+std::string shortVerdict(const Row& row, const Options& options) {
+    if (row.baseline == nullptr) return row.isBaseline() ? "baseline" : "";
+    if (row.verdict == Verdict::Same) return "same";
+    const bool isOfTotal = totalLeads(row, options) && spreadOfRatios(row) > 1 + options.noise;
+    return text::ratio(decidingRatio(row, options).value) + (row.verdict == Verdict::Inconclusive ? ", " : " ") +
+           std::string(stats::nameOf(row.verdict)) + (isOfTotal ? " in total" : "");
+}
+
+std::string shortInterval(const Row& row, const Options& options) {
+    return row.baseline != nullptr ? text::replaced(intervalText(decidingRatio(row, options)), " to ", "–") : "";
+}
+
+std::string verdictSentence(const Row& row, const Options& options, Slowdowns slowdowns) {
     if (row.baseline == nullptr) return row.label + (row.isBaseline() ? " is the baseline." : " has no baseline.");
     const auto& [typical, total] = static_cast<const stats::Speedups&>(row.speedup);
     const bool mayBeNoise = total.low <= typical.value && typical.value <= total.high;
     const bool hasRest = !mayBeNoise && totalDiffers(row, options) && spreadOfRatios(row) > 1 + options.noise;
-    return text::sentences({firstSentence(row, options), hasRest ? describeRest(row) : ""});
+    return text::sentences({firstSentence(row, options, slowdowns), hasRest ? describeRest(row) : ""});
 }
 
 std::string verdictInGroup(const Row& row, const Options& options) {

@@ -22,6 +22,10 @@ struct BackendEntry {
     std::vector<std::string_view> options;
     /// What each compile mode means here, where that depends on the backend.
     std::map<std::string, std::string> compileModes;
+    /// Says in a caption who ran the cases, and what each mode means there, on the CPU and where it differs with CUDA.
+    std::string engine;
+    std::map<std::string, std::string> modesInCaption;
+    std::map<std::string, std::string> cudaModesInCaption;
     /// The machine facts that hold the versions of its libraries, each with the library's name as its label.
     std::vector<Choice> libraries;
     /// The memory that one of its processes takes before any tensor, eager and compiled.

@@ -160,7 +160,7 @@ Environment diffusion() {
                       width(opt::diffusionHarmonicsDim, "Harmonics", "Frequencies that encode the time"),
                       width(opt::diffusionTEmbDim, "Time embedding", "Width of the time embedding"),
                       width(opt::diffusionSEmbDim, "State embedding", "Width of the state embedding"),
-                      Option::toggle(opt::diffusionZeroInit, "Zero drift at first", "Start with almost no drift"),
+                      Option::toggle(opt::diffusionZeroInit, "Zero-initialise drift", "Start with almost no drift"),
                       Option::integer(opt::diffusionDim, "Dimensions", 1, kMaxDiffusionDim, "Unset: the target's own"),
                       Option::integer(opt::diffusionNumComponents, "Components", 1, 128, "Unset: the target's own")
                           .when(opt::diffusionTarget, drawn),

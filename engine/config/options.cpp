@@ -69,7 +69,7 @@ std::vector<Option> scriptOptions() {
         Option::word(opt::against, "Compare with", "REV", "Adds the same script at this git revision, as the baseline")
             .as(Role::Shorthand),
         Option::word(opt::revision, "Revision", "REV", "Runs the script at this git revision; unset: the working tree"),
-        Option::integer(opt::stepsPerIteration, "Steps an iteration", 1, 1e6,
+        Option::integer(opt::stepsPerIteration, "Steps per iteration", 1, 1e6,
                         "Optimiser steps in an iteration; unset: the cycle that the script is seen to repeat"),
         Option::word(opt::iterationEnd, "Iteration ends at", "MODULE:FUNCTION",
                      "An iteration ends when this function returns, in place of an optimiser's step"),
@@ -91,7 +91,7 @@ std::vector<Option> timingOptions() {
                      "With --repeats auto, how far each interval may reach on each side, in percent")
             .as(Role::Setting)
             .when(opt::repeats, {std::string(kAutomatic)}),
-        Option::real(opt::maxSeconds, "Seconds a group", 0.001, 1e9,
+        Option::real(opt::maxSeconds, "Time per group, s", 0.001, 1e9,
                      "The time for one group of compared cases; unset: 120 with --repeats auto, else no limit")
             .as(Role::Setting),
         Option::toggle(opt::turns, "Take turns",
@@ -114,9 +114,10 @@ std::vector<Option> trainingOptions() {
         Option::integer(opt::seed, "Seed", 0, 4294967295, "Sets the weights and every random draw").several(),
         Option::real(opt::epsilon, "Exploration ε", 0, 1, "Share of uniform exploration").when(opt::env, discrete),
         Option::real(opt::lr, "Learning rate", 0, 1e30, "Learning rate of P_F and P_B"),
-        Option::real(opt::lrLogz, "Rate of log Z", 0, 1e30, "Learning rate of log Z").when(opt::loss, {"tb"}),
-        Option::real(opt::lrLogf, "Rate of log F", 0, 1e30, "Learning rate of log F").when(opt::loss, {"db", "subtb"}),
-        Option::real(opt::gradClip, "Gradient limit", 1e-30, 1e30, "Limit on the joint L2 norm of all gradients"),
+        Option::real(opt::lrLogz, "log Z learning rate", 0, 1e30, "Learning rate of log Z").when(opt::loss, {"tb"}),
+        Option::real(opt::lrLogf, "log F learning rate", 0, 1e30, "Learning rate of log F")
+            .when(opt::loss, {"db", "subtb"}),
+        Option::real(opt::gradClip, "Gradient clipping", 1e-30, 1e30, "Limit on the joint L2 norm of all gradients"),
         Option::choice(opt::subtbWeighting, "SubTB weighting", weightings, "How SubTB weights sub-trajectories")
             .when(opt::loss, {"subtb"}),
         Option::real(opt::subtbLambda, "SubTB λ", 0, 1, "Decay of the weight with length")
@@ -235,7 +236,7 @@ std::vector<Option> processOptions() {
     all.push_back(
         Option::toggle(opt::noMemoryCheck, "No memory check", "Run a case even if its estimate exceeds the free memory")
             .as(Role::Setting));
-    all.push_back(Option::real(opt::childTimeout, "Time limit, s", 0.1, 1e9,
+    all.push_back(Option::real(opt::childTimeout, "Child timeout, s", 0.1, 1e9,
                                "Seconds that a child process may go without reporting an iteration")
                       .as(Role::Setting));
     return all;
@@ -274,7 +275,7 @@ std::vector<Option> trackerOptions() {
     all.insert(all.begin(), Option::toggle(opt::wandb, "Weights & Biases", "Send each run to Weights & Biases"));
     all.push_back(
         Option::word(opt::tensorboard, "TensorBoard", "DIR", "Write each run for TensorBoard, in a subfolder of this"));
-    all.push_back(Option::real(opt::trackerTimeout, "Time limit, s", 0.1, 1e6,
+    all.push_back(Option::real(opt::trackerTimeout, "Tracker timeout, s", 0.1, 1e6,
                                "Seconds that a tracker may be silent before it is tried again"));
     for (Option& entry : all) entry = std::move(entry).as(Role::Setting);
     return all;

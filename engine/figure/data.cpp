@@ -17,19 +17,22 @@ struct Datum {
 
 void addBarData(std::vector<Datum>& data, const std::string& title, const Panel& panel) {
     for (const Bar& bar : panel.bars) {
+        for (const Bar::Dot& dot : bar.dots)
+            data.push_back({bar.label, dot.series.name, "", panel.x.label, kNaN, dot.value});
         for (const Bar::Part& part : bar.parts) {
             if (std::isnan(bar.mark)) {
                 data.push_back({title,
                                 bar.label,
                                 bar.parts.size() > 1 ? part.series.name : "",
-                                panel.xLabel,
+                                panel.x.label,
                                 kNaN,
-                                {part.to - part.from, bar.low, bar.high}});
+                                {part.to - (panel.x.isLogarithmic ? 0 : part.from), bar.low, bar.high}});
                 continue;
             }
             data.push_back(
-                {title, bar.label, "median and quartiles", panel.xLabel, kNaN, {bar.mark, part.from, part.to}});
-            data.push_back({title, bar.label, "median, p5 and p95", panel.xLabel, kNaN, {bar.mark, bar.low, bar.high}});
+                {title, bar.label, "median and quartiles", panel.x.label, kNaN, {bar.mark, part.from, part.to}});
+            data.push_back(
+                {title, bar.label, "median, p5 and p95", panel.x.label, kNaN, {bar.mark, bar.low, bar.high}});
         }
     }
 }
@@ -44,7 +47,7 @@ void addRunData(std::vector<Datum>& data, const std::string& title, const Panel&
                 data.push_back({title,
                                 line.series.name,
                                 part,
-                                panel.yLabel,
+                                panel.y.label,
                                 static_cast<double>(line.run->numberOf(entry++)),
                                 {panel.showsLoss ? series->loss[index] : ms}});
             }
@@ -71,9 +74,9 @@ std::string dataOf(const Figure& figure) {
         addBarData(data, title, panel);
         addRunData(data, title, panel, figure.request.perTransition);
         if (panel.table) addTableData(data, title, *panel.table);
-        for (const Line& line : panel.lines) {
+        for (const Line& line : panel.runs.empty() && panel.repeats.empty() ? panel.lines : panel.repeats) {
             for (const Point& point : line.points)
-                data.push_back({title, line.series.name, "", panel.yLabel, point.x, point.y});
+                data.push_back({title, line.series.name, "", panel.y.label, point.x, point.y});
         }
     }
     using report::Column;

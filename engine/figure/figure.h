@@ -3,116 +3,103 @@
 // What a figure shows, apart from how it is drawn. The window and the command line both make their figures here.
 
 #include <array>
-#include <map>
-#include <optional>
-#include <string>
-#include <vector>
+#include <limits>
 
-#include "compare/comparison.h"
-#include "report/table.h"
+#include "figure/facets.h"
 
 namespace gfnprof::figure {
 
-enum class Kind : std::uint8_t { Iterations, Speedup, Overview, Distribution, Phases, Scaling, Quality, Operators };
+enum class Kind : std::uint8_t {
+    Iterations,
+    Speedup,
+    Overview,
+    Distribution,
+    Phases,
+    Scaling,
+    Quality,
+    Operators,
+    Loss,
+    LogZ,
+    Reasons
+};
 
-inline constexpr std::array<std::string_view, 8> kKindNames{"iterations", "speedup", "overview", "distribution",
-                                                            "phases",     "scaling", "quality",  "operators"};
+inline constexpr std::array<std::string_view, 11> kKindNames{"iterations", "speedup", "overview", "distribution",
+                                                             "phases",     "scaling", "quality",  "operators",
+                                                             "loss",       "log-z",   "reasons"};
+
+/// What the difference between two cases is divided into. The first is lines for a script, and otherwise phases.
+enum class Parts : std::uint8_t { Usual, Phases, Operators, Lines, Functions };
+
+inline constexpr std::array<std::string_view, 5> kPartsNames{"auto", "phases", "operators", "lines", "functions"};
+
+/// The choices of a `Request` that only some kinds heed.
+enum class Choice : std::uint8_t { Logarithmic, PerTransition, ByIteration, AsShares, Parts, XLabel, YLabel, Baseline };
+
+bool heeds(Kind kind, Choice choice);
 
 inline constexpr double kColumnInches = 3.25;
 inline constexpr double kFullWidthInches = 6.75;
 /// Of a table on a page.
 inline constexpr std::size_t kTableRows = 15;
 
+/// The part of a figure that a page has in view. An export has all of it.
+struct View {
+    static constexpr std::size_t kAll = std::numeric_limits<std::size_t>::max();
+
+    std::size_t firstPanel = 0;
+    std::size_t panels = kAll;
+    std::size_t lines = kAll;  ///< In a panel.
+    std::size_t rows = kAll;   ///< Of a panel of bars.
+    std::optional<std::pair<double, double>> iterations;
+    int pixels = 700;  ///< A line has about as many points as this is wide.
+};
+
 struct Request {
     Kind kind = Kind::Iterations;
     double widthInches = kFullWidthInches;
     std::optional<double> heightInches;
-    bool logarithmic = false;  ///< The axis of time.
+    bool logarithmic = false;  ///< The axis of time. Some kinds turn to that by themselves where the range is wide.
     bool perTransition = false;
+    bool byIteration = false;  ///< Quality goes by iterations, and not by seconds.
+    bool asShares = false;     ///< Phases are in per cent.
+    Parts parts = Parts::Usual;
+    std::string candidate;  ///< Reasons are given only for the case of this run, if it is not empty.
     bool hasCaption = true;
     std::optional<std::string> title;
     std::optional<std::string> xLabel;
     std::optional<std::string> yLabel;
-    std::map<std::string, std::string> names;  ///< New names of series, by their old ones.
     compare::Options comparison;
+    View view;
 };
 
-/// Its slot picks its colour, and its dash or hatch.
-struct Series {
-    std::string name;
-    int slot = 0;
-};
-
-struct Point {
-    double x = 0;
-    stats::Estimate y;
-};
-
-struct Line {
-    Series series;
-    std::vector<Point> points;
-};
-
-/// A run's iterations, each and as a rolling median.
-struct RunLine {
-    Series series;
-    const Run* run = nullptr;
-};
-
-/// A row of a panel.
-struct Bar {
-    struct Part {
-        Series series;
-        double from = 0;
-        double to = 0;
-    };
-
-    std::string label;
-    std::vector<Part> parts;
-    double low = kNaN;  ///< Of its whisker.
-    double high = kNaN;
-    double mark = kNaN;  ///< A line across it.
-    std::string text;    ///< Beside it.
-};
-
-/// Has lines, runs, bars or a table.
-struct Panel {
-    std::string title;
-    std::string xLabel;
-    std::string yLabel;
-    bool logX = false;
-    bool logY = false;
-    std::vector<Line> lines;
-    std::vector<RunLine> runs;
-    bool showsLoss = false;  ///< Of its runs, in place of their time.
-    std::vector<Bar> bars;
-    double reference = kNaN;  ///< A line across all bars.
-    std::optional<report::Table> table;
-};
-
-/// Refers to its runs.
+/// Its data refers to its runs.
 struct Figure {
+    enum class Legend : std::uint8_t { Lines, Boxes, Dots };
+
     Request request;
+    std::string subject;  ///< What all its runs share. It is the title unless another is asked for.
     std::string title;
     std::vector<Series> legend;
-    bool legendIsOfBars = false;
+    Legend legendKind = Legend::Lines;
     std::vector<Panel> panels;
+    std::size_t allPanels = 0;  ///< With those that are out of view.
     /// This many successive panels belong together, and stand side by side if there is room.
     std::size_t panelsPerRow = 1;
+    std::string key;  ///< Says how to read the panels, and begins the caption.
     std::string caption;
 };
 
 /// Throws std::runtime_error, with what to do, if the runs lack the data.
 Figure makeFigure(const Request& request, std::span<const Run* const> runs);
+/// The same without title and caption, for a page that makes several figures of the same runs.
+Figure makePanels(const Request& request, Facets& facets, const compare::Comparison& comparison);
 Figure tableFigure(std::string title, const report::Table& table, std::size_t rows);
 
-/// The names that `Request::names` can change.
+/// Gives its subject and its caption, for the caption of a paper.
+std::string captionText(const Figure& figure);
+/// The names that `compare::Options::names` can change: each label, and then each part of one.
 std::vector<std::string> seriesNames(const Figure& figure);
 /// The numbers that are drawn, as CSV.
 std::string dataOf(const Figure& figure);
-
-/// Single panels, for the Compare page.
-Panel speedupPanel(std::span<const compare::Row> rows, const compare::Options& options);
-Panel distributionPanel(std::span<const compare::Row> rows, bool logarithmic);
 
 }  // namespace gfnprof::figure

@@ -6,28 +6,25 @@
 
 namespace gfnprof::figure {
 
-/// Cases that share a panel.
-struct Facet {
-    struct Member {
-        const compare::Case* candidate;
-        Series series;
-    };
+/// Gives the facets that are in view, with only the runs that `hasData` accepts, and counts them all in the figure.
+std::vector<Facet> facetsInView(Figure& figure, std::vector<Facet> facets,
+                                const std::function<bool(const Run&)>& hasData);
+/// Cuts a panel down to the rows that are in view, and says so in the figure's key.
+void keepRowsInView(Figure& figure, Panel& panel);
+/// Adds the series to the legend if its name is new there.
+void addToLegend(Figure& figure, const Series& series);
 
-    std::string title;  ///< Empty if it is the only one.
-    std::vector<Member> members;
-};
+/// A line for each case of the facet, of its time or its loss.
+Panel curvePanel(const Facet& facet, const Request& request, bool showsLoss);
 
-/// By the values of `keys`. A name has the same slot in every facet, and goes into the figure's legend.
-std::vector<Facet> facetsOf(const std::vector<compare::Case>& cases, const Keys& keys, Figure& figure);
-/// Adds the name to the legend if it is new.
-Series seriesIn(std::vector<Series>& legend, const std::string& name);
-
-void addSpeedups(Figure& figure, const compare::Comparison& comparison);
-void addDistributions(Figure& figure, const compare::Comparison& comparison);
-void addPhases(Figure& figure, const compare::Comparison& comparison);
-void addOverview(Figure& figure, const compare::Comparison& comparison);
-void addScaling(Figure& figure, const compare::Comparison& comparison);
-void addIterations(Figure& figure, const compare::Runs& runs);
-void addQuality(Figure& figure, const compare::Runs& runs);
+void addIterations(Figure& figure, const Facets& facets);
+void addQuality(Figure& figure, const Facets& facets);
+void addScaling(Figure& figure, Facets& facets, const compare::Comparison& comparison);
+void addSpeedups(Figure& figure, Facets& facets, const compare::Comparison& comparison);
+void addReasons(Figure& figure, const Facets& facets, const compare::Comparison& comparison);
+void addDistributions(Figure& figure, const Facets& facets, const compare::Comparison& comparison);
+void addPhases(Figure& figure, const Facets& facets, const compare::Comparison& comparison);
+void addOverview(Figure& figure, const Facets& facets, const compare::Comparison& comparison);
+void addOperators(Figure& figure, const Facets& facets);
 
 }  // namespace gfnprof::figure

@@ -129,6 +129,7 @@ std::vector<Run> Library::open(const fs::path& file) const {
     renameClashing(runs, [this](const Run& run) { return hasNamesakeOf(run); });
     for (Run& run : runs) {
         if (run.brief && contains(run.id)) run = load(run.id);
+        run.origin = file.filename().string();
     }
     return runs;
 }

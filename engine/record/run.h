@@ -94,6 +94,7 @@ struct Run {
     std::vector<SlowWork> slowWork;
     std::vector<Remark> remarks;
     std::optional<UnreadLines> unread;  ///< Adds them all up, with the place and cause of the first.
+    std::string origin;                 ///< The name of the file that it was opened from, if it was.
     /// Read without its series, samples and profile, and with only its last evaluation.
     bool brief = false;
     /// Its journal cannot be read, so it has only its id, and the cause as its reason. Its status is `Failed`.

@@ -1,1 +1,1 @@
-gfnprof_library(report PUBLIC gfnprof::record PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+gfnprof_library(report PUBLIC gfnprof::record PRIVATE Boost::headers fmt::fmt nlohmann_json::nlohmann_json)

@@ -5,12 +5,15 @@
 #include <map>
 #include <set>
 
+#include <boost/algorithm/string.hpp>
+
 #include "base/text.h"
 #include "config/backends.h"
 #include "config/options.h"
 #include "config/request.h"
 #include "config/same_case.h"
 #include "config/script.h"
+#include "report/sweep_names.h"
 
 namespace gfnprof {
 namespace {
@@ -134,6 +137,20 @@ bool differs(const std::string& key, const Run& run, const Run& other) {
     return option->appliesTo(other.config) && config::effectiveText(other.config, key) != run.config.textOr(key);
 }
 
+/// Gives a script's arguments, each flag with the words that follow it.
+std::vector<std::string> flagsWithValues(const Run& run) {
+    std::vector<std::string> flags;
+    for (const std::string& word : text::split(config::scriptArguments(run.config), ' ')) {
+        const bool isValue = (!word.starts_with('-') || text::parseReal(word)) && word.find('=') == std::string::npos;
+        if (isValue && !flags.empty() && flags.back().starts_with('-')) {
+            flags.back() += " " + word;
+        } else if (!word.empty()) {
+            flags.push_back(word);
+        }
+    }
+    return flags;
+}
+
 /// What sets each of many runs apart, found without comparing every run with every other.
 class Differences {
 public:
@@ -152,7 +169,9 @@ public:
         if (!run.notes.name.empty()) return run.notes.name;
         std::vector<std::string> parts;
         for (const std::string& key : labelKeys(run.config)) {
-            if (setsApart(key, run)) parts.push_back(describe(key, run));
+            if (!setsApart(key, run)) continue;
+            parts.push_back(key == opt::script && config::runsScript(run.config) ? ownArguments(run)
+                                                                                 : describe(key, run));
         }
         if (config::runsScript(run.config) && !run.isOfRevision() && hasRevision_) parts.emplace_back("working tree");
         if (parts.empty()) parts.push_back(run.config.textOr(run.isScript() ? TextKey("name") : opt::compile, run.id));
@@ -192,6 +211,20 @@ private:
         return classes;
     }
 
+    /// Leaves out the arguments that all runs of that script share, so that what differs comes first.
+    std::string ownArguments(const Run& run) {
+        std::vector<std::string> own = flagsWithValues(run);
+        std::erase_if(own, [&](const std::string& flag) {
+            return std::ranges::all_of(classes_[std::string(opt::script)], [&](const auto& entry) {
+                const Run& other = *entry.second.front();
+                return other.config.textOr(opt::name) != run.config.textOr(opt::name) ||
+                       std::ranges::count(flagsWithValues(other), flag) > 0;
+            });
+        });
+        if (!own.empty()) return text::join(own, " ");
+        return config::scriptArguments(run.config).empty() ? "no arguments" : "no further arguments";
+    }
+
     bool setsApart(const std::string& key, const Run& run) {
         if (!classes_.contains(key)) classes_[key] = classesBy(key);
         return std::ranges::any_of(classes_[key], [&](const auto& entry) {
@@ -209,6 +242,19 @@ private:
     std::map<std::string, std::set<std::string>> facts_;
     std::map<std::string, Classes> classes_;
 };
+
+void addSweepNames(std::vector<std::string>& labels, std::span<const Run* const> runs) {
+    std::map<std::string, std::set<std::string>> sweepsByLabel;
+    for (std::size_t index = 0; index < runs.size(); ++index)
+        sweepsByLabel[labels[index]].insert(sweepKey(*runs[index]));
+    if (std::ranges::all_of(sweepsByLabel, [](const auto& entry) { return entry.second.size() == 1; })) return;
+    const std::map<std::string, std::string> names = sweepNames(runs);
+    for (std::size_t index = 0; index < runs.size(); ++index) {
+        if (sweepsByLabel[labels[index]].size() == 1) continue;
+        const std::string& name = names.at(sweepKey(*runs[index]));
+        labels[index] = sweepsByLabel.size() == 1 ? name : text::join({labels[index], name}, kSeparator);
+    }
+}
 
 void numberDuplicates(std::vector<std::string>& labels) {
     std::map<std::string, int> uses;
@@ -246,12 +292,25 @@ std::vector<std::string> sharedParts(std::span<const Run* const> runs) {
 
 }  // namespace
 
-std::vector<std::string> distinguishingLabels(std::span<const Run* const> runs) {
+std::vector<std::string> distinguishingLabels(std::span<const Run* const> runs, bool namesSweeps) {
     std::vector<std::string> labels(runs.size());
     Differences differences(runs);
     std::ranges::transform(runs, labels.begin(), [&](const Run* run) { return differences.labelOf(*run); });
+    if (namesSweeps) addSweepNames(labels, runs);
     numberDuplicates(labels);
     return labels;
+}
+
+std::vector<std::string> partsOfLabel(const std::string& label) {
+    std::vector<std::string> parts;
+    return boost::algorithm::iter_split(parts, label, boost::algorithm::first_finder(std::string(kSeparator)));
+}
+
+std::string Names::operator()(const std::string& label) const {
+    if (byOld.empty() || byOld.contains(label)) return byOld.empty() ? label : byOld.at(label);
+    std::vector<std::string> parts = partsOfLabel(label);
+    for (std::string& part : parts) part = byOld.contains(part) ? byOld.at(part) : part;
+    return text::join(parts, kSeparator);
 }
 
 std::string sharedLabel(std::span<const Run* const> runs) {
@@ -270,19 +329,6 @@ std::vector<std::string> groupLabels(const std::vector<std::vector<const Run*>>&
     }
     numberDuplicates(labels);
     return labels;
-}
-
-std::string searchText(const Run& run) {
-    std::vector<std::string> parts{run.id,     run.notes.name, run.notes.note,     run.stateText(),
-                                   run.reason, fullLabel(run), tagsAndOptions(run)};
-    for (const auto& [key, value] : run.config)
-        parts.push_back(std::holds_alternative<std::string>(value) ? toText(value) : "");
-    return text::lower(text::join(parts, " "));
-}
-
-bool matchesSearch(const std::string& searchText, const std::string& query) {
-    return std::ranges::all_of(text::split(text::lower(query), ' '),
-                               [&](const std::string& word) { return searchText.find(word) != std::string::npos; });
 }
 
 std::string fullLabel(const Run& run) {

@@ -2,6 +2,7 @@
 
 // Names for a set of runs, which say only what tells them apart.
 
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -10,18 +11,26 @@
 
 namespace gfnprof {
 
-/// One distinct label per run, naming the options in which the runs differ.
-std::vector<std::string> distinguishingLabels(std::span<const Run* const> runs);
+/// One distinct label per run, naming the options in which the runs differ. Equal runs are told apart by their sweeps,
+/// if `namesSweeps`, and then by a number.
+std::vector<std::string> distinguishingLabels(std::span<const Run* const> runs, bool namesSweeps = true);
+
+/// Splits a label into the words that name one option each.
+std::vector<std::string> partsOfLabel(const std::string& label);
+
+/// New names that a user has given to labels, or to their parts.
+struct Names {
+    std::map<std::string, std::string> byOld;
+
+    std::string operator()(const std::string& label) const;
+    bool operator==(const Names&) const = default;
+};
 
 /// The main and the unusual options that all the runs share: "HyperGrid · TB · CPU · batch 32 · 1 thread".
 std::string sharedLabel(std::span<const Run* const> runs);
 
 /// For each group, what its runs share and those of all groups do not. Empty if there is only one.
 std::vector<std::string> groupLabels(const std::vector<std::vector<const Run*>>& groups);
-
-/// Whether each word of the query is somewhere in the run's id, labels, options, status, tags or note, in any case.
-bool matchesSearch(const std::string& searchText, const std::string& query);
-std::string searchText(const Run& run);
 
 /// The main options and the unusual ones of a run by itself.
 std::string fullLabel(const Run& run);

@@ -129,6 +129,21 @@ std::string groupingAdvice(const std::vector<Operator>& operators, trace::Groupi
            (grouping == trace::Grouping::Module ? ", and in Python also with_stack." : ".");
 }
 
+Table operatorTablePerStep(trace::StepTable table) {
+    const double steps = table.steps;
+    std::ranges::stable_sort(table.operators, std::greater(), &Operator::selfCpuUs);
+    Table sums = mainColumns(operatorTable(std::move(table)));
+    std::erase_if(sums.columns, [](const Column& column) { return column.title.ends_with("/step"); });
+    for (Column& column : sums.columns) {
+        const bool isCalls = column.title == "Calls";
+        if (!isCalls && !column.title.ends_with(" ms") && !column.title.ends_with(" MB") && column.title != "MFLOPs")
+            continue;
+        const auto each = [sum = column.value, steps](std::size_t record) { return sum(record) / steps; };
+        column = (isCalls ? Column::ofCounts : Column::ofNumbers)(column.title + "/step", column.help, each);
+    }
+    return sums;
+}
+
 Table mainColumns(const Table& operators) {
     Table table = operators;
     const bool hasDevice = std::ranges::count(table.columns, "GPU total ms", &Column::title) > 0;

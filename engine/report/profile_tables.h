@@ -44,4 +44,7 @@ std::vector<std::string> describeRepairs(const trace::Repairs& repairs);
 /// The top rows by self time, total time, memory and device time, where there is any of each.
 std::string topTables(const Profile& profile, std::size_t rows);
 
+/// An operator table with each figure divided by the steps, so that sums over any number of repeats can be compared.
+Table operatorTablePerStep(trace::StepTable table);
+
 }  // namespace gfnprof::report

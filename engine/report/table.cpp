@@ -1,6 +1,7 @@
 #include "report/table.h"
 
 #include <algorithm>
+#include <memory>
 #include <numeric>
 #include <utility>
 
@@ -34,6 +35,24 @@ Column Column::ofShares(std::string title, std::string help, std::function<doubl
 Table Table::of(std::size_t records, std::vector<Column> columns) {
     Table table{std::move(columns), std::vector<std::size_t>(records)};
     std::iota(table.rows.begin(), table.rows.end(), std::size_t{0});
+    return table;
+}
+
+Table Table::evaluated() const {
+    const auto keep = [this]<typename Cell>(std::function<Cell(std::size_t)>& cellAt) {
+        if (!cellAt) return;
+        const auto cells = std::make_shared<std::vector<Cell>>();
+        for (const std::size_t record : rows) cells->push_back(cellAt(record));
+        cellAt = [cells](std::size_t row) -> Cell { return (*cells)[row]; };
+    };
+    Table table = *this;
+    std::iota(table.rows.begin(), table.rows.end(), std::size_t{0});
+    for (Column& column : table.columns) {
+        keep(column.text);
+        keep(column.value);
+        keep(column.isBest);
+        keep(column.tone);
+    }
     return table;
 }
 

@@ -20,6 +20,13 @@ struct Column {
 
     bool isWord = false;  ///< Text so short that it is laid out as a number is.
 
+    std::string key;  ///< Another name by which it can be chosen.
+    /// Its text is the same for successive rows, which belong together.
+    bool isOfGroups = false;
+    std::function<bool(std::size_t)> isBest;  ///< May be empty. Such a cell is set in bold.
+    /// May be empty. A cell is good news if this is above 0, and bad news if it is below.
+    std::function<int(std::size_t)> tone;
+
     bool isNumeric() const { return static_cast<bool>(value); }
     bool alignsRight() const { return isNumeric() || isWord; }
 
@@ -35,8 +42,11 @@ struct Table {
     std::vector<Column> columns;
     std::vector<std::size_t> rows;  ///< The records that are shown, in order.
     std::string caption;
+    std::string label;  ///< By which LaTeX refers to it.
 
     static Table of(std::size_t records, std::vector<Column> columns);
+    /// The same with each cell worked out, so that it refers to nothing.
+    Table evaluated() const;
     Table top(std::size_t count) const;
     /// Without the columns that have none of these titles.
     Table only(const std::vector<std::string_view>& titles) const;

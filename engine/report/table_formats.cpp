@@ -1,14 +1,12 @@
 #include "report/table_formats.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <utility>
 
-#include <fmt/format.h>
-
 #include "base/text.h"
 #include "base/utf8.h"
+#include "report/latex.h"
 
 namespace gfnprof::report {
 namespace {
@@ -48,48 +46,6 @@ std::string markdownText(std::string_view text) {
     return escaped;
 }
 
-std::string latexCharacter(char32_t code) {
-    const std::string character = utf8::encode({&code, 1});
-    constexpr std::array<std::pair<std::string_view, std::string_view>, 27> special{{
-        {"\\", "\\textbackslash{}"},
-        {"^", "\\textasciicircum{}"},
-        {"~", "\\textasciitilde{}"},
-        {"<", "\\textless{}"},
-        {">", "\\textgreater{}"},
-        {"|", "\\textbar{}"},
-        {"\"", "\\texttt{\\char34}"},
-        {"`", "\\textasciigrave{}"},
-        {"[", "{[}"},
-        {"]", "{]}"},
-        {"*", "{*}"},
-        {"-", "-{}"},
-        {"µ", "$\\mu$"},
-        {"×", "$\\times$"},
-        {"·", "$\\cdot$"},
-        {"±", "$\\pm$"},
-        {"−", "$-$"},
-        {"–", "--{}"},
-        {"…", "\\dots{}"},
-        {"→", "$\\rightarrow$"},
-        {"≥", "$\\geq$"},
-        {"≤", "$\\leq$"},
-        {"ε", "$\\varepsilon$"},
-        {"λ", "$\\lambda$"},
-        {"σ", "$\\sigma$"},
-        {"α", "$\\alpha$"},
-        {"β", "$\\beta$"},
-    }};
-    for (const auto& [from, to] : special) {
-        if (from == character) return std::string(to);
-    }
-    if (code < 0x80)
-        return (std::string_view("#$%&_{}").find(character) != std::string_view::npos ? "\\" : "") + character;
-    // pdflatex's default fonts have the accented Latin letters but for eth and thorn. It stops at any that they lack.
-    const bool isIcelandic = (code | 0x20U) == 0xF0 || (code | 0x20U) == 0xFE;
-    return code >= 0xC0 && code <= 0xFF && !isIcelandic ? character
-                                                        : fmt::format("{{[}}U+{:04X}{{]}}", std::uint32_t{code});
-}
-
 }  // namespace
 
 std::string printable(std::string_view text) {
@@ -102,12 +58,6 @@ std::string spreadsheetText(std::string text) {
     if (first != std::string::npos && std::string_view("=+-@").find(text[first]) != std::string_view::npos)
         text.insert(0, "'");
     return text;
-}
-
-std::string latexText(std::string_view text) {
-    std::string escaped;
-    for (const char32_t character : utf8::decode(utf8::withoutControls(text))) escaped += latexCharacter(character);
-    return escaped;
 }
 
 std::string toPlainText(const Table& table) {
@@ -133,15 +83,20 @@ std::string toPlainText(const Table& table) {
 }
 
 std::string toCsv(const Table& table) {
-    const auto cell = [](const Column& column, const std::string& text, std::optional<std::size_t> record) {
+    const auto cell = [](const Column& column, std::optional<std::size_t> record) {
         if (record && column.isNumeric())
             return std::isfinite(column.value(*record)) ? text::exact(column.value(*record)) : std::string();
-        const std::string safe = spreadsheetText(text);
+        const std::string safe = spreadsheetText(record ? column.text(*record) : column.title);
         return safe.find_first_of(",;\"\t\r\n") == std::string::npos ? safe
                                                                      : '"' + text::replaced(safe, "\"", "\"\"") + '"';
     };
     std::string result;
-    for (const Cells& cells : cellsOf(table, cell)) result += text::join(cells, ",") + "\n";
+    const auto addLine = [&](std::optional<std::size_t> record) {
+        for (const Column& column : table.columns)
+            result.append(cell(column, record)).append(&column == &table.columns.back() ? "\n" : ",");
+    };
+    addLine(std::nullopt);
+    for (const std::size_t record : table.rows) addLine(record);
     return result;
 }
 
@@ -153,21 +108,6 @@ std::string toMarkdown(const Table& table) {
     std::string result;
     for (const Cells& cells : lines) result += "| " + text::join(cells, " | ") + " |\n";
     return table.caption.empty() ? result : result + "\n" + markdownText(table.caption) + "\n";
-}
-
-std::string toLatex(const Table& table) {
-    const auto lines = cellsOf(table, [](const Column& column, const std::string& text, auto record) {
-        const bool negative = record && column.isNumeric() && text.starts_with('-');
-        return latexText(negative ? "−" + text.substr(1) : shortened(text, 60));
-    });
-    std::string result = "% Needs \\usepackage{booktabs,graphicx}\n\\begin{table}\n\\centering\n";
-    if (!table.caption.empty()) result += "\\caption{" + latexText(table.caption) + "}\n";
-    result += "\\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{%\n\\begin{tabular}{";
-    for (const Column& column : table.columns) result += column.alignsRight() ? 'r' : 'l';
-    result += "}\n\\toprule\n";
-    for (const Cells& cells : lines)
-        result += text::join(cells, " & ") + (&cells == lines.data() ? " \\\\\n\\midrule\n" : " \\\\\n");
-    return result + "\\bottomrule\n\\end{tabular}}\n\\end{table}\n";
 }
 
 std::optional<std::string> toFormat(const Table& table, std::string_view extension) {

@@ -15,8 +15,6 @@ std::string toPlainText(const Table& table);
 /// With numbers in full.
 std::string toCsv(const Table& table);
 std::string toMarkdown(const Table& table);
-/// A `table` environment that needs the packages booktabs and graphicx.
-std::string toLatex(const Table& table);
 
 /// In the format of ".csv", ".md" or ".tex". Empty for any other extension.
 std::optional<std::string> toFormat(const Table& table, std::string_view extension);
@@ -25,6 +23,5 @@ std::optional<std::string> toFormat(const Table& table, std::string_view extensi
 std::string printable(std::string_view text);
 /// With an apostrophe in front if a spreadsheet would take it for a formula.
 std::string spreadsheetText(std::string text);
-std::string latexText(std::string_view text);
 
 }  // namespace gfnprof::report

@@ -14,11 +14,16 @@
 namespace gfnprof {
 namespace {
 
-constexpr double kUsualAutomaticSeconds = 120;
 /// Automatic repeats beyond these only time, since each profile takes seconds and megabytes.
 constexpr std::int64_t kProfiledRepeats = 3;
 
 }  // namespace
+
+double secondsForRepeats(const Values& settings) {
+    constexpr double kUsualAutomaticSeconds = 120;
+    return settings.get(opt::maxSeconds)
+        .value_or(config::repeatsAutomatically(settings) ? kUsualAutomaticSeconds : HUGE_VAL);
+}
 
 Repeats::Repeats(CaseGroup group, std::size_t sweepSize)
     : group_(std::move(group)),
@@ -44,7 +49,7 @@ bool Repeats::isDone() const {
 }
 
 bool Repeats::hasTimeForAnother() const {
-    const double limit = settings_.get(opt::maxSeconds).value_or(isAutomatic_ ? kUsualAutomaticSeconds : HUGE_VAL);
+    const double limit = secondsForRepeats(settings_);
     if (spentSeconds_ + lastSeconds_ <= limit) return true;
     if (completed_.empty()) return false;  // Each run has its own reason.
     const std::string group = " of " + sharedLabel(pointersTo(completed_));

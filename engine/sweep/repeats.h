@@ -7,6 +7,9 @@
 
 namespace gfnprof {
 
+/// The limit on the time of all repeats of one group. It may be infinite.
+double secondsForRepeats(const Values& settings);
+
 /// The repeats of one group: those that were asked for while there is time, or with `--repeats auto`, as many as make
 /// its intervals narrow enough. It looks only at their width, and never at where they lie.
 class Repeats {

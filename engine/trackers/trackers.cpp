@@ -73,7 +73,7 @@ public:
         const std::scoped_lock lock(mutex_);
         return !jobs_.empty();
     }
-    bool hasFailed() const { return failed_; }
+    std::int64_t failures() const { return failures_; }
 
 private:
     struct Job {
@@ -118,7 +118,7 @@ private:
             count > 1 ? " and " + text::counted(static_cast<std::int64_t>(count) - 1, "later run") : "";
         log::warning("Could not send all of " + jobs_.front().folder.filename().string() + more + " to " + title_ +
                      ": " + problem + ". Nothing is lost; `gfnprof send` tries again.");
-        failed_ = true;
+        failures_ += static_cast<std::int64_t>(count);
         jobs_.erase(jobs_.begin(), jobs_.begin() + static_cast<std::ptrdiff_t>(count));
     }
 
@@ -156,7 +156,7 @@ private:
     std::condition_variable changed_;
     std::deque<Job> jobs_;  ///< Those being sent too.
     std::atomic<bool> closing_ = false;
-    std::atomic<bool> failed_ = false;
+    std::atomic<std::int64_t> failures_ = 0;
     std::thread thread_;
 };
 
@@ -195,9 +195,15 @@ bool Trackers::isBusy() const {
     return std::ranges::any_of(senders_, &Sender::isBusy);
 }
 
+std::int64_t Trackers::failures() const {
+    std::int64_t all = 0;
+    for (const auto& sender : senders_) all += sender->failures();
+    return all;
+}
+
 bool Trackers::finish(const std::atomic<bool>& stop) const {
     for (auto grace = 5000ms; isBusy() && grace > 0ms; grace -= stop ? 20ms : 0ms) std::this_thread::sleep_for(20ms);
-    return !isBusy() && std::ranges::none_of(senders_, &Sender::hasFailed);
+    return !isBusy() && failures() == 0;
 }
 
 }  // namespace gfnprof

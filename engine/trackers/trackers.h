@@ -29,6 +29,8 @@ public:
     void send(const Run& run, const Values& settings);
 
     bool isBusy() const;
+    /// Counts the runs that have been given up, once for each tracker.
+    std::int64_t failures() const;
     /// Waits until all is sent or given up, or for a few seconds after `stop` is set. True if all was sent.
     bool finish(const std::atomic<bool>& stop) const;
 

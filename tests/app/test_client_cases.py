@@ -37,6 +37,13 @@ class Attributes:
         pass
 
 
+@dataclasses.dataclass
+class Partly:
+    size: int = 8
+    unset: int = dataclasses.field(init=False)
+    rate = 0.1
+
+
 def config_of(gfnprof, options):
     with record(gfnprof, options=options) as run:
         pass
@@ -49,6 +56,7 @@ def config_of(gfnprof, options):
     [
         Settings(),
         Settings,
+        Partly(),
         Named(),
         Attributes(),
         argparse.Namespace(size=8, rate=0.1),
@@ -109,6 +117,10 @@ def test_what_differs_stays_apart(gfnprof):
         def __init__(self, scale):
             self.scale = scale
 
+    class Slotted:
+        __slots__ = ("scale",)
+        __init__ = Reward.__init__
+
     def scaled(scale):
         return lambda x: scale * x
 
@@ -116,6 +128,9 @@ def test_what_differs_stays_apart(gfnprof):
     middle[2500] = 1
     things = [lambda x: x, lambda x: -x, scaled(1), scaled(2), Reward(1), Reward(2), np.zeros(5000), middle]
     things += [functools.partial(max, 1), functools.partial(max, 2), np.float64(0.1), np.float64(np.float32(0.1))]
+    things += [torch.tensor([0.12341, 1]), torch.tensor([0.12344, 1]), Slotted(1), Slotted(2)]
+    things += [torch.distributions.Normal(torch.zeros(2), scale) for scale in (1, 5)]
+    things += [functools.wraps(max)(scaled(scale)) for scale in (1, 2)]
     assert len(set(config_of(gfnprof, dict(enumerate(things))).values())) == len(things)
 
 
@@ -135,12 +150,19 @@ def test_edited_code_without_a_file_is_another_case(gfnprof, how):
 
 def test_a_notebook_makes_a_new_case_when_any_cell_is_edited(gfnprof):
     train = "with gfnprof.Run(): pass"
-    cells = ["import gfnprof", "ms = 2", train, train, "ms = 8", train, "ms = 2", train]
+    cells = ["import gfnprof", "ms = 2", train, train, "ms *= 2", train, "ms *= 2", train]
     shell = "from IPython import InteractiveShell\nshell = InteractiveShell.instance()\n"
     for _ in range(2):
         code = f"{shell}for cell in {cells}: shell.run_cell(cell, store_history=True).raise_error()"
         assert interpret(gfnprof, "-c", code).returncode == 0
     assert sources(gfnprof) == [0, 0, 1, 2] * 2
+
+
+def test_edits_are_seen_under_other_runners(gfnprof):
+    for ms in (2, 8):
+        python(gfnprof, f"ms = {ms}\ngfnprof.Run().finish()", "-m", "cProfile")
+        interpret(gfnprof, "-m", "IPython", "-c", f"import gfnprof\nms = {ms}\ngfnprof.Run().finish()")
+    assert sources(gfnprof) == [0, 1, 2, 3]
 
 
 def test_at_a_plain_prompt_only_one_statement_makes_repeats(gfnprof):
@@ -180,6 +202,17 @@ def test_the_ranks_of_a_launch_count_once(gfnprof, monkeypatch, clock):
     launch(gfnprof, monkeypatch, clock, "a", 22)
     result = comparison()
     assert ([len(case["runs"]) for case in result["cases"]], len(result["other_ranks"])) == ([2, 1], 9)
+
+
+def test_tasks_that_do_different_work_stay_cases_of_their_own(gfnprof, monkeypatch, clock):
+    monkeypatch.setenv("SLURM_STEP_NUM_TASKS", "4")
+    for rank, size in enumerate([16, 32, 64, 64]):
+        monkeypatch.setenv("SLURM_PROCID", str(rank))
+        with record(gfnprof, options={"lora_rank": size}) as run, run.iteration():
+            clock(size)
+    ids = " ".join(run["id"] for run in gfnprof.runs("list"))
+    assert "leaves out 1 run of other ranks" in gfnprof.call(f"export {ids} --out t.csv")[1]
+    assert (gfnprof.home / "t.csv").read_text().count("\n") == 1 + 3
 
 
 def test_torchrun_and_a_group_that_is_joined_later_give_their_ranks(gfnprof):

@@ -1,53 +1,17 @@
-"""`compare`, the tables and the figures, on runs whose numbers are made here."""
+"""`compare`, on runs whose numbers are made here."""
 
 import csv
 import json
 import os
 import re
-import shutil
 import statistics
-import struct
-import subprocess
 import xml.etree.ElementTree as ET
 
 import pytest
 
-KINDS = ["iterations", "speedup", "overview", "distribution", "phases", "scaling", "quality", "operators"]
-HOSTILE = r"=1+1 <b>a_b</b> & 50% \input{x} $#|é"
-JITTER = [1, 1.004, 0.996, 1.002, 0.998]
+from support.made_runs import JITTER, repeats, save
+
 needs_qt = pytest.mark.skipif(os.environ.get("GFNPROF_GUI") == "0", reason="this build draws no figures")
-
-
-def repeats(ms, count=5, sweep="s", machine=None, seconds=0, transitions=100, extra=None, **config):
-    config = {"backend": "native", "env": "hypergrid", "loss": "tb", "compile": "eager", "batch_size": 32} | config
-    return [
-        {
-            "id": f"{sweep}-{ms}-{index}-" + "-".join(map(str, config.values())),
-            "status": "completed",
-            "config": config | {"warmup_iters": 0, "n_iterations": 20},
-            "settings": {"sweep": sweep, "repeat": index},
-            "machine": {"cpu": "Test CPU", "cores": 2, "torch": "2.10.0", "load_1min": 0.1} | (machine or {}),
-            "compiled": {"seconds": seconds},
-            "timed": {
-                "ms": [ms * factor] * 20,
-                "loss": [20 - step for step in range(20)],
-                "transitions": [transitions] * 20,
-                "phases": {"sample": [1] * 20, "backward": [ms * factor - 1] * 20},
-            },
-            "quality": {
-                "history": [{"iteration": 10 * k, "seconds": k * ms / 100, "l1": 1 - 0.4 * k} for k in range(3)]
-            },
-            "profile": {"steps": 2, "operators": [{"name": "aten::mm", "calls": 2, "self_cpu_us": 2000 * ms}]},
-        }
-        | (extra or {})
-        for index, factor in enumerate(JITTER[:count])
-    ]
-
-
-def save(gfnprof, *cases, name="runs.json"):
-    runs = [run for case in cases for run in case]
-    (gfnprof.home / name).write_text(json.dumps({"format": "gfnprof", "version": 1, "runs": runs}))
-    return name
 
 
 def compare(gfnprof, arguments, status=0):
@@ -175,108 +139,6 @@ def test_fail_if_slower_compares_today_with_yesterday(gfnprof):
     gfnprof.call("compare new.json old.json --fail-if-slower 5")
 
 
-@pytest.fixture
-def swept(gfnprof):
-    named = {"name": HOSTILE}
-    cases = [repeats(10, extra=named), repeats(20.5, batch_size=64), repeats(2, compile="step")]
-    return save(gfnprof, *cases, repeats(3, compile="step", batch_size=64))
-
-
-def test_tables_keep_names_as_text_and_say_their_method(gfnprof, swept):
-    for extension in ("csv", "md"):
-        gfnprof.call(f"export {swept} --out t.{extension}")
-    first, second, *_ = csv.DictReader((gfnprof.home / "t.csv").read_text().splitlines())
-    assert first["Case"] == "'" + HOSTILE
-    assert float(second["Interval low"]) < float(second["Speed-up"]) == pytest.approx(10 / 20.5)
-    markdown = (gfnprof.home / "t.md").read_text()
-    assert r"| =1+1 \<b\>a\_b\</b\> \& 50% \\input{x} \$#\|é |" in markdown
-    assert "Test CPU, PyTorch 2.10.0. 20 timed iterations after 0 of warm-up, in 5 repeats." in markdown
-
-
-@needs_qt
-@pytest.mark.parametrize("kind", KINDS)
-def test_every_kind_is_written_in_every_format_with_real_text(gfnprof, swept, kind):
-    for extension in ("png", "pdf", "svg"):
-        gfnprof.call(f"export {swept} --figure {kind} --width 3.25 --title '<i>&' --out f.{extension} --data d.csv")
-    png = (gfnprof.home / "f.png").read_bytes()
-    assert struct.unpack(">I", png[16:20]) == (975,)
-    assert struct.unpack(">I", png.partition(b"pHYs")[2][:4]) == (round(300 / 0.0254),)
-    pdf = (gfnprof.home / "f.pdf").read_bytes()
-    assert re.search(rb"/MediaBox \[0 0 234\b", pdf)
-    assert b"/FontFile2" in pdf
-    assert b"/Subtype /Image" not in pdf
-    svg = ET.parse(gfnprof.home / "f.svg").getroot()
-    assert svg.get("width") == "82.55mm"
-    texts = [element.text for element in svg.iter("{http://www.w3.org/2000/svg}text")]
-    assert "<i>&" in texts
-    assert any("=1+1" in text for text in texts)
-    assert any(row["value"] for row in csv.DictReader((gfnprof.home / "d.csv").read_text().splitlines()))
-
-
-@needs_qt
-def test_a_figure_s_words_size_and_data_are_the_ones_asked_for(gfnprof):
-    cases = [repeats(ms, compile=mode, batch_size=size) for mode, ms, size in [("eager", 10, 32), ("eager", 30, 128)]]
-    file = save(gfnprof, *cases, repeats(2, compile="step"))
-    flags = "--figure scaling --rename step=ours --x-label B --y-label T --no-caption --width 4 --height 3"
-    gfnprof.call(f"export {file} {flags} --out f.svg --data d.csv")
-    svg = ET.parse(gfnprof.home / "f.svg").getroot()
-    assert (svg.get("width"), svg.get("height")) == ("101.6mm", "76.2mm")
-    texts = {element.text for element in svg.iter("{http://www.w3.org/2000/svg}text")}
-    assert {"ours", "B", "T", "32", "128"} <= texts
-    assert not any("Test CPU" in text for text in texts)
-    rows = list(csv.DictReader((gfnprof.home / "d.csv").read_text().splitlines()))
-    assert [(row["series"], row["x"], round(float(row["value"]), 3)) for row in rows] == [
-        ("eager", "32", 10),
-        ("eager", "128", 30),
-        ("ours", "32", 2),
-    ]
-    assert (
-        "one of: eager; step" in gfnprof.call(f"export {file} --figure scaling --rename x=y --out f.svg", status=2)[1]
-    )
-    assert "needs a height of" in gfnprof.call(f"export {file} --height 0.6 --out f.svg", status=1)[1]
-
-
-@needs_qt
-def test_pdflatex_compiles_the_table_and_the_figure(gfnprof, swept):
-    assert shutil.which("pdflatex"), "./dev test installs it"
-    gfnprof.call(f"export {swept} --out table.tex")
-    gfnprof.call(f"export {swept} --figure speedup --width 3.25 --out figure.pdf")
-    body = r"\input{table}\includegraphics{figure}"
-    document = r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}" + body + r"\end{document}"
-    (gfnprof.home / "paper.tex").write_text(document)
-    command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "-no-shell-escape", "paper"]
-    result = subprocess.run(command, cwd=gfnprof.home, capture_output=True, text=True, errors="replace", check=False)
-    assert result.returncode == 0, result.stdout
-    assert "Overfull" not in result.stdout
-
-
-@needs_qt
-def test_output_is_the_same_under_a_german_locale(gfnprof, swept):
-    def outputs():
-        for name in ("t.csv", "t.tex", "t.md", "t.json", "f.svg", "f.png"):
-            gfnprof.call(f"export {swept} --figure scaling --width 3.25 --out {name}")
-            yield (gfnprof.home / name).read_bytes()
-        yield gfnprof.call(f"compare {swept} --noise 2.5")[0]
-
-    gfnprof.env["LC_ALL"] = "C.UTF-8"
-    plain = list(outputs())
-    subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", gfnprof.home / "de_DE.UTF-8"], check=True)
-    gfnprof.env |= {"LOCPATH": str(gfnprof.home), "LC_ALL": "de_DE.UTF-8"}
-    assert subprocess.check_output(["locale", "decimal_point"], env=gfnprof.env) == b",\n"
-    assert list(outputs()) == plain
-
-
-@needs_qt
-def test_benchmark_output_is_the_overview(gfnprof):
-    run = "run --device cpu --env line --compile eager step --warmup-iters 0 --n-iterations 3 --benchmark-output"
-    gfnprof.call(f"{run} f.svg")
-    assert ">total s<" in (gfnprof.home / "f.svg").read_text()
-    gfnprof.call(f"{run} none.png --skip-plot")
-    assert not (gfnprof.home / "none.png").exists()
-    gfnprof.call(f"{run} f.bmp", status=2)
-    assert len(gfnprof.runs("list")) == 4
-
-
 def with_iterations(runs, ms, group=None):
     """Gives the runs these times, all of which beyond 1 ms lie in `backward`. In a group, a turn has five of them."""
     for index, run in enumerate(runs):
@@ -325,7 +187,7 @@ def test_medians_that_disagree_are_never_pooled_in_silence(gfnprof):
     assert "The sweeps of eager disagree: their medians run from 16.9 to 56.5 ms" in out
     assert "--sweeps-apart" in out
     gfnprof.call("export old.json new.json --out t.md")
-    assert "Medians that disagree are pooled for eager" in (gfnprof.home / "t.md").read_text()
+    assert "Warning: The sweeps of eager disagree" in (gfnprof.home / "t.md").read_text()
 
     low, high = repeats(16.9, 1), repeats(56.5, 1)
     gfnprof.call("import " + save(gfnprof, low, high, repeats(2, compile="step")))

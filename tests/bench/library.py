@@ -32,4 +32,7 @@ def library(bench: Bench) -> None:
     row("first list, which makes the index, s", first)
     row("gfnprof list, from start to exit", bench.against("listing", indexed, " s", most=1))
     row("until the window's list is filled", bench.against("window's list", opening, " s", most=1))
-    row("redrawing 50 overlaid runs of 250 iterations", bench.against("overlay", redraw, " ms", most=50))
+    row(
+        "redrawing 24 overlaid cases, the most in a panel, of 250 iterations",
+        bench.against("overlay", redraw, " ms", most=50),
+    )

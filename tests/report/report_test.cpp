@@ -1,5 +1,6 @@
 #include "config/schedule.h"
 #include "report/findings.h"
+#include "report/latex.h"
 #include "report/profile_tables.h"
 #include "report/table_formats.h"
 #include "support/suite.h"

@@ -57,12 +57,49 @@ public:
         return QTest::qWaitFor([&] { return !find<QPushButton>("stop").isEnabled(); }, milliseconds);
     }
 
-    /// The last iteration that the time chart has for its `index`th run.
-    int lastCharted(int index = 0) const {
-        const auto& chart = find<QCustomPlot>("time chart");
-        if (index >= chart.graphCount() / 2 || chart.graph(index)->dataCount() == 0) return 0;
-        return static_cast<int>(chart.graph(index)->dataMainKey(chart.graph(index)->dataCount() - 1));
+    void showPage(const QString& title) const {
+        auto& pages = find<QTabWidget>("pages");
+        for (int index = 0; index < pages.count(); ++index) {
+            if (pages.tabText(index) == title) pages.setCurrentIndex(index);
+        }
     }
+
+    QList<QCustomPlot*> charts(const QString& figure = "time chart") const {
+        return find<QWidget>(figure).findChildren<QCustomPlot*>();
+    }
+    /// The lines of all panels of a figure, without the faint ones behind them.
+    QList<const QCPGraph*> lines(const QString& figure = "time chart") const {
+        QList<const QCPGraph*> all;
+        for (const QCustomPlot* chart : charts(figure)) {
+            for (int index = 0; index < chart->graphCount(); ++index) {
+                if (!chart->graph(index)->name().isEmpty()) all << chart->graph(index);
+            }
+        }
+        return all;
+    }
+    /// The last iteration that the time chart has for its `index`th case.
+    int lastCharted(int index = 0) const {
+        const QCPGraph* line = lines().value(index);
+        return line == nullptr || line->dataCount() == 0 ? 0
+                                                         : static_cast<int>(line->dataMainKey(line->dataCount() - 1));
+    }
+
+    QTreeView& tree() const { return find<QTreeView>("runs"); }
+    QAbstractItemModel& runs() const { return *tree().model(); }
+    /// The newest sweep is the first.
+    QModelIndex sweepAt(int row = 0) const { return runs().index(row, 0); }
+    QModelIndex caseAt(int row, int sweep = 0) const { return runs().index(row, 0, sweepAt(sweep)); }
+    QString cell(int caseRow, int column, int sweep = 0) const {
+        return caseAt(caseRow, sweep).siblingAtColumn(column).data().toString();
+    }
+    void select(const QModelIndex& row) const { tree().setCurrentIndex(row); }
+    /// Clicks a row of the tree on its name, or on its box.
+    void clickRow(const QModelIndex& row, bool onBox, Qt::KeyboardModifiers keys = {}) const {
+        tree().scrollTo(row);
+        const QRect cell = tree().visualRect(row);
+        QTest::mouseClick(tree().viewport(), Qt::LeftButton, keys, {cell.left() + (onBox ? 9 : 90), cell.center().y()});
+    }
+    std::size_t tickedRuns() const { return dynamic_cast<ui::RunTreeModel&>(runs()).ticked().size(); }
 
     ui::MainWindow window;
 };

@@ -2,7 +2,8 @@
 // window_bench LIBRARY --first on|off   presses Run on the first form, with turns on or off, and prints the seconds
 //                                       until Live gives a verdict with an interval.
 // window_bench LIBRARY --overlay        prints the seconds until the library is listed, and the ms of a redraw.
-// window_bench LIBRARY --open FILE      opens a result file, looks at each page and unticks all. It prints the UI
+// window_bench LIBRARY --open FILE      opens a result file, looks at each page and tab, and ticks one case. It prints
+// the UI
 //                                       thread's seconds of work, its longest pause in ms, and the MB that it added.
 // window_bench LIBRARY                  charts 1,000,000 points, and prints the UI thread's longest pause in ms while
 //                                       they arrive, while the chart is worked with, and while they are loaded again.
@@ -84,7 +85,7 @@ Iteration streamPoint(const config::Case& /*toRun*/, std::int64_t index) {
 }
 
 void workWithChart(WindowDriver& driver) {
-    auto& chart = driver.find<QCustomPlot>("time chart");
+    QCustomPlot& chart = *driver.charts().front();
     const QPoint centre = chart.rect().center();
     for (int notch = 0; notch < 10; ++notch) {
         QWheelEvent wheel(centre, chart.mapToGlobal(centre), {}, {0, 120}, Qt::NoButton, Qt::NoModifier,
@@ -118,7 +119,7 @@ void measurePauses(const Library& library) {
     std::cout << ' ' << longestPauseMs([&] { workWithChart(*driver); });
 
     driver = std::make_unique<WindowDriver>(std::make_unique<FakeBackend>(streamPoint), Library(library.folder()));
-    QAbstractItemModel& runs = *driver->find<QTableView>("runs").model();
+    QAbstractItemModel& runs = driver->runs();
     loopUntil([&] { return runs.rowCount() > 0; });
     std::cout << ' ' << longestPauseMs([&] {
         runs.setData(runs.index(0, 0), Qt::Checked, Qt::CheckStateRole);
@@ -126,7 +127,8 @@ void measurePauses(const Library& library) {
     }) << '\n';
 }
 
-/// The seconds until the library is listed, and the median ms of redrawing the time chart with 50 more runs.
+/// The seconds until the library is listed, and the median ms of redrawing the time chart with as many lines as it
+/// shows.
 void measureOverlay(const Library& library) {
     std::mt19937 random(0);  // NOLINT(bugprone-random-generator-seed): the picture should repeat
     const auto script = [&](const config::Case& toRun, std::int64_t /*index*/) {
@@ -136,14 +138,14 @@ void measureOverlay(const Library& library) {
     QElapsedTimer clock;
     clock.start();
     const WindowDriver driver(std::make_unique<FakeBackend>(script), library);
-    loopUntil([&] { return driver.find<QTableView>("runs").model()->rowCount() > 0; });
+    loopUntil([&] { return driver.runs().rowCount() > 0; });
     std::cout << static_cast<double>(clock.elapsed()) / 1000 << ' ';
 
     std::string seeds = "seed=0";
-    for (int seed = 1; seed < 50; ++seed) seeds += "," + std::to_string(seed);
+    for (int seed = 1; seed < 24; ++seed) seeds += "," + std::to_string(seed);
     runInWindow(driver, seeds);
-    loopUntil([&] { return driver.lastCharted(49) == 250; });
-    auto& chart = dynamic_cast<ui::Plot&>(driver.find<QCustomPlot>("time chart"));
+    loopUntil([&] { return driver.lastCharted(23) == 250; });
+    auto& chart = dynamic_cast<ui::Plot&>(*driver.charts().front());
     std::vector<double> ms(21);
     for (double& each : ms) {
         clock.start();
@@ -169,12 +171,22 @@ void measureOpening(const Library& library, const QString& file) {
     const double pauseMs = longestPauseMs([&] {
         driver.window.openFiles({file});
         loopUntil([&] { return driver.lastCharted() > 0; });
-        for (int page = 1; page <= pages.count(); ++page) {
-            QTest::qWait(1100);
-            pages.setCurrentIndex(page % pages.count());
-        }
         QTest::qWait(1100);
-        driver.find<QTableView>("runs").selectRow(0);
+        for (int page = 1; page <= pages.count(); ++page) {
+            pages.setCurrentIndex(page % pages.count());
+            QTest::qWait(1100);
+            for (QTabBar* tabs : pages.currentWidget()->findChildren<QTabBar*>()) {
+                for (int tab = 1; tabs->isVisible() && tab <= tabs->count(); ++tab) {
+                    if (tabs->isTabVisible(tab % tabs->count())) tabs->setCurrentIndex(tab % tabs->count());
+                    QTest::qWait(700);
+                }
+            }
+        }
+        driver.tree().expand(driver.sweepAt());
+        QTest::qWait(100);
+        driver.tree().selectAll();
+        QTest::qWait(700);
+        driver.select(driver.caseAt(0));
         driver.find<QAction>("tick selected").trigger();
     });
     std::cout << threadSeconds() - start << ' ' << pauseMs << ' ' << peak.megabytes() - startMb << '\n';

@@ -6,7 +6,7 @@
 #include "base/utf8.h"
 #include "charts/figure_files.h"
 #include "compare/output.h"
-#include "pages/compare_page.h"
+#include "pages/figure_view.h"
 #include "record/result_file.h"
 #include "support/cases.h"
 #include "support/fake_backend.h"
@@ -15,7 +15,7 @@
 
 namespace gfnprof::test {
 
-/// Sweeps, the Compare page, the library and the figure dialog, with a backend whose times are known.
+/// Sweeps, the Compare page and the export dialogs, with a backend whose times are known.
 class CompareTest : public QObject {
     Q_OBJECT
 
@@ -25,7 +25,7 @@ class CompareTest : public QObject {
 
     Library library() const { return Library(folder_->filePath("library").toStdString()); }
     QString label(const QString& name) const { return driver_->find<QLabel>(name).text(); }
-    QAbstractItemModel& runs() const { return *driver_->find<QTableView>("runs").model(); }
+    int cases() const { return driver_->runs().rowCount() > 0 ? driver_->runs().rowCount(driver_->sweepAt()) : 0; }
     void trigger(const QString& action) const { driver_->find<QAction>(action).trigger(); }
     void sweep() const {
         driver_->click("run");
@@ -60,11 +60,13 @@ private Q_SLOTS:
             journal->append(Finished{});
         }
         QTRY_VERIFY(label("live verdict").contains("as fast as two lines"));
-        QStringList shown{runs().index(0, 0).data().toString()};
+        QStringList shown{driver_->cell(0, ui::RunNode::Name)};
         for (const QLabel* text : driver_->window.findChildren<QLabel*>()) shown << text->text();
-        const auto captions = [&] { return driver_->window.findChildren<QCPItemText*>(); };
-        QTRY_VERIFY(std::ranges::any_of(captions(), [](const auto* item) { return item->text().startsWith("two"); }));
-        for (const QCPItemText* caption : captions()) shown << caption->text();
+        QTRY_COMPARE(driver_->lines().size(), 2);
+        for (const QCPGraph* line : driver_->lines()) shown << line->name();
+        for (const figure::Series& phase : driver_->find<ui::FigureView>("phase chart").figure().legend)
+            shown << ui::qt(phase.name);
+        QVERIFY(shown.back().startsWith("two"));
         QCOMPARE(shown.filter(QRegularExpression(R"(two\n|\x{2028}|\x{202E})")), QStringList());
     }
 
@@ -88,7 +90,7 @@ private Q_SLOTS:
 
     void tooFewRepeatsAreSaidAndMoreCanBeRun() {
         driver_->find<QCheckBox>("turns").click();
-        driver_->find<QTabWidget>("pages").setCurrentIndex(2);
+        driver_->showPage("Compare");
         sweep();
         QTRY_VERIFY(label("verdict").contains("4.00× as fast as eager, but one repeat is too few"));
         driver_->click("more repeats");
@@ -102,29 +104,59 @@ private Q_SLOTS:
 
         auto& baseline = driver_->find<QComboBox>("baseline");
         QTest::keyClick(&baseline, Qt::Key_End);
-        GFNPROF_VERIFY_CONTAINS(label("verdict"), "eager is slower: 0.250× as fast as step");
-        driver_->chooseFile("export comparison", folder_->filePath("table.tex"));
+        QTRY_VERIFY(label("verdict").contains("eager is slower: it takes 4.00× as long as step"));
+        QCOMPARE(driver_->find<QTableView>("cases").currentIndex().siblingAtColumn(1).data(), "▼ 4.00× slower");
+        trigger("export comparison");
+        QTRY_VERIFY(driver_->window.findChild<QPushButton*>("save table"));
+        driver_->type("table label", "tab:mine");
+        driver_->find<QListWidget>("table columns")
+            .findItems("p95 ms", Qt::MatchExactly)
+            .at(0)
+            ->setCheckState(Qt::Checked);
+        driver_->click("save table");
+        driver_->answerFileDialog(folder_->filePath("table.tex"));
         QTRY_VERIFY(label("status").startsWith("Wrote the comparison"));
-        GFNPROF_VERIFY_CONTAINS(QString::fromStdString(readFile(folder_->filePath("table.tex").toStdString())),
-                                "0.250$\\times$");
+        const QString table = ui::qt(readFile(folder_->filePath("table.tex").toStdString()));
+        for (const char* part : {"0.250$\\times$", "\\label{tab:mine}", "p95 ms"}) GFNPROF_VERIFY_CONTAINS(table, part);
     }
 
-    void aNamedBaselineThatIsRestartedAndStoppedGivesWayToTheDefault() {
-        ui::RunListModel model;
-        ui::ComparePage page(model);
-        page.show();
-        model.add({runOf("a", "", {8}), runOf("b", "compile=step", {2}), runOf("c", "compile=loss", {4})}, true);
-        auto& baseline = *page.findChild<QComboBox*>("baseline");
-        const QLabel& verdict = *page.findChild<QLabel*>("verdict");
-        QTRY_COMPARE(baseline.count(), 4);
-        QTest::keyClick(&baseline, Qt::Key_End);
-        GFNPROF_VERIFY_CONTAINS(verdict.text(), "2.00× as fast as loss");
+    void moreRepeatsAreOfTheSelectedGroupAlone() {
+        driver_->find<QCheckBox>("turns").click();
+        driver_->click("env line");
+        driver_->showPage("Compare");
+        sweep();
+        auto& table = driver_->find<QTableView>("cases");
+        QTRY_COMPARE(table.model()->rowCount(), 5);
+        table.selectRow(3);
+        QTRY_VERIFY(label("verdict").startsWith("Line: step"));
+        driver_->click("more repeats");
+        QVERIFY(driver_->waitUntilIdle());
+        const std::vector<Run> all = library().list().runs;
+        QCOMPARE(all.size(), 4U + 10);
+        for (const Run& run : std::span(all).subspan(4)) QCOMPARE(run.config[opt::env], "line");
 
-        Run stopped = runOf("c", "compile=loss", {4});
-        stopped.config.set(opt::nIterations, std::int64_t{5});
-        stopped.status = Status::Stopped;
-        model.add({stopped}, true);
-        QTRY_VERIFY(verdict.text().contains("4.00× as fast as eager"));
+        const auto journal = library().begin({"theirs", timestamp(), {{"name", std::string("mine")}}});
+        journal->append(Iteration{.ms = 1});
+        journal->append(Finished{});
+        driver_->type("seed", "7");
+        sweep();
+        QTRY_VERIFY(driver_->find<QPushButton>("more repeats").isVisible());
+        driver_->clickRow(driver_->sweepAt(1), true);
+        QTRY_COMPARE(table.model()->rowCount(), 6);
+        table.setCurrentIndex(table.model()->match(table.model()->index(0, 1), Qt::DisplayRole, "mine").at(0));
+        QTRY_VERIFY(!driver_->find<QPushButton>("more repeats").isVisible());
+    }
+
+    void theReasonsLeadFromTheBaselineToTheCase() {
+        driver_->type("repeats", "3");
+        driver_->showPage("Compare");
+        sweep();
+        driver_->find<QTabWidget>("compare views").setCurrentIndex(1);
+        const figure::Figure& shown = driver_->find<ui::FigureView>("reasons chart").figure();
+        QTRY_VERIFY(!shown.panels.empty());
+        QStringList rows;
+        for (const figure::Bar& bar : shown.panels[0].bars) rows << ui::qt(bar.label + " " + bar.text);
+        QCOMPARE(rows, (QStringList{"eager 8.01", "backward −6.01", "step 2.00"}));
     }
 
     void aSweepCanBePausedAndACaseSkipped() {
@@ -151,7 +183,7 @@ private Q_SLOTS:
     void aTestRunIsShownThoughTheLibraryLacksIt() {
         driver_->find<QCheckBox>("test_run").click();
         sweep();
-        QCOMPARE(runs().rowCount(), 2);
+        QCOMPARE(cases(), 2);
         QTRY_COMPARE(driver_->lastCharted(1), 1);
         QVERIFY(library().list().runs.empty());
     }
@@ -163,16 +195,17 @@ private Q_SLOTS:
         early.status = Status::Stopped;
         const QString path = folder_->filePath("early.json");
         writeFileAtomically(path.toStdString(), compare::encodeRuns(std::array<const Run*, 1>{&early}));
+        driver_->click("untick all");
         driver_->window.openFiles({path});
         QTRY_VERIFY(label("status").startsWith("Opened 1 run"));
-        QCOMPARE(runs().index(0, ui::RunListModel::State).data(), "completed");
-        QCOMPARE(runs().match(runs().index(0, 0), Qt::CheckStateRole, Qt::Checked, -1).size(), 1);
+        QCOMPARE(driver_->cell(1, ui::RunNode::State), "completed");
+        QTRY_COMPARE(driver_->tickedRuns(), 1U);
     }
 
     void aSweepOfManyCasesStaysTickedTogether() {
         driver_->type("seed", "1 2 3 4 5 6");
         sweep();
-        QCOMPARE(runs().match(runs().index(0, 0), Qt::CheckStateRole, Qt::Checked, -1).size(), 12);
+        QCOMPARE(driver_->tickedRuns(), 12U);
     }
 
     void onlyTheFailedCasesAreRunAgain() {
@@ -199,30 +232,29 @@ private Q_SLOTS:
 
     void aRunIsNamedFoundDeletedAndBroughtBack() {
         sweep();
-        auto& table = driver_->find<QTableView>("runs");
-        table.selectRow(0);
+        driver_->select(driver_->caseAt(1));
         trigger("edit runs");
         driver_->type("run name", "ours");
         driver_->type("run tags", "paper");
         driver_->find<QDialog>("notes").accept();
-        QTRY_COMPARE(runs().index(0, 0).data(), "ours");
+        QTRY_COMPARE(driver_->cell(1, ui::RunNode::Name), "ours");
         QCOMPARE(library().list().runs.at(1).notes, (Notes{"ours", {"paper"}}));
         driver_->window.activateWindow();
         QVERIFY(QTest::qWaitForWindowActive(&driver_->window));
-        table.setFocus();
+        driver_->tree().setFocus();
         QTest::keySequence(&driver_->window, QKeySequence::Copy);
-        GFNPROF_VERIFY_CONTAINS(QApplication::clipboard()->text(), "Started\nours\tCPU");
+        GFNPROF_VERIFY_CONTAINS(QApplication::clipboard()->text(), "Started\nours\tcompleted\t2.00");
 
         driver_->type("runs filter", "#PAPER hypergrid");
-        QCOMPARE(runs().rowCount(), 1);
+        QTRY_COMPARE(cases(), 1);
 
-        table.selectRow(0);
+        driver_->select(driver_->caseAt(0));
         trigger("delete runs");
-        QTRY_COMPARE(runs().rowCount(), 0);
+        QTRY_COMPARE(cases(), 0);
         QCOMPARE(library().list().runs.size(), 1);
         trigger("undo delete");
-        QTRY_COMPARE(runs().index(0, 0).data(), "ours");
-        table.selectRow(0);
+        QTRY_VERIFY(cases() == 1 && driver_->cell(0, ui::RunNode::Name) == "ours");
+        driver_->select(driver_->caseAt(0));
         trigger("rerun");
         QVERIFY(driver_->waitUntilIdle());
         QCOMPARE(library().list().runs.size(), 3);
@@ -231,6 +263,7 @@ private Q_SLOTS:
     void theDialogSavesAndCopiesWhatTheCommandLineDraws() {
         sweep();
         trigger("export figure");
+        QTRY_VERIFY(driver_->window.findChild<QComboBox*>("figure kind"));
         driver_->find<QComboBox>("figure kind").setCurrentText("speedup");
         driver_->find<QDoubleSpinBox>("figure width").setValue(3.25);
         driver_->type("figure title", "Mine");
@@ -240,10 +273,14 @@ private Q_SLOTS:
 
         const std::vector<Run> listed = library().list().runs;
         const std::vector<Run> all = library().gather({listed[0].id, listed[1].id});
-        const figure::Figure expected = figure::makeFigure(
-            {.kind = figure::Kind::Speedup, .widthInches = 3.25, .title = "Mine", .names = {{"step", "ours"}}},
-            pointersTo(all));
+        const figure::Figure expected = figure::makeFigure({.kind = figure::Kind::Speedup,
+                                                            .widthInches = 3.25,
+                                                            .title = "Mine",
+                                                            .comparison = {.names = {{{"step", "ours"}}}}},
+                                                           pointersTo(all));
         QCOMPARE(QApplication::clipboard()->image(), ui::drawImage(expected));
+        driver_->click("copy caption");
+        GFNPROF_VERIFY_CONTAINS(QApplication::clipboard()->text(), "C++ engine · HyperGrid · TB");
         const QString path = folder_->filePath("figure.svg");
         driver_->click("save figure");
         driver_->answerFileDialog(path);

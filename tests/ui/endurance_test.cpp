@@ -17,14 +17,11 @@ class EnduranceTest : public QObject {
     std::unique_ptr<QTemporaryDir> folder_;
 
     Library library() const { return Library(folder_->path().toStdString()); }
-    static const QAbstractItemModel& runsOf(const WindowDriver& driver) {
-        return *driver.find<QTableView>("runs").model();
-    }
     static QString cell(const WindowDriver& driver, int column) {
-        return runsOf(driver).index(0, column).data().toString();
+        return driver.runs().rowCount() > 0 ? driver.cell(0, column) : "";
     }
     static void act(const WindowDriver& driver, const QString& action) {
-        driver.find<QTableView>("runs").selectAll();
+        driver.tree().selectAll();
         driver.find<QAction>(action).trigger();
     }
     static void chooseOneCase(const WindowDriver& driver, const QString& iterations) {
@@ -36,7 +33,7 @@ class EnduranceTest : public QObject {
     static bool runAndStop(const WindowDriver& driver) {
         driver.click("run");
         const bool started = QTest::qWaitFor(
-            [&] { return cell(driver, ui::RunListModel::State) == "running" && driver.lastCharted() > 0; }, 60'000);
+            [&] { return cell(driver, ui::RunNode::State) == "running" && driver.lastCharted() > 0; }, 60'000);
         driver.click("stop");
         return started && driver.waitUntilIdle();
     }
@@ -56,27 +53,27 @@ private Q_SLOTS:
         act(other, "delete runs");
         QTRY_VERIFY(other.find<QFrame>("banner").findChild<QLabel*>()->text().contains("while it is running"));
         one.click("stop");
-        QTRY_VERIFY_WITH_TIMEOUT(cell(other, ui::RunListModel::State).startsWith("stopped"), 60'000);
-        QCOMPARE(cell(other, ui::RunListModel::MedianMs), cell(one, ui::RunListModel::MedianMs));
+        QTRY_VERIFY_WITH_TIMEOUT(cell(other, ui::RunNode::State).startsWith("stopped"), 60'000);
+        QCOMPARE(cell(other, ui::RunNode::MedianMs), cell(one, ui::RunNode::MedianMs));
 
         const Run stopped = library().list().runs.at(0);
         writeNotes(library(), stopped.id, {.name = "Ours"});
-        QTRY_COMPARE(cell(one, ui::RunListModel::Name), "Ours");
-        QTRY_COMPARE(cell(other, ui::RunListModel::Name), "Ours");
+        QTRY_COMPARE(cell(one, ui::RunNode::Name), "Ours");
+        QTRY_COMPARE(cell(other, ui::RunNode::Name), "Ours");
 
         act(other, "resume");
         QTRY_VERIFY_WITH_TIMEOUT(
-            cell(one, ui::RunListModel::State) == "running" && one.lastCharted() > stopped.summary.iterations, 60'000);
+            cell(one, ui::RunNode::State) == "running" && one.lastCharted() > stopped.summary.iterations, 60'000);
         other.click("stop");
         QVERIFY(other.waitUntilIdle());
         QCOMPARE(library().load(stopped.id).resumes.at(0).iteration, stopped.summary.iterations);
-        QTRY_VERIFY(cell(one, ui::RunListModel::State).startsWith("stopped"));
+        QTRY_VERIFY(cell(one, ui::RunNode::State).startsWith("stopped"));
 
         act(one, "delete runs");
-        QTRY_COMPARE(runsOf(other).rowCount(), 0);
+        QTRY_COMPARE(other.runs().rowCount(), 0);
         QTRY_VERIFY(one.find<QAction>("undo delete").isVisible());
         one.find<QAction>("undo delete").trigger();
-        QTRY_COMPARE(cell(other, ui::RunListModel::Name), "Ours");
+        QTRY_COMPARE(cell(other, ui::RunNode::Name), "Ours");
     }
 
     void runningAndStoppingLeavesNothingBehind() {
@@ -97,7 +94,7 @@ private Q_SLOTS:
             QVERIFY(runAndStop(driver));
             // Runs and the log are meant to be kept.
             act(driver, "delete runs");
-            QVERIFY(QTest::qWaitFor([&] { return runsOf(driver).rowCount() == 0; }));
+            QVERIFY(QTest::qWaitFor([&] { return driver.runs().rowCount() == 0; }));
             driver.find<QPlainTextEdit>("log").clear();
         }
         qInfo("threads %lld to %lld, heap %.0f to %.0f bytes", threadsBefore, threads(), bytesBefore, bytes());

@@ -1,10 +1,9 @@
 #include <QAbstractItemModelTester>
-#include <QSignalSpy>
 #include <algorithm>
 
+#include "figure/curve.h"
 #include "models/call_tree_model.h"
-#include "models/curve.h"
-#include "models/run_list_model.h"
+#include "models/selection.h"
 #include "models/table_model.h"
 #include "report/profile_tables.h"
 #include "support/cases.h"
@@ -45,29 +44,18 @@ private Q_SLOTS:
         QCOMPARE(model.index(1, 0, model.index(0, 0)).data(), "b");
     }
 
-    void aRunKeepsItsColourAndShowsItsSpeedup() {
-        ui::RunListModel model;
-        const QAbstractItemModelTester tester(&model);
-        model.add({runOf("a", "", {8}), runOf("b", "compile=step", {2})}, true);
-        QCOMPARE(rowText(model, 1, ui::RunListModel::Transitions),
-                 "HyperGrid · TB · step|CPU|warm-up 0 · 1 iteration|completed|2.00|4.00×|100");
-        model.setData(model.index(0, 0), Qt::Unchecked, Qt::CheckStateRole);
-        QCOMPARE(model.ticked().size(), 1);
-        QCOMPARE(model.ticked()[0].slot, 1);
-        model.add({runOf("b", "compile=step", {2})}, true);
-        QCOMPARE(model.rowCount(), 2);
-    }
-
-    void aBriefRunIsLoadedWhenTicked() {
-        ui::RunListModel model;
-        const QSignalSpy needed(&model, &ui::RunListModel::detailsNeeded);
-        Run brief = runOf("a", "", {8});
-        brief.brief = true;
-        model.add({brief}, true);
-        QCOMPARE(needed.size(), 1);
-        QVERIFY(model.ticked().empty());
-        model.add({runOf("a", "", {8})}, false);
-        QCOMPARE(model.ticked().size(), 1);
+    void aNamedBaselineThatIsRestartedAndStoppedGivesWayToTheDefault() {
+        const auto baselineAmong = [](const Run& named) {
+            const ui::RunSnapshot runs{{std::make_shared<const Run>(runOf("a", "", {8})),
+                                        std::make_shared<const Run>(runOf("b", "compile=step", {2})),
+                                        std::make_shared<const Run>(named)}};
+            return ui::Selection(runs, {.baseline = "c", .prefersEager = true}, 1).comparison().rows.front().label;
+        };
+        Run named = runOf("c", "compile=loss", {4});
+        QCOMPARE(baselineAmong(named), "loss");
+        named.config.set(opt::nIterations, std::int64_t{5});
+        named.status = Status::Stopped;
+        QCOMPARE(baselineAmong(named), "eager");
     }
 
     void theEnvelopeKeepsEverySpike() {
@@ -75,18 +63,18 @@ private Q_SLOTS:
         ms[12'344] = 90;
         ms[77'776] = 0.5;
         const Run run = runOf("a", "", ms);
-        const ui::Points points = ui::Curve(run, ui::Measure::Time).envelope(0, 200'000, 100);
+        const figure::Points points = figure::Curve(run, figure::Measure::Time).envelope(0, 200'000, 100);
         QVERIFY(points.x.size() <= 200);
-        QCOMPARE(points.x.value(points.y.indexOf(90)), 12'345.0);
-        QCOMPARE(points.x.value(points.y.indexOf(0.5)), 77'777.0);
+        QCOMPARE(points.x.at(std::ranges::find(points.y, 90) - points.y.begin()), 12'345.0);
+        QCOMPARE(points.x.at(std::ranges::find(points.y, 0.5) - points.y.begin()), 77'777.0);
     }
 
     void theRollingMedianIsCentredAndSpansTheWarmUp() {
         Run run = runOf("a", "", {900, 200, 300, 400});
         run.apply(Iteration{true, 100, 0, 100});
-        const ui::Curve curve(run, ui::Measure::TimePerTransition);
-        QCOMPARE(curve.rollingMedian(1, 5, 3, 1).y, (QVector<double>{5, 2, 3, 3, 3.5}));
-        QCOMPARE(curve.rollingMedian(1, 5, 3, 3).x, (QVector<double>{1, 4, 5}));
+        const figure::Curve curve(run, figure::Measure::TimePerTransition);
+        for (std::int64_t iteration = 1; const double expected : {5.0, 2.0, 3.0, 3.0, 3.5})
+            QCOMPARE(curve.medianAround(iteration++, 3), expected);
     }
 };
 

@@ -75,6 +75,7 @@ private Q_SLOTS:
         QApplication::sendEvent(&driver_->window, &enter);
         QApplication::sendEvent(&driver_->window, &drop);
         QTRY_VERIFY(label("findings").contains("GPU idle for 61%"));
+        QVERIFY(!driver_->find<QPushButton>("run").isVisible());
         QVERIFY(driver_->find<QTableView>("my code").isVisible());  // The trace has a frame of the user's.
         showView("Operators");
         QVERIFY(driver_->find<QTableView>("operators").isVisible());

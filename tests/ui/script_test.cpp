@@ -91,7 +91,7 @@ private Q_SLOTS:
         QCOMPARE(text("status"), "1 completed");
         QTRY_COMPARE(driver_->lastCharted(), 22);
 
-        driver_->find<QTabWidget>("pages").setCurrentIndex(1);
+        driver_->showPage("Profile");
         QTRY_COMPARE(namesIn("my code").value(0), "my run.py:4");
         QVERIFY(driver_->find<QTableView>("my code").isVisible());
         QCOMPARE(driver_->find<QTableView>("source").currentIndex().siblingAtColumn(3).data(), "    time.sleep(0.005)");
@@ -105,7 +105,7 @@ private Q_SLOTS:
         drop(write("train.py", "import copy\ndef update(): copy.deepcopy(list(range(9999)))\nwhile True: update()"));
         chooseShortRuns();
         runToTheEnd();
-        driver_->find<QTabWidget>("pages").setCurrentIndex(1);
+        driver_->showPage("Profile");
         QTRY_COMPARE(namesIn("my code").value(0), "train.py:2");
         QTRY_COMPARE(namesIn("calls").filter("update").size(), 1);
         QVERIFY(namesIn("calls").filter("deepcopy").isEmpty());

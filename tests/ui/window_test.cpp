@@ -1,9 +1,11 @@
 #include <QClipboard>
 #include <QSettings>
+#include <QSignalSpy>
 #include <QTemporaryDir>
 
 #include "compare/verdict.h"
 #include "pages/options_panel.h"
+#include "pages/python_dialog.h"
 #include "record/result_file.h"
 #include "support/cases.h"
 #include "support/suite.h"
@@ -60,11 +62,11 @@ private Q_SLOTS:
         QTRY_COMPARE(driver_->lastCharted(1), 12);
         const Run step = library().load(library().list().runs.at(1).id);
         QCOMPARE(step.config[opt::loss], "subtb");
-        QCOMPARE(driver_->find<QCustomPlot>("time chart").graph(1)->dataMainValue(11), step.timed.ms.back());
+        QCOMPARE(driver_->charts().front()->graph(1)->dataMainValue(11), step.timed.ms.back());
         QTRY_COMPARE(text("median").toStdString(), text::significant(step.summary.medianMs) + " ms");
         QTRY_VERIFY(text("live verdict").contains("as fast as eager"));
 
-        driver_->find<QTabWidget>("pages").setCurrentIndex(1);
+        driver_->showPage("Profile");
         const auto& table = driver_->find<QTableView>("operators");
         const QAbstractItemModel& rows = *table.model();
         QTRY_VERIFY(rows.rowCount() > 10 && text("findings").contains("A step takes"));
@@ -80,6 +82,7 @@ private Q_SLOTS:
         driver_->chooseFile("export table", folder_->filePath("table.png"));
         QTRY_COMPARE(text("status"), "Wrote the table to " + folder_->filePath("table.png"));
         driver_->find<QAction>("export figure").trigger();
+        QTRY_VERIFY(driver_->window.findChild<QComboBox*>("figure kind"));
         driver_->find<QComboBox>("figure kind").setCurrentText("iterations");
         driver_->click("save figure");
         driver_->answerFileDialog(folder_->filePath("figure.png"));
@@ -97,8 +100,8 @@ private Q_SLOTS:
         openWindow("another library");
         driver_->chooseFile("open", json);
         QTRY_COMPARE(driver_->lastCharted(1), 12);
-        QCOMPARE(driver_->find<QCustomPlot>("time chart").graph(1)->dataMainValue(11), step.timed.ms.back());
-        driver_->find<QTabWidget>("pages").setCurrentIndex(3);
+        QCOMPARE(driver_->charts().front()->graph(1)->dataMainValue(11), step.timed.ms.back());
+        driver_->showPage("Training");
         QTRY_VERIFY(text("training state").startsWith("After 12 iterations"));
     }
 
@@ -127,9 +130,9 @@ private Q_SLOTS:
 
         openWindow();
         GFNPROF_VERIFY_CONTAINS(command(), "--n-iterations 100000");
-        const QAbstractItemModel& runs = *driver_->find<QTableView>("runs").model();
-        QTRY_COMPARE(runs.rowCount(), 2);
-        driver_->click("tick sweep");
+        QTRY_COMPARE(driver_->runs().rowCount(), 1);
+        QCOMPARE(driver_->runs().rowCount(driver_->sweepAt()), 2);
+        driver_->clickRow(driver_->sweepAt(), true);
         QTRY_VERIFY(driver_->lastCharted() > 0);
     }
 
@@ -145,13 +148,12 @@ private Q_SLOTS:
         QTRY_COMPARE(text("median"), "20.0 ms");
         QCOMPARE(text("remarks"),
                  "torch.compile compiled 2 graphs in 29.9 s, with 1 graph break and 1 recompilation while timed.");
-        const auto& chart = driver_->find<QCustomPlot>("time chart");
-        QCOMPARE(qobject_cast<QCPItemText*>(chart.item(0))->position->key(), 1.0);
+        const QCustomPlot& chart = *driver_->charts().front();
+        QCOMPARE(chart.findChild<QCPItemText*>()->position->key(), 1.0);
         QVERIFY(chart.yAxis->range().contains(20) && !chart.yAxis->range().contains(100));
-        const QAbstractItemModel& runs = *driver_->find<QTableView>("runs").model();
-        QCOMPARE(runs.index(0, ui::RunListModel::Name).data(), "<b>mine");
+        QCOMPARE(driver_->cell(0, ui::RunNode::Name), "<b>mine");
         journal->append(Finished{});
-        QTRY_COMPARE(runs.index(0, ui::RunListModel::State).data(), "completed");
+        QTRY_COMPARE(driver_->cell(0, ui::RunNode::State), "completed");
     }
 
     void torchgfnRunsBesideNativeInTheUsersPython() {
@@ -170,7 +172,7 @@ private Q_SLOTS:
         QVERIFY(driver_->waitUntilIdle());
         QCOMPARE(text("status"), "2 completed");
         QTRY_COMPARE(driver_->lastCharted(1), 12);
-        QCOMPARE(driver_->find<QTableView>("runs").model()->index(0, 0).data(), "torchgfn · HyperGrid · TB · eager");
+        QCOMPARE(driver_->cell(1, ui::RunNode::Name), "torchgfn · HyperGrid · TB · eager");
     }
 
     void aCaseInAChildPausesBetweenIterationsWithoutTimingOut() {
@@ -251,6 +253,76 @@ private Q_SLOTS:
         QCOMPARE(text("case count"), "4 cases");
     }
 
+    void theFormCountsCasesApartFromRepeatsAndEstimatesTheirTime() {
+        driver_->type("repeats", "3");
+        QCOMPARE(text("case count"), "2 cases, 3 repeats each");
+        QVERIFY(text("time estimate").startsWith("Takes roughly "));
+        for (const QLabel* label : driver_->find<ui::OptionsPanel>().findChildren<QLabel*>())
+            QVERIFY2(label->buddy() == nullptr || QKeySequence::mnemonic(label->text()).isEmpty(),
+                     qPrintable(label->text()));
+    }
+
+    void theFoldedFormLeavesAButtonToStop() {
+        driver_->type("n_iterations", "100000");
+        QTest::keyClick(&driver_->window, Qt::Key_F9);
+        QVERIFY(!driver_->find<QPushButton>("run").isVisible());
+        QTest::keyClick(&driver_->window, Qt::Key_R, Qt::ControlModifier);
+        const QList<QToolButton*> buttons = driver_->window.statusBar()->findChildren<QToolButton*>();
+        const auto stop = std::ranges::find(buttons, "Stop", &QToolButton::text);
+        QVERIFY(stop != buttons.end() && (*stop)->isVisible());
+        (*stop)->click();
+        QVERIFY(driver_->waitUntilIdle());
+    }
+
+    void eachPageOpensItsPartOfTheManual() {
+        for (const auto& [page, heading] :
+             {std::pair{"Live", "Live"}, {"Compare", "Compare"}, {"Profile", "Views"}, {"Training", "Training"}}) {
+            driver_->showPage(page);
+            driver_->find<QAction>("page help").trigger();
+            const QTextBlock block = driver_->find<QTextBrowser>("manual text").textCursor().block();
+            QCOMPARE(block.text(), heading);
+            QCOMPARE(block.blockFormat().headingLevel(), 2);
+        }
+    }
+
+    void noDownloadStartsOnReturnOrIsOfferedInVain() {
+        ui::PythonDialog needed(std::nullopt);
+        needed.setAttribute(Qt::WA_DeleteOnClose, false);
+        needed.show();
+        auto& install = *needed.findChild<QPushButton*>("install python");
+        install.disconnect();
+        const QSignalSpy started(&install, &QPushButton::clicked);
+        QVERIFY(install.isVisible());
+        QTest::keyClick(&needed, Qt::Key_Return);
+        QVERIFY(started.isEmpty() && !needed.isVisible());
+
+        driver_->type("python", GFNPROF_TEST_PYTHON);
+        driver_->find<QAction>("set up python").trigger();
+        QVERIFY(!driver_->find<QPushButton>("install python").isVisible());
+        GFNPROF_VERIFY_CONTAINS(text("python intro"), "nothing needs to be downloaded");
+    }
+
+    void aMessageGoesWithItsCause() {
+        chooseShortRuns();
+        driver_->click("profile");
+        driver_->click("run");
+        QVERIFY(driver_->waitUntilIdle());
+        driver_->select(driver_->caseAt(0));
+        driver_->find<QAction>("send").trigger();
+        GFNPROF_VERIFY_CONTAINS(bannerText(), "Choose a tracker first");
+        driver_->find<ui::OptionsPanel>().setRequest(
+            requestOf("tensorboard=" + folder_->filePath("board").toStdString() + " python=" GFNPROF_TEST_PYTHON));
+        QCOMPARE(bannerText(), "");
+        driver_->find<QAction>("send").trigger();
+        QCOMPARE(text("status"), "Sending 1 run…");
+        QTRY_COMPARE_WITH_TIMEOUT(text("status"), "Sent 1 run", 60'000);
+
+        driver_->window.openFiles({folder_->filePath("missing.zip")});
+        QTRY_VERIFY(bannerText().contains("missing.zip"));
+        driver_->chooseFile("export runs", folder_->filePath("runs.json"));
+        QTRY_COMPARE(bannerText(), "");
+    }
+
     void aPresetIsOneChoice() {
         auto& preset = driver_->find<QComboBox>("preset");
         QTest::keyClick(&preset, Qt::Key_Down);
@@ -279,11 +351,12 @@ private Q_SLOTS:
         driver_->click("compile eager");
         driver_->click("profile");
         chooseShortRuns();
-        driver_->find<QTabWidget>("pages").setCurrentIndex(3);
+        driver_->showPage("Training");
         driver_->click("run");
         QVERIFY(driver_->waitUntilIdle());
         auto& picker = *driver_->find<QTabWidget>("pages").currentWidget()->findChild<QComboBox*>();
-        QCOMPARE(picker.count(), 7);
+        QTRY_COMPARE(picker.count(), 7);
+        driver_->find<QTabBar>("training view").setCurrentIndex(2);
         for (int index = 6; index >= 0; --index) {
             const bool continuous = picker.currentText() == "Line" || picker.currentText() == "Diffusion";
             QTRY_COMPARE(text("training state").contains("L1"), !continuous);

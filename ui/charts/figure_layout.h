@@ -1,13 +1,10 @@
 #pragma once
 
-#include <QRect>
+#include <QPoint>
 #include <functional>
-#include <span>
 #include <vector>
 
-#include "figure/figure.h"
-
-class QCPPainter;
+#include "charts/panel_grid.h"
 
 namespace gfnprof::ui {
 
@@ -21,25 +18,21 @@ public:
     void paint(QCPPainter& painter) const;
 
 private:
-    struct Item {
-        QPoint at;
+    /// These stand one below the other.
+    struct Block {
+        int height = 0;
         std::function<void(QCPPainter&)> paint;
     };
+    enum class Style : std::uint8_t { Title, Caption };
 
-    /// Each chart is made `extra` taller. Returns the number of rows of charts.
-    int layOut(int extra);
-    int addText(const std::string& text, QPoint at, int width, bool isHeading, bool isMuted = false);
-    void addLegend();
-    void addRow(std::span<const figure::Panel> panels, int extra);
-    void addChart(const figure::Panel& panel, const QRect& area, int labelWidth);
-    std::string explanation() const;
+    Block textBlock(const std::string& text, Style style) const;
+    void addTables();
+    Block gridBlock(int heightOfRest) const;
+    int height() const;
 
     const figure::Figure* figure_;
     int width_;
-    int height_ = 0;
-    int labelWidth_ = 0;
-    int textWidth_ = 0;
-    std::vector<Item> items_;
+    std::vector<Block> blocks_;
 };
 
 }  // namespace gfnprof::ui

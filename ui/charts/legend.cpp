@@ -1,31 +1,52 @@
 #include "charts/legend.h"
 
-#include <QPainter>
+#include <algorithm>
 #include <utility>
 
-#include <algorithm>
 #include "charts/hatch.h"
+#include "charts/marker.h"
+#include "models/shown_run.h"
 
 namespace gfnprof::ui {
+namespace {
 
-int drawLegend(QPainter* painter, const ShownRuns& runs, const Theme& theme, int width, int maxRows, bool asBoxes) {
-    constexpr int sample = 26;
-    constexpr int indent = sample + 6;
-    constexpr int gap = 18;
+using Kind = figure::Figure::Legend;
+
+void drawSample(QPainter& painter, Kind kind, const QRectF& room, int slot, const Theme& theme) {
+    const double middle = room.center().y();
+    if (kind == Kind::Boxes) drawHatchedBox(painter, {room.left() + 0.5, middle - 5, room.width(), 10}, slot, theme);
+    if (kind == Kind::Dots) drawMarker(painter, room.center(), slot, theme);
+    if (kind != Kind::Lines) return;
+    painter.setPen(theme.seriesPen(slot, 2));
+    painter.drawLine(QLineF(room.left(), middle, room.right(), middle));
+}
+
+}  // namespace
+
+QSize drawLegend(QPainter* painter, const figure::Figure& figure, const Theme& theme, int width, int maxRows) {
+    const std::vector<figure::Series>& all = figure.legend;
+    if (all.size() < (figure.legendKind == Kind::Lines ? 2U : 1U)) return {0, 0};
+    constexpr std::array kSampleWidths{24, 14, 10};
+    const int sample = kSampleWidths.at(static_cast<std::size_t>(figure.legendKind));
+    const int indent = sample + 5;
+    constexpr int gap = 14;
     const QFontMetrics metrics(theme.font);
     const int countWidth = metrics.horizontalAdvance("and 000 more");
+    if (painter != nullptr) painter->setFont(theme.font);
     QPoint at;
+    int right = 0;
     int rowHeight = 0;
     int row = 1;
-    for (std::size_t index = 0; index < runs.size(); ++index) {
-        const QSize size =
-            metrics.boundingRect({0, 0, width - indent, 0}, Qt::TextWordWrap, runs[index].label).size() + QSize(2, 0);
-        const int reserved = row == maxRows && index + 1 < runs.size() ? gap + countWidth : 0;
+    for (std::size_t index = 0; index < all.size(); ++index) {
+        const QString name = qt(all[index].name);
+        const QSize size = metrics.boundingRect({0, 0, width - indent, 0}, Qt::TextWordWrap, name).size() + QSize(2, 0);
+        const int reserved = row == maxRows && index + 1 < all.size() ? gap + countWidth : 0;
         const bool overflows = at.x() > 0 && at.x() + indent + size.width() + reserved > width;
         if (overflows && row == maxRows) {
             if (painter != nullptr)
                 painter->drawText(QRect(at, QSize(countWidth, metrics.height())),
-                                  QString("and %1 more").arg(runs.size() - index));
+                                  QString("and %1 more").arg(all.size() - index));
+            right = width;
             break;
         }
         if (overflows) {
@@ -33,41 +54,15 @@ int drawLegend(QPainter* painter, const ShownRuns& runs, const Theme& theme, int
             ++row;
         }
         if (painter != nullptr) {
-            const double middle = at.y() + (metrics.height() / 2.0);
-            painter->setPen(theme.seriesPen(runs[index].slot, 2));
-            if (asBoxes) {
-                drawHatchedBox(*painter, {at.x() + 0.5, middle - 5, sample, 10}, runs[index].slot, theme);
-            } else {
-                painter->drawLine(QLineF(at.x(), middle, at.x() + sample, middle));
-            }
+            drawSample(*painter, figure.legendKind, QRect(at, QSize(sample, metrics.height())), all[index].slot, theme);
             painter->setPen(theme.text);
-            painter->setFont(theme.font);
-            painter->drawText(QRect(at + QPoint(indent, 0), size), Qt::TextWordWrap | Qt::TextDontClip,
-                              runs[index].label);
+            painter->drawText(QRect(at + QPoint(indent, 0), size), Qt::TextWordWrap | Qt::TextDontClip, name);
         }
         rowHeight = std::max(rowHeight, size.height());
         at.rx() += indent + size.width() + gap;
+        right = std::max(right, at.x());
     }
-    return at.y() + rowHeight;
-}
-
-void LegendBar::setRuns(const ShownRuns& runs) {
-    runs_ = newestRepeats(runs);
-    std::vector<const Run*> cases(runs_.size());
-    std::ranges::transform(runs_, cases.begin(), &ShownRun::run);
-    for (std::size_t index = 0; const ShownRun& alone : showInOrder(cases)) runs_[index++].label = alone.label;
-    setFixedHeight(draw(nullptr));
-    update();
-}
-
-void LegendBar::paintEvent(QPaintEvent* /*event*/) {
-    QPainter painter(this);
-    painter.setRenderHint(QPainter::Antialiasing);
-    draw(&painter);
-}
-
-void LegendBar::resizeEvent(QResizeEvent* /*event*/) {
-    setFixedHeight(draw(nullptr));
+    return {right, at.y() + rowHeight};
 }
 
 }  // namespace gfnprof::ui

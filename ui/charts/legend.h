@@ -1,31 +1,14 @@
 #pragma once
 
-#include <QWidget>
+#include <QPainter>
 
 #include "charts/theme.h"
-#include "models/shown_run.h"
+#include "figure/figure.h"
 
 namespace gfnprof::ui {
 
-/// Draws the runs' lines and labels in rows of the given width, or only measures them if `painter` is null. Returns the
-/// height. Runs that do not fit in `maxRows` are counted instead.
-int drawLegend(QPainter* painter, const ShownRuns& runs, const Theme& theme, int width, int maxRows,
-               bool asBoxes = false);
-
-/// A legend beside the charts, so that it never covers data.
-class LegendBar : public QWidget {
-public:
-    using QWidget::QWidget;
-    void setRuns(const ShownRuns& runs);
-
-protected:
-    void paintEvent(QPaintEvent* event) override;
-    void resizeEvent(QResizeEvent* event) override;
-
-private:
-    int draw(QPainter* painter) const { return drawLegend(painter, runs_, Theme::of(palette(), font()), width(), 3); }
-
-    ShownRuns runs_;
-};
+/// Draws a figure's legend in rows of the given width, or only measures it if `painter` is null. Series that do not fit
+/// in `maxRows` are counted instead. A single line or dot needs no legend, and has none.
+QSize drawLegend(QPainter* painter, const figure::Figure& figure, const Theme& theme, int width, int maxRows);
 
 }  // namespace gfnprof::ui

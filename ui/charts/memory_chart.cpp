@@ -61,7 +61,7 @@ void MemoryChart::build() {
     }
     for (int slot = 0; const trace::MemoryCurve& curve : loaded_->memory) addCurve(curve, slot++);
     if (!isZoomed()) xAxis->setRange(0, millisecondsOf(loaded_->trace.extent.endNs));
-    fitValues(true);
+    fitValues();
     const double room = std::min(0.5, 0.06 * static_cast<double>(loaded_->memory.size()));
     yAxis->setRangeUpper(yAxis->range().lower + (yAxis->range().size() / (1 - room)));
 }

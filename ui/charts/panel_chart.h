@@ -1,36 +1,45 @@
 #pragma once
 
+#include <functional>
+
 #include "charts/plot.h"
-#include "figure/figure.h"
 
 namespace gfnprof::ui {
 
-/// A panel of bars or lines. A bar's label and text stand beside the plot, where they cannot meet anything.
+/// What a panel has around its data. Panels that share an axis show its ticks once.
+struct PanelFrame {
+    QMargins margins;
+    bool hasXTicks = true;
+    bool hasXLabel = true;
+    bool hasYTicks = true;  ///< For bars, these are their labels.
+    bool hasYLabel = true;
+    int labelWidth = 0;  ///< The labels of bars are wrapped to it.
+    int textWidth = 0;   ///< Of each column of text at the right of the bars.
+};
+
+/// Draws a panel of lines or bars, for the window and for paper alike.
 class PanelChart : public Plot {
 public:
     explicit PanelChart(QWidget* parent = nullptr);
 
-    void setPanel(figure::Panel panel);
-    /// The room at the left of the bars for their labels, which are wrapped to it. 0 leaves them out.
-    void setLabelWidth(int width) { labelWidth_ = width; }
-    /// The least room at the right, so that the panels of a figure line up.
-    void setTextWidth(int width) { textWidth_ = width; }
+    /// These two take effect at the next `refresh`.
+    void setPanel(figure::Panel panel, const PanelFrame& frame);
+    void setZoom(const std::optional<QCPRange>& zoom) { zoom_ = zoom; }
+    const figure::Panel& panel() const { return panel_; }
 
-    /// At which each bar has room for its label.
-    static int heightOfBars(const figure::Panel& panel, const QFont& font, int labelWidth);
+    /// Is told the horizontal range that the user has moved to, or nothing for the whole.
+    std::function<void(const std::optional<QCPRange>&)> onZoom;
 
 protected:
     void build() override;
     QString readOut(double x, double y) const override;
+    void viewMoved(bool isZoomed) override;
+    QSize plotSize() const override { return size().shrunkBy(frame_.margins); }
 
 private:
-    void buildBars();
-    void buildLines();
-    void addStroke(QPointF from, QPointF to, const QPen& pen, bool goesOn = false);
-
     figure::Panel panel_;
-    std::optional<int> labelWidth_;
-    int textWidth_ = 0;
+    PanelFrame frame_;
+    std::optional<QCPRange> zoom_;
 };
 
 }  // namespace gfnprof::ui

@@ -9,6 +9,9 @@
 namespace gfnprof::ui {
 namespace {
 
+constexpr int kFewestTicks = 2;
+constexpr int kMostTicks = 6;
+
 QString tickText(double tick) {
     if (std::abs(tick) >= 1000 && std::abs(tick) < 1e9 && tick == std::round(tick))
         return qt(text::grouped(std::llround(tick)));
@@ -67,6 +70,11 @@ protected:
     }
 };
 
+QSharedPointer<QCPAxisTicker> tickerFor(bool logarithmic, bool wholeNumbers) {
+    if (logarithmic) return QSharedPointer<LogTicker>::create();
+    return QSharedPointer<LinearTicker>::create(wholeNumbers);
+}
+
 }  // namespace
 
 Plot::Plot(QWidget* parent) : QCustomPlot(parent) {
@@ -88,8 +96,22 @@ Plot::Plot(QWidget* parent) : QCustomPlot(parent) {
 
 void Plot::setScale(QCPAxis* axis, bool logarithmic, bool wholeNumbers) {
     axis->setScaleType(logarithmic ? QCPAxis::stLogarithmic : QCPAxis::stLinear);
-    axis->setTicker(QSharedPointer<QCPAxisTicker>(logarithmic ? static_cast<QCPAxisTicker*>(new LogTicker)
-                                                              : new LinearTicker(wholeNumbers)));
+    axis->setTicker(tickerFor(logarithmic, wholeNumbers));
+}
+
+int Plot::widthOfTicks(const figure::Axis& axis, const QFont& font) {
+    const QCPRange range(axis.low, axis.high);
+    if (!QCPRange::validRange(range)) return 0;
+    const auto ticker = tickerFor(axis.isLogarithmic, axis.isWhole);
+    int widest = 0;
+    for (int count = kFewestTicks; count <= kMostTicks; ++count) {
+        QVector<double> ticks;
+        QVector<QString> labels;
+        ticker->setTickCount(count);
+        ticker->generate(range, QLocale::c(), 'g', 0, ticks, nullptr, &labels);
+        for (const QString& label : labels) widest = std::max(widest, QFontMetrics(font).horizontalAdvance(label));
+    }
+    return widest;
 }
 
 void Plot::applyTheme() {
@@ -113,13 +135,17 @@ void Plot::refresh() {
     clearItems();
     applyTheme();
     build();
-    xAxis->ticker()->setTickCount(std::clamp(plotWidth_.value_or(width()) / 85, 2, 8));
-    yAxis->ticker()->setTickCount(std::clamp(height() / 50, 2, 6));
+    xAxis->ticker()->setTickCount(std::clamp(plotSize().width() / 80, 2, 8));
+    yAxis->ticker()->setTickCount(std::clamp(plotSize().height() / 40, kFewestTicks, kMostTicks));
     replot(rpQueuedReplot);
 }
 
 void Plot::resetView() {
-    zoomed_ = false;
+    Plot::viewMoved(false);
+}
+
+void Plot::viewMoved(bool isZoomed) {
+    zoomed_ = isZoomed;
     refresh();
 }
 
@@ -129,24 +155,14 @@ void Plot::setView(const QCPRange& x, const QCPRange& y) {
     yAxis->setRange(y);
 }
 
-void Plot::fitValues(bool fromZero) {
-    const bool logarithmic = yAxis->scaleType() == QCPAxis::stLogarithmic;
-    std::optional<QCPRange> all;
+void Plot::fitValues() {
+    QCPRange all(0, 0);
     for (int index = 0; index < plottableCount(); ++index) {
         bool found = false;
-        const QCPRange range = plottable(index)->getValueRange(found, logarithmic ? QCP::sdPositive : QCP::sdBoth);
-        if (found) all = range.expanded(all.value_or(range));
+        const QCPRange range = plottable(index)->getValueRange(found);
+        if (found) all.expand(range);
     }
-    const QCPRange range = all.value_or(QCPRange(1, 1));
-    if (logarithmic) {
-        const double margin = std::max(1.25, std::pow(range.upper / range.lower, 0.06));
-        yAxis->setRange(range.lower / margin, range.upper * margin);
-    } else if (fromZero && range.lower >= 0) {
-        yAxis->setRange(0, range.upper > 0 ? 1.08 * range.upper : 1);
-    } else {
-        const double margin = range.size() > 0 ? 0.08 * range.size() : 1;
-        yAxis->setRange(range.lower - margin, range.upper + margin);
-    }
+    yAxis->setRange(1.08 * all.lower, all.upper > 0 ? 1.08 * all.upper : 1);
 }
 
 void Plot::showNote(const QString& note) {
@@ -175,16 +191,18 @@ void Plot::resizeEvent(QResizeEvent* event) {
 }
 
 void Plot::wheelEvent(QWheelEvent* event) {
+    if (!interactions().testFlag(QCP::iRangeZoom)) {
+        event->ignore();  // It scrolls the page instead.
+        return;
+    }
     QCustomPlot::wheelEvent(event);
-    zoomed_ = true;
-    refresh();
+    viewMoved(true);
 }
 
 void Plot::mouseMoveEvent(QMouseEvent* event) {
     QCustomPlot::mouseMoveEvent(event);
-    if (event->buttons().testFlag(Qt::LeftButton)) {
-        zoomed_ = true;
-        refresh();
+    if (event->buttons().testFlag(Qt::LeftButton) && interactions().testFlag(QCP::iRangeDrag)) {
+        viewMoved(true);
         return;
     }
     const QPointF at = event->position();
@@ -194,7 +212,7 @@ void Plot::mouseMoveEvent(QMouseEvent* event) {
 }
 
 void Plot::mouseDoubleClickEvent(QMouseEvent* /*event*/) {
-    resetView();
+    viewMoved(false);
 }
 
 }  // namespace gfnprof::ui

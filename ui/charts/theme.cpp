@@ -3,6 +3,8 @@
 #include <array>
 #include <cmath>
 
+#include "figure/panel.h"
+
 namespace gfnprof::ui {
 QColor blend(const QColor& from, const QColor& to, float share) {
     return QColor::fromRgbF(std::lerp(from.redF(), to.redF(), share), std::lerp(from.greenF(), to.greenF(), share),
@@ -30,7 +32,20 @@ QColor Theme::seriesColor(int slot) const {
                                           0xE69F00, 0x56B4E9, 0x000000, 0xF0E442};
     constexpr std::array<QRgb, 8> onDark{0x56B4E9, 0xE69F00, 0x009E73, 0xCC79A7,
                                          0xD55E00, 0x0072B2, 0xFFFFFF, 0xF0E442};
-    return (isDark() ? onDark : onLight).at(static_cast<std::size_t>(slot) % onLight.size());
+    constexpr std::array<QRgb, 8> partsOnLight{0x44AA99, 0x882255, 0xC9B64F, 0x332288,
+                                               0xCC6677, 0x117733, 0x888888, 0xAA4499};
+    constexpr std::array<QRgb, 8> partsOnDark{0x44BB99, 0xFFAABB, 0xEEDD88, 0x9988EE,
+                                              0xEE8866, 0xBBCC33, 0xAAAAAA, 0x99DDFF};
+    if (slot < 0) return muted;
+    if (slot >= figure::kFirstPartSlot)
+        return (isDark() ? partsOnDark : partsOnLight).at((slot - figure::kFirstPartSlot) % partsOnLight.size());
+    return (isDark() ? onDark : onLight).at(slot % onLight.size());
+}
+
+QColor Theme::toneColor(int tone) const {
+    if (tone == 0) return text;
+    if (tone > 0) return isDark() ? 0x5FD4A8 : 0x00704B;
+    return isDark() ? 0xFF9E6B : 0xB04000;
 }
 
 QPen Theme::seriesPen(int slot, double width) const {
@@ -48,9 +63,9 @@ QPalette windowPalette(bool dark) {
     QPalette palette(dark ? QColor(0x383C42) : QColor(0xF7F8F9), window);
     palette.setColor(QPalette::Base, base);
     palette.setColor(QPalette::AlternateBase, blend(base, text, 0.03F));
-    palette.setColor(QPalette::Highlight, QColor(0x0072B2));
+    palette.setColor(QPalette::Highlight, QColor(kAccent));
     palette.setColor(QPalette::HighlightedText, Qt::white);
-    palette.setColor(QPalette::Link, dark ? QColor(0x56B4E9) : QColor(0x0072B2));
+    palette.setColor(QPalette::Link, dark ? QColor(0x56B4E9) : QColor(kAccent));
     palette.setColor(QPalette::PlaceholderText, blend(base, text, 0.62F));
     palette.setColor(QPalette::Mid, blend(window, text, 0.16F));
     palette.setColor(QPalette::ToolTipBase, base);

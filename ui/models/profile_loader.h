@@ -4,6 +4,7 @@
 #include <QThreadPool>
 #include <atomic>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 
@@ -33,13 +34,19 @@ enum class Calls : std::uint8_t { Operators, AllCode, OwnCode };
 /// A run's profile, or a file that was opened.
 struct ProfileSource {
     QString key;
-    QString label;
     int slot = 0;
     std::string title;
     std::string caption;  ///< Empty if it follows from the trace.
     std::vector<std::filesystem::path> files;
     std::optional<trace::StepTable> stored;  ///< A run's record has its table, even without its trace.
     SharedCode sampled;
+};
+
+/// A profile that can be picked. Its source is made only then, since a thousand may be ticked.
+struct ProfileChoice {
+    QString key;
+    QString label;
+    std::function<ProfileSource()> source;
 };
 
 /// What the views show of a trace, for one grouping and range.

@@ -1,100 +1,93 @@
 #include "models/run_feed.h"
 
-#include <QElapsedTimer>
-#include <algorithm>
+#include <QPointer>
 #include <utility>
 
-#include "library/curation.h"
-
 namespace gfnprof::ui {
-namespace {
 
-/// A run from elsewhere unticks the others once there are this many, as there are no more colours.
-constexpr int kMaxAutoTicked = 8;
-/// The window's own sweep is kept together for comparing, as far as that can be drawn.
-constexpr int kMaxTickedOfSweep = 400;
-
-}  // namespace
-
-RunFeed::RunFeed(const Library& library, RunListModel& model, QObject* parent)
-    : QObject(parent), library_(library), follower_(library), model_(&model) {
+RunFeed::RunFeed(const Library& library, RunTreeModel& model, QObject* parent)
+    : QObject(parent), store_(library), model_(&model) {
     pool_.setMaxThreadCount(1);
     pollTimer_.setSingleShot(true);
+    pollTimer_.setInterval(150);
     connect(&pollTimer_, &QTimer::timeout, this, [this] { refresh(); });
-    connect(&summaryTimer_, &QTimer::timeout, this, [this] {
-        QElapsedTimer cost;
-        cost.start();
-        model_->summarizeLive();
-        summaryTimer_.setInterval(static_cast<int>(std::clamp<qint64>(50 * cost.elapsed(), 200, 1000)));
+    connect(model_, &RunTreeModel::ticksChanged, this, [this] {
+        changeIfLatest(latestTicks_, [ids = model_->ticks().ids()](RunStore& store) { store.setTicked(ids); });
     });
-    summaryTimer_.start(200);
-    connect(model_, &RunListModel::detailsNeeded, this, [this](const QString& id) {
-        // Runs that are ticked together are added together.
-        if (needingDetails_.empty()) QMetaObject::invokeMethod(this, &RunFeed::loadDetails, Qt::QueuedConnection);
-        needingDetails_.push_back(id.toStdString());
+    connect(model_, &RunTreeModel::orderChanged, this, [this](const TreeOrder& order) {
+        changeIfLatest(latestOrder_, [order](RunStore& store) { store.setOrder(order); });
     });
     refresh();
 }
 
-void RunFeed::read(std::function<std::vector<Run>()> loadWhole, std::function<void()> then) {
-    pool_.start([this, load = std::move(loadWhole), afterwards = std::move(then)] {
-        const auto news = std::make_shared<LibraryNews>(follower_.poll());
-        const auto whole = std::make_shared<std::vector<Run>>(load ? load() : std::vector<Run>());
-        std::erase_if(*whole, [this](const Run& run) { return follower_.expectsGrowth(run.id); });
-        const auto deliver = [this, news, whole, afterwards] {
-            take(std::move(*news));
-            model_->add(std::move(*whole), false);
-            pollTimer_.start(ownRuns_.empty() ? 200 : 100);
-            if (afterwards) afterwards();
+void RunFeed::post(QObject* context, std::function<Completion(RunStore&)> work) {
+    pool_.start([this, receiver = QPointer<QObject>(context), task = std::move(work)] {
+        const auto news = std::make_shared<StoreNews>();
+        Completion completion;
+        try {
+            completion = task(store_);
+            *news = store_.takeNews();
+        } catch (const std::exception& error) {
+            news->problems.emplace_back(error.what());
+        }
+        const auto deliver = [this, receiver, news, completion] {
+            for (const std::string& problem : news->problems) Q_EMIT failed(qt(problem));
+            model_->take(std::move(*news));
+            if (!pollTimer_.isActive()) pollTimer_.start();
+            if (completion && receiver) completion();
         };
         QMetaObject::invokeMethod(this, deliver, Qt::QueuedConnection);
     });
 }
 
-void RunFeed::take(LibraryNews news) {
-    model_->remove(news.removed);
-    std::vector<std::string> arrivals;
-    for (const Run& run : news.runs) {
-        // A short run can be over by the time that it is noticed.
-        const bool isRecent = run.started > openedAt_ || std::ranges::count(news.renewed, run.id) > 0;
-        if (run.status == Status::Running || isRecent) arrivals.push_back(run.id);
-    }
-    model_->add(std::move(news.runs), false);
-    for (const std::string& id : arrivals)
-        model_->tickArrival(id, ownRuns_.contains(id) ? kMaxTickedOfSweep : kMaxAutoTicked);
-    for (const LibraryNews::Growth& growth : news.growth) model_->grow(growth.id, growth.events);
-    for (const auto& [id, notes] : news.notes) model_->setNotes(id, notes);
-    for (const std::string& problem : news.problems) Q_EMIT failed(qt(problem));
+void RunFeed::change(std::function<void(RunStore&)> work) {
+    post(this, [task = std::move(work)](RunStore& store) {
+        task(store);
+        return Completion();
+    });
 }
 
-void RunFeed::loadDetails() {
-    read([this, ids = std::exchange(needingDetails_, {})] {
-        std::vector<Run> runs;
-        for (const std::string& id : ids) {
-            if (auto run = library_.find(id)) runs.push_back(std::move(*run));
-        }
-        return runs;
+void RunFeed::changeIfLatest(std::atomic<int>& latest, std::function<void(RunStore&)> work) {
+    change([&latest, ticket = ++latest, task = std::move(work)](RunStore& store) {
+        if (ticket == latest) task(store);
+    });
+}
+
+void RunFeed::refresh(Completion then) {
+    post(this, [completion = std::move(then)](RunStore& store) {
+        store.poll();
+        return completion;
+    });
+}
+
+void RunFeed::whenSettled(Completion then) {
+    // The first news ticks the runs that have arrived, and the second has them as ticked.
+    refresh([this, completion = std::move(then)] { refresh(completion); });
+}
+
+void RunFeed::withSnapshot(std::function<void(const RunSnapshot&, const compare::Options&)> then) {
+    post(this, [use = std::move(then)](RunStore& store) {
+        return
+            [use, runs = store.selection().snapshot(), options = store.selection().options()] { use(runs, options); };
     });
 }
 
 void RunFeed::expect(const std::string& id) {
-    ownRuns_.insert(id);
-    refresh([this, id] { model_->tickArrival(id, kMaxTickedOfSweep); });
+    change([id](RunStore& store) {
+        store.expect(id);
+        store.poll();
+    });
 }
 
 void RunFeed::conclude(const std::shared_ptr<Run>& run) {
-    const auto withNotes = [this, run] {
-        std::vector<Run> one(1);
-        one.front() = std::move(*run);
-        try {
-            one.front().notes = readNotes(library_, one.front().id);
-        } catch (const FileError&) {  // NOLINT(bugprone-empty-catch): the follower reports notes that are damaged
-        }
-        return one;
-    };
-    read(withNotes, [this, id = run->id] {
-        if (ownRuns_.erase(id) > 0 && !library_.contains(id)) model_->tickArrival(id, kMaxTickedOfSweep);
+    change([run](RunStore& store) {
+        store.poll();
+        store.conclude(std::move(*run));
     });
+}
+
+void RunFeed::setOptions(const compare::Options& options) {
+    changeIfLatest(latestOptions_, [options](RunStore& store) { store.setOptions(options); });
 }
 
 }  // namespace gfnprof::ui

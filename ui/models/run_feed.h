@@ -4,44 +4,52 @@
 #include <QThreadPool>
 #include <QTimer>
 
-#include "library/follower.h"
-#include "models/run_list_model.h"
+#include "models/run_store.h"
+#include "models/run_tree_model.h"
 
 namespace gfnprof::ui {
 
-/// Keeps the list of runs up with the library. The window's own runs come this way too, so that all news of a run
-/// arrives in order, from one thread.
+/// What is left to do on the UI thread once some work has ended on another. It may be empty.
+using Completion = std::function<void()>;
+
+/// Runs the store on a thread of its own, and carries the ticks there and the news back. The window's own runs come
+/// this way too, so that all news of a run arrives in order.
 class RunFeed : public QObject {
     Q_OBJECT
 
 public:
-    RunFeed(const Library& library, RunListModel& model, QObject* parent = nullptr);
+    RunFeed(const Library& library, RunTreeModel& model, QObject* parent = nullptr);
 
-    /// Calls `then` once the list has all that the library has now.
-    void refresh(std::function<void()> then = {}) { read({}, std::move(then)); }
-    /// Says that a run is of the window's own sweep, whose runs stay ticked together.
+    RunTreeModel& model() const { return *model_; }
+
+    /// Calls `work` on the store's thread, and its completion once the model has the news, unless `context` has gone.
+    void post(QObject* context, std::function<Completion(RunStore&)> work);
+    void change(std::function<void(RunStore&)> work);
+    /// Calls `then` once the tree has all that the library has now.
+    void refresh(Completion then = {});
+    /// Calls `then` once the ticked runs, too, have caught up with that.
+    void whenSettled(Completion then);
+    /// Calls `then` with the ticked runs, whole and as they are now, and with how they are compared.
+    void withSnapshot(std::function<void(const RunSnapshot&, const compare::Options&)> then);
+
     void expect(const std::string& id);
-    /// Takes the engine's record of such a run at its end. The library lacks a test run, and what a full disk refused.
     void conclude(const std::shared_ptr<Run>& run);
+    void setOptions(const compare::Options& options);
 
 Q_SIGNALS:
     void failed(const QString& message);
 
 private:
-    /// Polls the library, and then has the runs that `loadWhole` gives replace the listed ones.
-    void read(std::function<std::vector<Run>()> loadWhole, std::function<void()> then = {});
-    void take(LibraryNews news);
-    void loadDetails();
+    /// Of a burst of such changes, only the last is worked out.
+    void changeIfLatest(std::atomic<int>& latest, std::function<void(RunStore&)> work);
 
-    Library library_;
-    LibraryFollower follower_;
-    RunListModel* model_;
-    std::string openedAt_ = timestamp();
-    std::set<std::string> ownRuns_;
-    std::vector<std::string> needingDetails_;
+    RunStore store_;
+    RunTreeModel* model_;
+    std::atomic<int> latestTicks_ = 0;
+    std::atomic<int> latestOrder_ = 0;
+    std::atomic<int> latestOptions_ = 0;
     QTimer pollTimer_;
-    QTimer summaryTimer_;
-    QThreadPool pool_;  ///< Comes last, so that it waits for a poll while the follower still exists.
+    QThreadPool pool_;  ///< Comes last, so that it waits for its work while the store still exists.
 };
 
 }  // namespace gfnprof::ui

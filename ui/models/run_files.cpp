@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "base/text.h"
-#include "compare/output.h"
 #include "library/bundle.h"
 #include "library/curation.h"
 #include "record/result_file.h"
@@ -11,12 +10,13 @@
 
 namespace gfnprof::ui {
 
-RunFiles::RunFiles(Library library, RunListModel& model, RunFeed& feed, QObject* parent)
-    : QObject(parent), library_(std::move(library)), model_(&model), feed_(&feed) {
+RunFiles::RunFiles(Library library, RunFeed& feed, QObject* parent)
+    : QObject(parent), library_(std::move(library)), feed_(&feed) {
     pool_.setMaxThreadCount(1);
 }
 
 void RunFiles::inBackground(std::function<Completion()> work) {
+    Q_EMIT began();
     pool_.start([this, task = std::move(work)] {
         Completion completion;
         try {
@@ -28,39 +28,27 @@ void RunFiles::inBackground(std::function<Completion()> work) {
     });
 }
 
-void RunFiles::show(std::vector<Run> runs) {
-    renameClashing(runs, [this](const Run& run) {
-        const auto listed = model_->find({run.id});
-        return !listed.empty() && listed.front()->started != run.started;
-    });
-    std::vector<std::string> ids(runs.size());
-    std::ranges::transform(runs, ids.begin(), &Run::id);
-    // The library's run is as new as any export of it, unless its journal could not be written to the end.
-    std::erase_if(runs, [this](const Run& run) {
-        const auto listed = model_->find({run.id});
-        if (listed.empty() || !library_.contains(run.id)) return !listed.empty() && run.brief;
-        return listed.front()->status == Status::Running ||
-               listed.front()->summary.iterations >= run.summary.iterations;
-    });
-    model_->add(std::move(runs), false);
-    model_->tickAlso(ids);
+void RunFiles::tick(const std::vector<std::string>& ids) {
+    RunTreeModel& model = feed_->model();
+    if (model.ticks().isAutomatic()) model.untickAll();
+    model.tickAlso(ids);
 }
 
 void RunFiles::open(const QStringList& paths) {
-    const auto anyOpened = std::make_shared<bool>(false);
     for (const QString& path : paths) {
-        inBackground([this, path, anyOpened]() -> Completion {
+        inBackground([this, path]() -> Completion {
             const std::filesystem::path file = path.toStdString();
-            if (looksLikeSweepFile(file)) return [this, path] { openSweep(path); };
+            if (looksLikeSweepFile(file)) return readSweep(path);
             if (!isBundle(file) && !looksLikeResults(file)) return [this, path] { Q_EMIT traceFound(path); };
             const auto runs = std::make_shared<std::vector<Run>>(library_.open(file));
-            const auto showRuns = [this, path, anyOpened, runs] {
-                const QString message = "Opened " + qt(text::counted(std::ssize(*runs), "run")) + " from " + path;
-                if (!std::exchange(*anyOpened, true)) model_->untickAll();
-                show(std::move(*runs));
-                Q_EMIT done(message);
+            const auto list = [this, path, runs](RunStore& store) -> Completion {
+                store.poll();
+                return [this, path, ids = store.open(std::move(*runs))] {
+                    tick(ids);
+                    Q_EMIT done("Opened " + qt(text::counted(std::ssize(ids), "run")) + " from " + path);
+                };
             };
-            return [this, showRuns] { feed_->refresh(showRuns); };
+            return [this, list] { feed_->post(this, list); };
         });
     }
 }
@@ -72,19 +60,15 @@ void RunFiles::write(const QString& path, const QString& what, FileWriter writer
     });
 }
 
-FileWriter RunFiles::tickedWriter(const compare::Options& options) const {
-    return [runs = model_->snapshot(), options, library = library_](const std::filesystem::path& file) {
-        compare::exportRuns(file, runs.pointers(), options, library);
+Completion RunFiles::readSweep(const QString& path) {
+    return [this, path, request = readSweepFile(path.toStdString())] {
+        Q_EMIT sweepFound(request);
+        Q_EMIT done("Loaded the sweep from " + path);
     };
 }
 
 void RunFiles::openSweep(const QString& path) {
-    inBackground([this, path]() -> Completion {
-        return [this, path, request = readSweepFile(path.toStdString())] {
-            Q_EMIT sweepFound(request);
-            Q_EMIT done("Loaded the sweep from " + path);
-        };
-    });
+    inBackground([this, path] { return readSweep(path); });
 }
 
 void RunFiles::import(const QStringList& paths) {
@@ -92,7 +76,7 @@ void RunFiles::import(const QStringList& paths) {
         inBackground([this, path]() -> Completion {
             const Imported imported = importRuns(path.toStdString(), library_);
             return [this, imported] {
-                feed_->refresh([this, imported] { model_->tickAlso(imported.added); });
+                feed_->refresh([this, imported] { tick(imported.added); });
                 Q_EMIT done(qt(imported.describe()));
             };
         });
@@ -102,7 +86,8 @@ void RunFiles::import(const QStringList& paths) {
 void RunFiles::setNotes(const std::string& id, const Notes& notes) {
     inBackground([this, id, notes]() -> Completion {
         // A run that was only opened has them until the window closes, and in what is exported.
-        if (!library_.contains(id)) return [this, id, notes] { model_->setNotes(id, notes); };
+        if (!library_.contains(id))
+            return [this, id, notes] { feed_->change([id, notes](RunStore& store) { store.setNotes(id, notes); }); };
         writeNotes(library_, id, notes);
         return [this] { feed_->refresh(); };
     });
@@ -123,7 +108,7 @@ void RunFiles::deleteRuns(const std::vector<std::string>& ids) {
             }
         }
         return [this, onlyOpened, binned, problem] {
-            model_->remove(onlyOpened);
+            feed_->change([onlyOpened](RunStore& store) { store.remove(onlyOpened); });
             feed_->refresh();
             if (!binned.empty()) deleted_.push_back(binned);
             Q_EMIT canUndoChanged(!deleted_.empty());

@@ -2,7 +2,6 @@
 
 #include <QString>
 #include <memory>
-#include <span>
 #include <string_view>
 #include <vector>
 
@@ -10,11 +9,11 @@
 
 namespace gfnprof::ui {
 
-/// A run as pages and figures get it.
+/// A ticked run as the UI thread gets it. While it is running, this is a copy without its iterations.
 struct ShownRun {
-    const Run* run = nullptr;
-    QString label;  ///< Names only what sets it apart from the other runs shown.
-    int slot = 0;   ///< Picks its colour and dashes.
+    std::shared_ptr<const Run> run;
+    QString label;  ///< Names only what sets it apart from the other ticked runs.
+    int slot = 0;   ///< Picks its colour.
 };
 using ShownRuns = std::vector<ShownRun>;
 
@@ -23,11 +22,8 @@ struct RunSnapshot {
     std::vector<std::shared_ptr<const Run>> runs;
 
     std::vector<const Run*> pointers() const;
+    std::vector<std::string> ids() const;
 };
-
-ShownRuns showInOrder(std::span<const Run* const> runs);
-/// The newest of the repeats that share a colour and a name, in the order of the oldest.
-ShownRuns newestRepeats(const ShownRuns& runs);
 
 inline QString qt(std::string_view text) {
     return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size()));
@@ -36,6 +32,8 @@ inline QString qt(std::string_view text) {
 QString oneLine(std::string_view text);
 /// The same for each line of a text.
 QString printableLines(const QString& text);
+/// Has ▲ in front of good news and ▼ in front of bad, which tell them apart without colour.
+QString withTone(const QString& text, int tone);
 /// Three significant digits.
 QString number(double value);
 /// Qt takes a tooltip for HTML if it looks like it, so any text from outside goes through this.
@@ -46,7 +44,7 @@ enum Role : std::uint16_t {
     SortRole = Qt::UserRole,
     BarRole,  ///< From 0 to 1.
     SlotRole,
-    SearchRole  ///< All the words by which a row can be found, in lower case.
+    ToneRole  ///< Is above 0 for good news, and below for bad.
 };
 
 }  // namespace gfnprof::ui

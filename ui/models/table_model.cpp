@@ -17,7 +17,9 @@ QVariant alignmentOf(const report::Column& column) {
 
 QVariant cellData(const report::Column& column, std::size_t record, int role) {
     if (role == Qt::TextAlignmentRole) return alignmentOf(column);
-    if (role == Qt::DisplayRole) return oneLine(column.text(record));
+    const auto tone = [&] { return column.tone ? column.tone(record) : 0; };
+    if (role == Qt::DisplayRole) return withTone(oneLine(column.text(record)), tone());
+    if (role == ToneRole) return tone();
     if (!column.isNumeric()) {
         if (role == Qt::ToolTipRole) return plainToolTip(qt(column.text(record)).left(2000).replace(" < ", "\n"));
         return role == SortRole ? qt(column.text(record)) : QVariant();

@@ -1,3 +1,5 @@
-gfnprof_library(pages PUBLIC gfnprof::charts gfnprof::runner)
+gfnprof_library(pages PUBLIC gfnprof::charts gfnprof::runner PRIVATE Qt6::Svg)
 set_target_properties(gfnprof_pages PROPERTIES UNITY_BUILD_BATCH_SIZE 13)
 qt_add_resources(gfnprof_pages icons PREFIX / BASE "${PROJECT_SOURCE_DIR}/resources" FILES "${PROJECT_SOURCE_DIR}/resources/gfnprof.png")
+file(GLOB_RECURSE manual CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/docs/*.md" "${PROJECT_SOURCE_DIR}/docs/*.png")
+qt_add_resources(gfnprof_pages manual PREFIX /manual BASE "${PROJECT_SOURCE_DIR}" FILES "${PROJECT_SOURCE_DIR}/README.md" ${manual})

@@ -1,222 +1,201 @@
 #include "pages/compare_page.h"
 
+#include <QScopedValueRollback>
 #include <QSplitter>
 #include <QVBoxLayout>
 #include <algorithm>
-#include <tuple>
 
-#include "base/text.h"
-#include "compare/explain.h"
-#include "compare/fairness.h"
-#include "compare/output.h"
-#include "compare/reasons.h"
 #include "compare/verdict.h"
 #include "pages/widgets.h"
-#include "report/profile_tables.h"
-#include "report/table_formats.h"
 
 namespace gfnprof::ui {
 namespace {
 
-QLineEdit* targetField(const QString& name) {
-    auto* field = new QLineEdit;
-    field->setObjectName("target " + name);
-    field->setAccessibleName("Target " + name);
-    field->setPlaceholderText(name);
-    field->setToolTip("Adds the seconds of training that each case takes to reach this " + name);
-    field->setFixedWidth(56);
-    return field;
+constexpr std::size_t kMostWarnings = 50;
+constexpr const char* kNothingFinished = "Tick finished runs to compare, or run some.";
+
+QPlainTextEdit* textView(const QString& name, const QString& description) {
+    auto* view = new QPlainTextEdit;
+    view->setObjectName(name);
+    view->setAccessibleName(description);
+    view->setReadOnly(true);
+    view->setFrameShape(QFrame::NoFrame);
+    return view;
 }
 
-report::Table reasonsTable(compare::Reasons reasons, const char* what) {
-    for (std::size_t index = 0; index < reasons.parts.size(); ++index) {
-        if (!reasons.isBeyondNoise[index]) reasons.parts[index].name += " (within the noise)";
-    }
-    return report::partsDiffTable(std::move(reasons.parts), what);
+/// Leaves the same text alone, so that it keeps its place and what is selected in it.
+void setText(QPlainTextEdit& view, const QString& text) {
+    if (view.toPlainText() != text) view.setPlainText(text);
 }
 
 }  // namespace
 
-ComparePage::ComparePage(const RunListModel& model, QWidget* parent)
-    : Page(model, parent),
-      baseline_(new QComboBox),
-      noise_(new QDoubleSpinBox),
-      targetL1_(targetField("L1")),
-      targetLoss_(targetField("loss")),
-      sweepsApart_(new QCheckBox("Sweeps apart")),
-      more_(new QPushButton),
+ComparePage::ComparePage(RunFeed& feed, QWidget* parent)
+    : SelectionPage(feed, "docs/window.md#compare", parent),
+      controls_(new CompareControls),
+      more_(new QPushButton(iconOf(Icon::Run), QString("Run %1 more repeats").arg(compare::kEnoughRepeats))),
+      noticeText_(plainLabel()),
       table_(new ReportView("cases")),
       verdict_(headingLabel("")),
-      details_(new QPlainTextEdit),
-      speedups_(new PanelChart),
-      boxes_(new PanelChart),
+      details_(textView("comparison details", "Why they differ")),
       views_(new QTabWidget),
-      lines_(new ReportView("line differences")),
-      functions_(new ReportView("function differences")),
-      phases_(new ReportView("phase differences")),
-      operators_(new ReportView("operator differences")) {
-    table_->showAllColumns(true);
-    connect(table_->selectionModel(), &QItemSelectionModel::currentRowChanged, this, &ComparePage::showRow);
-    verdict_->setContentsMargins({});
-    verdict_->setObjectName("verdict");
-    verdict_->setWordWrap(true);
-    details_->setObjectName("comparison details");
-    details_->setAccessibleName("Why they differ");
-    details_->setReadOnly(true);
-    details_->setFrameShape(QFrame::NoFrame);
-    speedups_->setAccessibleName("Chart of speed-ups");
-    boxes_->setAccessibleName("Chart of distributions");
-    views_->setDocumentMode(true);
-    views_->addTab(scrolling(speedups_), "Speed-up");
-    views_->addTab(scrolling(boxes_), "Distribution");
-    views_->addTab(lines_, "Lines");
-    views_->addTab(functions_, "Functions");
-    views_->addTab(phases_, "Phases");
-    views_->addTab(operators_, "Operators");
+      speedups_(new FigureView("speed-up chart", "Chart of speed-ups")),
+      why_(new QWidget),
+      parts_(new QComboBox),
+      reasons_(new FigureView("reasons chart", "Chart of the reasons")),
+      differences_(new ReportView("part differences")),
+      boxes_(new FigureView("distribution chart", "Chart of distributions")),
+      figures_(new ReportView("all figures")),
+      warnings_(textView("warnings", "Warnings")) {
+    setAdvice(kNothingFinished);
+    more_->setObjectName("more repeats");
+    more_->setToolTip("Runs the cases of the selected row's group again");
+    connect(more_, &QPushButton::clicked, this,
+            [this] { Q_EMIT repeatsRequested(worthRepeating_, compare::kEnoughRepeats); });
+    connect(controls_, &CompareControls::changed, this, [this] { this->feed().setOptions(controls_->options()); });
 
-    auto* lower = new QWidget;
-    auto* grid = new QGridLayout(lower);
-    grid->setContentsMargins(0, 4, 0, 0);
-    grid->addWidget(verdict_, 0, 0, 1, 2);
-    grid->addWidget(details_, 1, 0);
-    grid->addWidget(views_, 1, 1);
-    grid->setColumnStretch(0, 2);
-    grid->setColumnStretch(1, 3);
-    auto* splitter = new QSplitter(Qt::Vertical);
-    splitter->addWidget(table_);
-    splitter->addWidget(lower);
-    splitter->setSizes({170, 280});
+    auto* heading = new QHBoxLayout;
+    heading->addWidget(controls_);
+    heading->addStretch();
+    heading->addWidget(more_);
+    auto* splitter = new QSplitter;
+    splitter->setChildrenCollapsible(false);
+    splitter->addWidget(buildVerdicts());
+    splitter->addWidget(buildViews());
+    splitter->setSizes({530, 450});
     auto* column = new QVBoxLayout(content());
-    column->setContentsMargins(12, 8, 12, 4);
-    column->addLayout(buildControls());
+    column->setContentsMargins(12, 6, 12, 4);
+    column->addLayout(heading);
+    column->addWidget(buildNotice());
     column->addWidget(splitter, 1);
 }
 
-QLayout* ComparePage::buildControls() {
-    baseline_->setObjectName("baseline");
-    baseline_->setAccessibleName("Baseline");
-    baseline_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-    baseline_->setMinimumContentsLength(18);
-    noise_->setObjectName("noise");
-    noise_->setAccessibleName("Noise threshold");
-    noise_->setToolTip("Differences within this are called the same");
-    noise_->setRange(0, 100);
-    noise_->setDecimals(1);
-    noise_->setValue(100 * compare::Options().noise);
-    noise_->setSuffix("%");
-    sweepsApart_->setToolTip("Compare equal cases from different sweeps, instead of taking them for repeats");
-    more_->setObjectName("more repeats");
-    connect(baseline_, &QComboBox::activated, this, &ComparePage::compare);
-    connect(noise_, &QDoubleSpinBox::valueChanged, this, &ComparePage::compare);
-    connect(sweepsApart_, &QCheckBox::toggled, this, &ComparePage::compare);
-    for (const QLineEdit* field : {targetL1_, targetLoss_})
-        connect(field, &QLineEdit::textChanged, this, &ComparePage::compare);
-    connect(more_, &QPushButton::clicked, this, &ComparePage::askForRepeats);
-
-    auto* row = new QHBoxLayout;
-    for (QWidget* part :
-         std::initializer_list<QWidget*>{new QLabel("Baseline"), baseline_, new QLabel("  Noise"), noise_,
-                                         new QLabel("  Time to"), targetL1_, targetLoss_, sweepsApart_}) {
-        row->addWidget(part);
-    }
-    row->addStretch();
-    row->addWidget(more_);
-    return row;
+QWidget* ComparePage::buildNotice() {
+    auto* apart = new QPushButton(iconOf(Icon::Compare), "Compare the sweeps");
+    apart->setObjectName("compare pooled sweeps");
+    connect(apart, &QPushButton::clicked, this, [this] { setSweepsApart(true); });
+    noticeText_->setObjectName("pooled notice");
+    notice_ = tintedFrame(kAccent);
+    auto* row = new QHBoxLayout(notice_);
+    row->setContentsMargins(8, 2, 2, 2);
+    row->addWidget(noticeText_, 1);
+    row->addWidget(apart);
+    return notice_;
 }
 
-compare::Options ComparePage::options() const {
-    const auto numberIn = [](const QLineEdit& field) {
-        return text::parseReal(field.text().trimmed().replace(',', '.').toStdString());
+QWidget* ComparePage::buildVerdicts() {
+    table_->showAllColumns(true);
+    connect(table_->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
+            [this](const QModelIndex& current) {
+                const int row = table_->proxy()->mapToSource(current).row();
+                if (isFilling_ || row < 0 || row >= std::ssize(runOfRow_)) return;
+                pickedRun_ = runOfRow_[row];
+                renew();
+            });
+    verdict_->setObjectName("verdict");
+    verdict_->setWordWrap(true);
+    verdict_->setContentsMargins(4, 6, 4, 0);
+    auto* left = new QWidget;
+    auto* column = new QVBoxLayout(left);
+    column->setContentsMargins(0, 0, 6, 0);
+    column->setSpacing(2);
+    column->addWidget(table_, 3);
+    column->addWidget(verdict_);
+    column->addWidget(details_, 1);
+    return left;
+}
+
+QWidget* ComparePage::buildViews() {
+    parts_->setObjectName("parts");
+    parts_->setAccessibleName("What the difference is divided into");
+    parts_->addItems({"By lines or phases", "By phases", "By operators", "By lines", "By functions"});
+    auto* splitter = new QSplitter(Qt::Vertical);
+    splitter->addWidget(reasons_);
+    splitter->addWidget(differences_);
+    splitter->setSizes({230, 120});
+    auto* column = new QVBoxLayout(why_);
+    column->setContentsMargins(0, 4, 0, 0);
+    column->addWidget(parts_, 0, Qt::AlignLeft);
+    column->addWidget(splitter, 1);
+    for (FigureView* view : {speedups_, boxes_}) view->setContentsMargins(4, 6, 0, 0);
+    figures_->showAllColumns(true);
+    views_->setObjectName("compare views");
+    views_->setDocumentMode(true);
+    views_->addTab(speedups_, "Speed-up");
+    views_->addTab(why_, "Why");
+    views_->addTab(boxes_, "Distribution");
+    views_->addTab(figures_, "All figures");
+    views_->addTab(warnings_, "");
+    connect(views_, &QTabWidget::currentChanged, this, [this] { renew(); });
+    connect(parts_, &QComboBox::currentIndexChanged, this, [this] { renew(); });
+    for (const FigureView* view : {speedups_, reasons_, boxes_})
+        connect(view, &FigureView::viewChanged, this, [this] { renew(); });
+    return views_;
+}
+
+FigureView* ComparePage::figureInView() const {
+    return views_->currentWidget() == why_ ? reasons_ : qobject_cast<FigureView*>(views_->currentWidget());
+}
+
+figure::Request ComparePage::figureRequest() const {
+    if (figureInView() == boxes_) return {.kind = figure::Kind::Distribution};
+    if (figureInView() != reasons_) return {.kind = figure::Kind::Speedup};
+    return {.kind = figure::Kind::Reasons,
+            .parts = static_cast<figure::Parts>(parts_->currentIndex()),
+            .candidate = reasons_->figure().request.candidate};
+}
+
+SelectionPage::Work ComparePage::prepare() {
+    FigureView* view = figureInView();
+    return [this, view, wanted = view != nullptr ? view->inView(figureRequest()) : figure::Request(),
+            known = shownRevision_, picked = pickedRun_,
+            parts = static_cast<figure::Parts>(parts_->currentIndex())](Selection& selection) -> Completion {
+        if (selection.comparison().rows.empty()) return [this] { setAdvice(kNothingFinished); };
+        const auto overview = selection.revision() != known ? std::optional(overviewOf(selection)) : std::nullopt;
+        const CompareDetails details = detailsOf(selection, picked, parts);
+        figure::Request request = wanted;
+        request.candidate = selection.comparison().rows[details.row].candidate->first().id;
+        return [this, view, overview, details, revision = selection.revision(),
+                made = view != nullptr ? selection.figure(request) : figure::Figure()] {
+            const QScopedValueRollback filling(isFilling_, true);
+            setAdvice({});
+            shownRevision_ = revision;
+            if (overview) showOverview(*overview);
+            showDetails(details);
+            if (overview)
+                table_->setCurrentIndex(table_->proxy()->mapFromSource(
+                    table_->proxy()->sourceModel()->index(static_cast<int>(details.row), 0)));
+            if (view != nullptr) view->setFigure(made);
+        };
     };
-    // The run that stood for the baseline may since have been unticked, or started afresh and stopped.
-    const std::string id = baseline_->currentData().toString().toStdString();
-    const bool isThere =
-        std::ranges::any_of(runs_.pointers(), [&](const Run* run) { return run->id == id && run->isFullyTimed(); });
-    return {isThere ? id : "",    noise_->value() / 100, sweepsApart_->isChecked(), true,
-            numberIn(*targetL1_), numberIn(*targetLoss_)};
 }
 
-QString ComparePage::setRuns(const ShownRuns& /*runs*/) {
-    // A run that has ended is never changed, only replaced.
-    const RunSnapshot earlier = std::exchange(runs_, model().snapshot(false));
-    stale_ = stale_ || earlier.runs != runs_.runs;
-    if (std::ranges::any_of(runs_.pointers(), &Run::isFullyTimed)) return {};
-    return "Tick finished runs to compare, or run some.";
+void ComparePage::showOverview(const CompareOverview& overview) {
+    runOfRow_ = overview.runOfRow;
+    controls_->setBaselines(overview);
+    notice_->setVisible(!overview.pooledNotice.isEmpty());
+    noticeText_->setText(overview.pooledNotice);
+    table_->setTable(overview.verdicts);
+    table_->setMaximumHeight(table_->heightOfRows());
+    figures_->setTable(overview.figures);
+    QStringList warnings;
+    for (const std::string& warning :
+         std::span(overview.warnings).first(std::min(overview.warnings.size(), kMostWarnings)))
+        warnings << "⚠ " + oneLine(warning);
+    if (overview.warnings.size() > kMostWarnings) warnings << "`gfnprof compare` lists the others.";
+    setText(*warnings_, warnings.join("\n\n"));
+    views_->setTabText(views_->indexOf(warnings_), QString("⚠ Warnings (%1)").arg(overview.warnings.size()));
+    views_->setTabVisible(views_->indexOf(warnings_), !warnings.isEmpty());
 }
 
-void ComparePage::redraw() {
-    if (stale_) compare();
-}
-
-void ComparePage::compare() {
-    stale_ = false;
-    const compare::Options chosen = options();
-    table_->setTable({});
-    compared_ = runs_;
-    comparison_ = compare::compareRuns(compared_.pointers(), chosen);
-    baseline_->clear();
-    baseline_->addItem("automatic");
-    for (const compare::Case& each : *comparison_.cases) {
-        baseline_->addItem(oneLine(each.label), qt(each.first().id));
-        if (std::ranges::count(each.runs, chosen.baseline, &Run::id) > 0)
-            baseline_->setCurrentIndex(baseline_->count() - 1);
-    }
-    const auto canRepeat = [](const compare::Row& row) {
-        return compare::needsRepeats(row) && !row.candidate->first().isForeign();
-    };
-    more_->setVisible(std::ranges::any_of(comparison_.rows, canRepeat));
-    more_->setText(QString("▶  Run %1 more repeats").arg(compare::kEnoughRepeats));
-    table_->setTable(compare::comparisonTable(comparison_, compare::Columns::All));
-    // The fastest of the first group, which is what most people came to find.
-    const auto merit = [&](const compare::Row& row) {
-        return row.baseline != nullptr && row.group == comparison_.rows.front().group ? row.speedup.typical.value : 0;
-    };
-    const auto first = std::ranges::max_element(comparison_.rows, {}, merit) - comparison_.rows.begin();
-    table_->setCurrentIndex(
-        table_->proxy()->mapFromSource(table_->proxy()->sourceModel()->index(static_cast<int>(first), 0)));
-}
-
-void ComparePage::showRow() {
-    const int index = table_->proxy()->mapToSource(table_->currentIndex()).row();
-    if (index < 0 || index >= std::ssize(comparison_.rows)) return;
-    const compare::Row& row = comparison_.rows[index];
-    verdict_->setText(oneLine(compare::verdictInGroup(row, comparison_.options)));
-    std::vector<std::string> lines;
-    for (const std::string& warning : compare::warningsOf(row)) lines.push_back("⚠ " + warning);
-    std::ranges::move(compare::explanation(row, comparison_.options), std::back_inserter(lines));
-    lines.push_back(text::sentences({compare::describeMethod(comparison_), compare::describeLeftOut(comparison_)}));
-    std::ranges::transform(lines, lines.begin(), report::printable);
-    details_->setPlainText(qt(text::join(lines, "\n\n")));
-
-    std::vector<compare::Row> group;
-    std::ranges::copy_if(comparison_.rows, std::back_inserter(group),
-                         [&](const compare::Row& other) { return other.group == row.group; });
-    for (auto [chart, panel] : {std::pair{speedups_, figure::speedupPanel(group, comparison_.options)},
-                                {boxes_, figure::distributionPanel(group, false)}}) {
-        chart->setMinimumHeight(PanelChart::heightOfBars(panel, font(), 150));
-        chart->setPanel(std::move(panel));
-    }
-    for (const auto& [view, unit, title] :
-         {std::tuple{lines_, trace::CodeUnit::Line, "Line"}, {functions_, trace::CodeUnit::Function, "Function"}}) {
-        const compare::Reasons reasons = compare::codeReasons(row, comparison_.options, unit);
-        views_->setTabVisible(views_->indexOf(view), !reasons.parts.empty());
-        view->setTable(reasonsTable(reasons, title));
-    }
-    phases_->setTable(reasonsTable(compare::phaseReasons(row, comparison_.options), "Phase"));
-    const compare::Reasons operators = compare::operatorReasons(row, comparison_.options);
-    operators_->setTable(
-        reasonsTable(operators, operators.parts.empty() ? "Profile both to see their operators" : "Operator"));
-}
-
-void ComparePage::askForRepeats() {
-    std::vector<const Run*> cases;
-    for (const compare::Row& row : comparison_.rows) {
-        const bool isWanted = std::ranges::any_of(comparison_.rows, [&](const compare::Row& other) {
-            return compare::needsRepeats(other) && other.group == row.group;
-        });
-        if (isWanted && !row.candidate->first().isForeign()) cases.push_back(&row.candidate->first());
-    }
-    Q_EMIT repeatsRequested(cases, compare::kEnoughRepeats);
+void ComparePage::showDetails(const CompareDetails& details) {
+    verdict_->setText(details.verdict);
+    setTone(*verdict_, details.tone);
+    setText(*details_, details.explanation);
+    differences_->setTable(details.differences);
+    differences_->setVisible(!details.differences.rows.empty());
+    worthRepeating_ = details.worthRepeating;
+    more_->setVisible(!worthRepeating_.runs.empty());
 }
 
 }  // namespace gfnprof::ui

@@ -1,60 +1,63 @@
 #pragma once
 
-#include <QCheckBox>
-#include <QComboBox>
-#include <QDoubleSpinBox>
 #include <QPlainTextEdit>
 #include <QTabWidget>
 
-#include "charts/panel_chart.h"
+#include "pages/compare_controls.h"
+#include "pages/figure_view.h"
 #include "pages/item_views.h"
 #include "pages/page.h"
 
 namespace gfnprof::ui {
 
 /// Which is faster, how sure, and why?
-class ComparePage : public Page {
+class ComparePage : public SelectionPage {
     Q_OBJECT
 
 public:
-    explicit ComparePage(const RunListModel& model, QWidget* parent = nullptr);
-    compare::Options options() const;
+    explicit ComparePage(RunFeed& feed, QWidget* parent = nullptr);
+
+    figure::Request figureRequest() const override;
+    void setSweepsApart(bool areApart) { controls_->setSweepsApart(areApart); }
 
 Q_SIGNALS:
     /// The same cases again, this many times each.
-    void repeatsRequested(const std::vector<const gfnprof::Run*>& cases, int repeats);
+    void repeatsRequested(const gfnprof::ui::RunSnapshot& cases, int repeats);
 
 protected:
-    QString setRuns(const ShownRuns& runs) override;
-    void redraw() override;
+    Work prepare() override;
 
 private:
-    QLayout* buildControls();
-    void compare();
-    void showRow();
-    void askForRepeats();
+    QWidget* buildVerdicts();
+    QWidget* buildViews();
+    QWidget* buildNotice();
+    /// Is null while a table is in view.
+    FigureView* figureInView() const;
+    void showOverview(const CompareOverview& overview);
+    void showDetails(const CompareDetails& details);
 
-    RunSnapshot runs_;
-    RunSnapshot compared_;  ///< Keeps alive what the comparison refers to.
+    std::uint64_t shownRevision_ = 0;
+    std::vector<std::string> runOfRow_;
+    std::string pickedRun_;  ///< Is empty until the user has selected a row.
+    bool isFilling_ = false;
+    RunSnapshot worthRepeating_;
 
-    bool stale_ = true;
-    compare::Comparison comparison_;
-    QComboBox* baseline_;
-    QDoubleSpinBox* noise_;
-    QLineEdit* targetL1_;
-    QLineEdit* targetLoss_;
-    QCheckBox* sweepsApart_;
+    CompareControls* controls_;
     QPushButton* more_;
+    QWidget* notice_ = nullptr;
+    QLabel* noticeText_;
     ReportView* table_;
     QLabel* verdict_;
     QPlainTextEdit* details_;
-    PanelChart* speedups_;
-    PanelChart* boxes_;
     QTabWidget* views_;
-    ReportView* lines_;
-    ReportView* functions_;
-    ReportView* phases_;
-    ReportView* operators_;
+    FigureView* speedups_;
+    QWidget* why_;
+    QComboBox* parts_;
+    FigureView* reasons_;
+    ReportView* differences_;
+    FigureView* boxes_;
+    ReportView* figures_;
+    QPlainTextEdit* warnings_;
 };
 
 }  // namespace gfnprof::ui

@@ -20,8 +20,6 @@ DiffView::DiffView(const ProfileLoader& shown, QWidget* parent)
       table_(new ReportView("differences")) {
     picker_->setObjectName("base profile");
     picker_->setAccessibleName("The base of the comparison");
-    picker_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-    picker_->setMaximumWidth(420);
     unit_->setObjectName("diff unit");
     unit_->setAccessibleName("What is compared");
     unit_->addItems({"By function", "By operator", "By line"});
@@ -48,12 +46,12 @@ DiffView::DiffView(const ProfileLoader& shown, QWidget* parent)
     column->addWidget(table_, 1);
 }
 
-void DiffView::setSources(const std::vector<ProfileSource>& sources) {
+void DiffView::setSources(const std::vector<ProfileChoice>& sources) {
     sources_ = sources;
-    std::erase_if(sources_, [&](const ProfileSource& source) { return source.key == shown_->source().key; });
-    const auto same = std::ranges::find(sources_, base_.source().key, &ProfileSource::key);
+    std::erase_if(sources_, [&](const ProfileChoice& source) { return source.key == shown_->source().key; });
+    const auto same = std::ranges::find(sources_, base_.source().key, &ProfileChoice::key);
     QStringList labels;
-    for (const ProfileSource& source : sources_) labels << source.label;
+    for (const ProfileChoice& source : sources_) labels << source.label;
     setChoices(*picker_, labels, same != sources_.end() ? static_cast<int>(same - sources_.begin()) : 0);
     if (isVisible()) loadBase();
 }
@@ -63,7 +61,7 @@ void DiffView::showEvent(QShowEvent* /*event*/) {
 }
 
 void DiffView::loadBase() {
-    ProfileSource source = sources_.empty() ? ProfileSource() : sources_[picker_->currentIndex()];
+    ProfileSource source = sources_.empty() ? ProfileSource() : sources_[picker_->currentIndex()].source();
     if (source.stored) source.files.clear();
     if (source.key != base_.source().key || !base_.whole()) base_.load(std::move(source));
 }

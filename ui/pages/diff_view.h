@@ -16,7 +16,7 @@ public:
     explicit DiffView(const ProfileLoader& shown, QWidget* parent = nullptr);
 
     /// All that could be the base, the shown one included.
-    void setSources(const std::vector<ProfileSource>& sources);
+    void setSources(const std::vector<ProfileChoice>& sources);
 
     /// Empty while there is nothing to compare.
     const std::optional<TraceReport>& result() const { return result_; }
@@ -33,7 +33,7 @@ private:
 
     const ProfileLoader* shown_;
     ProfileLoader base_;
-    std::vector<ProfileSource> sources_;
+    std::vector<ProfileChoice> sources_;
     std::optional<TraceReport> result_;
     QComboBox* picker_;
     QComboBox* unit_;

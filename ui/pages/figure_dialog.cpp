@@ -15,6 +15,18 @@ namespace gfnprof::ui {
 namespace {
 
 constexpr double kPreviewDotsPerInch = 108;
+constexpr std::size_t kMostNames = 60;
+
+struct Switch {
+    figure::Choice choice;
+    const char* label;
+    bool figure::Request::* field;
+};
+
+constexpr std::array kSwitches{Switch{figure::Choice::Logarithmic, "Log axis", &figure::Request::logarithmic},
+                               Switch{figure::Choice::PerTransition, "Per transition", &figure::Request::perTransition},
+                               Switch{figure::Choice::ByIteration, "By iteration", &figure::Request::byIteration},
+                               Switch{figure::Choice::AsShares, "As shares", &figure::Request::asShares}};
 
 QDoubleSpinBox* inchField(const QString& name, double least, double most) {
     auto* field = new QDoubleSpinBox;
@@ -46,8 +58,7 @@ FigureDialog::FigureDialog(RunSnapshot runs, figure::Request request, RunFiles& 
       yLabel_(new QLineEdit),
       titled_(new QCheckBox("Title")),
       captioned_(new QCheckBox("Caption")),
-      logarithmic_(new QCheckBox("Log axis")),
-      perTransition_(new QCheckBox("Per transition")),
+      parts_(new QComboBox),
       withData_(new QCheckBox("Save the data beside it, as CSV")),
       names_(new QFormLayout) {
     setWindowTitle("Export a figure");
@@ -64,6 +75,13 @@ FigureDialog::FigureDialog(RunSnapshot runs, figure::Request request, RunFiles& 
 
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
     copy_ = buttons->addButton("&Copy", QDialogButtonBox::ActionRole);
+    copyCaption_ = buttons->addButton("Copy C&aption", QDialogButtonBox::ActionRole);
+    copyCaption_->setObjectName("copy caption");
+    copyCaption_->setToolTip("As text, for the paper's own caption");
+    connect(copyCaption_, &QPushButton::clicked, this, [this] {
+        if (pause_.isActive()) refresh();
+        if (figure_) QApplication::clipboard()->setText(oneLine(figure::captionText(*figure_)));
+    });
     save_ = buttons->addButton("&Save…", QDialogButtonBox::AcceptRole);
     copy_->setObjectName("copy figure");
     save_->setObjectName("save figure");
@@ -98,8 +116,9 @@ QWidget* FigureDialog::buildForm() {
     withData_->setObjectName("figure data");
     titled_->setChecked(true);
     captioned_->setChecked(true);
-    logarithmic_->setChecked(initial_.logarithmic);
-    perTransition_->setChecked(initial_.perTransition);
+    for (const std::string_view name : figure::kPartsNames) parts_->addItem(qt(name));
+    parts_->setCurrentIndex(static_cast<int>(initial_.parts));
+    connect(parts_, &QComboBox::currentIndexChanged, this, changed);
     connect(kind_, &QComboBox::currentIndexChanged, this, changed);
     connect(size_, &QComboBox::activated, this, [this] {
         if (size_->currentData().isValid()) width_->setValue(size_->currentData().toDouble());
@@ -109,11 +128,10 @@ QWidget* FigureDialog::buildForm() {
     });
     for (const QDoubleSpinBox* field : {width_, height_}) connect(field, &QDoubleSpinBox::valueChanged, this, changed);
     for (const QLineEdit* field : {title_, xLabel_, yLabel_}) connect(field, &QLineEdit::textChanged, this, changed);
-    for (const QCheckBox* box : {titled_, captioned_, logarithmic_, perTransition_})
-        connect(box, &QCheckBox::toggled, this, changed);
+    for (const QCheckBox* box : {titled_, captioned_}) connect(box, &QCheckBox::toggled, this, changed);
 
     auto* body = new QWidget;
-    auto* form = new QFormLayout(body);
+    auto* form = form_ = new QFormLayout(body);
     form->addRow("&Kind", kind_);
     form->addRow("Si&ze", size_);
     form->addRow("&Width", width_);
@@ -122,37 +140,46 @@ QWidget* FigureDialog::buildForm() {
     title_->setAccessibleName("Title");
     form->addRow("&X label", xLabel_);
     form->addRow("&Y label", yLabel_);
-    for (QCheckBox* box : {captioned_, logarithmic_, perTransition_, withData_}) form->addRow(box);
+    form->addRow("&By", parts_);
+    for (const Switch& each : kSwitches) {
+        QCheckBox* box = switches_[each.choice] = new QCheckBox(each.label);
+        box->setChecked(initial_.*each.field);
+        connect(box, &QCheckBox::toggled, this, changed);
+        form->addRow(box);
+    }
+    for (QCheckBox* box : {captioned_, withData_}) form->addRow(box);
     form->addRow(plainLabel("Names", true));
     form->addRow(names_);
     return body;
 }
 
 figure::Request FigureDialog::request() const {
-    return {static_cast<figure::Kind>(kind_->currentIndex()),
-            width_->value(),
-            height_->value() > 0 ? std::optional(height_->value()) : std::nullopt,
-            logarithmic_->isChecked(),
-            perTransition_->isChecked(),
-            captioned_->isChecked(),
-            titled_->isChecked() ? typed(*title_) : "",
-            typed(*xLabel_),
-            typed(*yLabel_),
-            newNames_,
-            initial_.comparison};
+    figure::Request wanted = initial_;
+    wanted.kind = static_cast<figure::Kind>(kind_->currentIndex());
+    wanted.widthInches = width_->value();
+    wanted.heightInches = height_->value() > 0 ? std::optional(height_->value()) : std::nullopt;
+    for (const Switch& each : kSwitches)
+        wanted.*each.field = figure::heeds(wanted.kind, each.choice) && switches_.at(each.choice)->isChecked();
+    wanted.parts = static_cast<figure::Parts>(parts_->currentIndex());
+    wanted.hasCaption = captioned_->isChecked();
+    wanted.title = titled_->isChecked() ? typed(*title_) : "";
+    wanted.xLabel = typed(*xLabel_);
+    wanted.yLabel = typed(*yLabel_);
+    wanted.comparison.names = newNames_;
+    return wanted;
 }
 
 void FigureDialog::listNames(const std::vector<std::string>& names) {
     if (std::exchange(listedNames_, names) == names) return;
     while (names_->rowCount() > 0) names_->removeRow(0);
-    for (const std::string& name : names) {
-        auto* field = new QLineEdit(qt(newNames_.contains(name) ? newNames_[name] : ""));
+    for (const std::string& name : std::span(names).first(std::min(names.size(), kMostNames))) {
+        auto* field = new QLineEdit(qt(newNames_.byOld.contains(name) ? newNames_.byOld[name] : ""));
         field->setPlaceholderText(qt(name));
         field->setObjectName(qt("name of " + name));
         field->setAccessibleName(qt("New name of " + name));
         connect(field, &QLineEdit::textChanged, this, [this, name](const QString& text) {
-            newNames_[name] = text.toStdString();
-            if (text.isEmpty()) newNames_.erase(name);
+            newNames_.byOld[name] = text.toStdString();
+            if (text.isEmpty()) newNames_.byOld.erase(name);
             pause_.start();
         });
         names_->addRow(field);
@@ -161,16 +188,20 @@ void FigureDialog::listNames(const std::vector<std::string>& names) {
 
 void FigureDialog::refresh() {
     const figure::Request wanted = request();
-    perTransition_->setEnabled(wanted.kind == figure::Kind::Iterations);
+    for (const auto& [choice, box] : switches_) form_->setRowVisible(box, figure::heeds(wanted.kind, choice));
+    for (const auto& [choice, field] : std::initializer_list<std::pair<figure::Choice, QWidget*>>{
+             {figure::Choice::Parts, parts_}, {figure::Choice::XLabel, xLabel_}, {figure::Choice::YLabel, yLabel_}})
+        form_->setRowVisible(field, figure::heeds(wanted.kind, choice));
     figure_.reset();
     try {
-        const figure::Figure plain = figure::makeFigure(
-            {.kind = wanted.kind, .perTransition = wanted.perTransition, .comparison = wanted.comparison},
-            runs_.pointers());
+        figure::Request unnamed = wanted;
+        unnamed.title = unnamed.xLabel = unnamed.yLabel = std::nullopt;
+        unnamed.comparison.names = {};
+        const figure::Figure plain = figure::makeFigure(unnamed, runs_.pointers());
         listNames(figure::seriesNames(plain));
         title_->setPlaceholderText(qt(plain.title));
-        xLabel_->setPlaceholderText(qt(plain.panels.front().xLabel));
-        yLabel_->setPlaceholderText(qt(plain.panels.front().yLabel));
+        xLabel_->setPlaceholderText(qt(plain.panels.front().x.label));
+        yLabel_->setPlaceholderText(qt(plain.panels.front().y.label));
         figure::Figure made = figure::makeFigure(wanted, runs_.pointers());
         QPixmap picture = QPixmap::fromImage(drawImage(made, kPreviewDotsPerInch * devicePixelRatioF()));
         picture.setDevicePixelRatio(devicePixelRatioF());
@@ -181,7 +212,7 @@ void FigureDialog::refresh() {
         preview_->setText(qt(error.what()));
         preview_->setMinimumSize(1, 1);
     }
-    for (QPushButton* button : {copy_, save_}) button->setEnabled(figure_.has_value());
+    for (QPushButton* button : {copy_, copyCaption_, save_}) button->setEnabled(figure_.has_value());
 }
 
 /// Without a path, to the clipboard.

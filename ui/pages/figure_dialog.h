@@ -30,7 +30,7 @@ private:
     figure::Request initial_;
     RunFiles* files_;
     std::optional<figure::Figure> figure_;
-    std::map<std::string, std::string> newNames_;
+    Names newNames_;
     std::vector<std::string> listedNames_;
     QTimer pause_;
     QLabel* preview_;
@@ -43,11 +43,14 @@ private:
     QLineEdit* yLabel_;
     QCheckBox* titled_;
     QCheckBox* captioned_;
-    QCheckBox* logarithmic_;
-    QCheckBox* perTransition_;
+    QComboBox* parts_;
+    /// Has a box for each choice that is on or off.
+    std::map<figure::Choice, QCheckBox*> switches_;
+    QFormLayout* form_ = nullptr;
     QCheckBox* withData_;
     QFormLayout* names_;
     QPushButton* copy_;
+    QPushButton* copyCaption_;
     QPushButton* save_;
 };
 

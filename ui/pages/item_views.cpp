@@ -4,8 +4,8 @@
 #include <QClipboard>
 #include <QHeaderView>
 #include <QPainter>
-#include <QPointer>
 #include <QResizeEvent>
+#include <QScrollBar>
 #include <QShortcut>
 #include <QStyledItemDelegate>
 #include <algorithm>
@@ -13,7 +13,6 @@
 
 #include "charts/table_figure.h"
 #include "models/shown_run.h"
-#include "report/labels.h"
 #include "report/profile_tables.h"
 #include "report/table_formats.h"
 
@@ -29,11 +28,18 @@ public:
         QStyledItemDelegate::paint(painter, option, index);
     }
 
+    QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+        return QStyledItemDelegate::sizeHint(option, index).expandedTo({0, option.fontMetrics.height() + 4});
+    }
+
     int barSlot = 0;
 
 protected:
     void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override {
         QStyledItemDelegate::initStyleOption(option, index);
+        if (const int tone = index.data(ToneRole).toInt(); tone != 0) {
+            option->palette.setColor(QPalette::Text, Theme::of(option->palette, option->font).toneColor(tone));
+        }
         const QVariant slot = index.data(SlotRole);
         if (!slot.isValid()) return;
         QPixmap dot(40, 40);
@@ -41,34 +47,18 @@ protected:
         if (slot.toInt() >= 0) {
             QPainter painter(&dot);
             painter.setRenderHint(QPainter::Antialiasing);
-            painter.setPen(Qt::NoPen);
+            painter.setPen(QPen(option->palette.base(), 4));
             painter.setBrush(Theme::of(option->palette, option->font).seriesColor(slot.toInt()));
-            painter.drawEllipse(dot.rect());
+            painter.drawEllipse(dot.rect().adjusted(2, 2, -2, -2));
         }
         option->features |= QStyleOptionViewItem::HasDecoration;
         option->icon = QIcon(dot);
-        option->decorationSize = {10, 10};
+        option->icon.addPixmap(dot, QIcon::Selected);
+        option->decorationSize = {12, 12};
     }
 };
 
 namespace {
-
-/// A model with a `SearchRole` is searched word by word.
-class SearchingProxy : public QSortFilterProxyModel {
-public:
-    SearchingProxy(QObject* parent, const QLineEdit* query) : QSortFilterProxyModel(parent), query_(query) {}
-
-protected:
-    bool filterAcceptsRow(int row, const QModelIndex& parent) const override {
-        if (query_.isNull() || query_->text().isEmpty()) return true;
-        const QVariant words = sourceModel()->index(row, 0, parent).data(SearchRole);
-        return words.isValid() ? matchesSearch(words.toString().toStdString(), query_->text().toStdString())
-                               : QSortFilterProxyModel::filterAcceptsRow(row, parent);
-    }
-
-private:
-    QPointer<const QLineEdit> query_;
-};
 
 void copyRows(const QAbstractItemView& view) {
     const QAbstractItemModel& model = *view.model();
@@ -106,7 +96,7 @@ void setUpView(QAbstractItemView& view, const QString& name, CellDelegate* deleg
 TableView::TableView(QAbstractItemModel& source, const QString& name, QWidget* parent)
     : QTableView(parent),
       filter_(new QLineEdit(this)),
-      proxy_(new SearchingProxy(this, filter_)),
+      proxy_(new QSortFilterProxyModel(this)),
       delegate_(new CellDelegate(this)) {
     proxy_->setSourceModel(&source);
     proxy_->setSortRole(SortRole);
@@ -165,6 +155,11 @@ report::Table ReportView::shownTable() const {
     return table;
 }
 
+int ReportView::heightOfRows() const {
+    return horizontalHeader()->sizeHint().height() + verticalHeader()->length() +
+           horizontalScrollBar()->sizeHint().height();
+}
+
 void ReportView::showAllColumns(bool all) {
     allColumns_ = all;
     fitColumns();
@@ -182,11 +177,15 @@ void ReportView::fitColumns() {
         setColumnWidth(column, std::max(least, fontMetrics().horizontalAdvance(qt(columns[column].title))) + 14);
         left -= columnWidth(column);
     }
-    for (int column = 0; column < firstNumber; ++column) showColumn(column);
+    std::vector<int> needed;
+    for (int column = 0; column < firstNumber; ++column) {
+        showColumn(column);
+        needed.push_back(
+            std::min(sizeHintForColumn(column) + 12, fontMetrics().averageCharWidth() * (34 + (16 * column))));
+        left -= needed.back();
+    }
     for (int column = 0; column < firstNumber; ++column)
-        setColumnWidth(column, std::max(left / static_cast<int>(firstNumber),
-                                        std::min(sizeHintForColumn(column) + 12,
-                                                 fontMetrics().averageCharWidth() * (34 + (16 * column)))));
+        setColumnWidth(column, needed[column] + (std::max(0, left) / static_cast<int>(firstNumber)));
 }
 
 void ReportView::resizeEvent(QResizeEvent* event) {

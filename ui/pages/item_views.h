@@ -38,6 +38,8 @@ public:
     void setTable(report::Table table);
     /// Otherwise only those of `report::mainColumns`.
     void showAllColumns(bool all);
+    /// The height at which it needs no scrolling.
+    int heightOfRows() const;
     /// As it is sorted and filtered.
     report::Table shownTable() const;
 

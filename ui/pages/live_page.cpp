@@ -1,79 +1,90 @@
 #include "pages/live_page.h"
 
 #include <algorithm>
+#include <utility>
 
-#include <cmath>
 #include "base/text.h"
-#include "compare/verdict.h"
+#include "compare/caption.h"
+#include "models/compare_summary.h"
 #include "pages/widgets.h"
-#include "report/labels.h"
-#include "report/remarks.h"
 
 namespace gfnprof::ui {
-
 namespace {
 
-/// More repeats of one case would only hide each other.
-constexpr std::size_t kDrawnRepeats = 5;
-/// The Compare page has the speed-ups of larger groups.
-constexpr std::size_t kListedSpeedups = 6;
+using figure::Kind;
 
-ShownRuns lastRepeats(const ShownRuns& runs) {
-    std::map<int, std::size_t> left;
-    for (const ShownRun& shown : runs) ++left[shown.slot];
-    ShownRuns drawn;
-    for (const ShownRun& shown : runs) {
-        if (left[shown.slot]-- <= kDrawnRepeats) drawn.push_back(shown);
-    }
-    return drawn;
+constexpr std::array kKindsOfTabs{Kind::Iterations, Kind::Phases, Kind::Loss};
+constexpr const char* kNothingTicked = "Choose cases in the form and run them, or tick earlier runs in the list below.";
+
+/// Gives what to say if there is nothing to draw.
+QString adviceFor(const compare::Runs& runs) {
+    if (runs.empty()) return kNothingTicked;
+    const auto hasPoints = [](const Run* run) { return run->status == Status::Running || run->iterationsMade() > 0; };
+    return std::ranges::any_of(runs, hasPoints)
+               ? ""
+               : "The ticked runs have no iterations.\n" + oneLine(runs.back()->reason);
 }
 
-std::string listOfSpeedups(const std::vector<const compare::Row*>& rows) {
-    std::vector<std::string> entries;
-    for (const compare::Row* row : std::span(rows).first(std::min(rows.size(), kListedSpeedups))) {
-        const std::string interval = compare::intervalText(row->speedup.typical);
-        entries.push_back(row->label + " " + text::ratio(row->speedup.typical.value) +
-                          (interval.empty() ? "" : " (" + interval + ")"));
-    }
-    if (rows.size() > entries.size())
-        entries.push_back(std::to_string(rows.size() - entries.size()) + " more under Compare");
-    return "Against " + rows.front()->baselineLabel + ": " + text::join(entries, "; ") + ".";
+figure::Figure figureSoFar(Selection& selection, const figure::Request& request) {
+    figure::Figure made =
+        selection.figure(request, request.kind == Kind::Phases ? casesSoFar(selection) : selection.comparison());
+    const bool isWaiting = std::ranges::count(selection.runs(), Status::Running, &Run::status) > 0;
+    if (made.panels.empty() && isWaiting)
+        made.key = request.kind == Kind::Iterations ? "Waiting for the first iteration…" : "";
+    return made;
 }
 
 }  // namespace
 
-LivePage::LivePage(const RunListModel& model, std::function<compare::Options()> options, QWidget* parent)
-    : Page(model, parent),
-      options_(std::move(options)),
+LivePage::LivePage(RunFeed& feed, QWidget* parent)
+    : SelectionPage(feed, "docs/window.md#live", parent),
       title_(plainLabel()),
-      verdict_(plainLabel()),
-      remarks_(plainLabel({}, true)),
+      notice_(plainLabel({}, true)),
+      shown_(tabBar("live view", {"Time", "Phases", "Loss"})),
       perTransition_(new QCheckBox("Per transition")),
       logAxis_(new QCheckBox("Log axis")),
-      legend_(new LegendBar),
-      explanation_(plainLabel({}, true)),
-      time_(new SeriesChart),
-      phases_(new PhaseChart),
-      loss_(new SeriesChart) {
-    time_->setObjectName("time chart");
-    time_->setAccessibleName("Chart of time per iteration");
+      verdict_(plainLabel()),
+      remarks_(plainLabel({}, true)),
+      main_(new FigureView("time chart", "Chart of the ticked cases")),
+      lower_(new QWidget),
+      phases_(new FigureView("phase chart", "Chart of phases")),
+      loss_(new FigureView("loss chart", "Chart of the loss")) {
+    setAdvice(kNothingTicked);
+    notice_->setObjectName("live notice");
     perTransition_->setObjectName("per transition");
-    logAxis_->setObjectName("log axis");
-    remarks_->setObjectName("remarks");
-    remarks_->setWordWrap(true);
-    verdict_->setObjectName("live verdict");
-    verdict_->setWordWrap(true);
-    phases_->setAccessibleName("Chart of phases");
-    loss_->setAccessibleName("Chart of the loss");
     perTransition_->setToolTip(
         "Trajectories lengthen as the policy learns. This divides each iteration's time by its transitions.");
+    logAxis_->setObjectName("log axis");
+    connect(shown_, &QTabBar::currentChanged, this, [this] { renew(); });
+    for (const FigureView* view : {main_, phases_, loss_})
+        connect(view, &FigureView::viewChanged, this, [this] { renew(); });
 
     auto* heading = new QHBoxLayout;
+    heading->setSpacing(12);
+    heading->addWidget(shown_);
     heading->addWidget(title_, 1);
     for (QCheckBox* box : {perTransition_, logAxis_}) {
         heading->addWidget(box);
-        connect(box, &QCheckBox::toggled, this, &LivePage::redraw);
+        connect(box, &QCheckBox::toggled, this, [this] { renew(); });
     }
+    auto* lower = new QHBoxLayout(lower_);
+    lower->setContentsMargins({});
+    lower->setSpacing(18);
+    lower->addWidget(phases_, 3);
+    lower->addWidget(loss_, 2);
+    auto* column = new QVBoxLayout(content());
+    column->setContentsMargins(12, 6, 12, 4);
+    column->addLayout(heading);
+    column->addWidget(notice_);
+    column->addWidget(buildHeadline());
+    column->addWidget(main_, 3);
+    column->addWidget(lower_, 2);
+}
+
+QWidget* LivePage::buildHeadline() {
+    remarks_->setObjectName("remarks");
+    verdict_->setObjectName("live verdict");
+    for (QLabel* label : {remarks_, verdict_}) label->setWordWrap(true);
     auto* tiles = new QHBoxLayout;
     tiles->setSpacing(32);
     median_ = addTile(*tiles, "median");
@@ -81,22 +92,13 @@ LivePage::LivePage(const RunListModel& model, std::function<compare::Options()> 
     throughput_ = addTile(*tiles, "transitions/s");
     speedup_ = addTile(*tiles, "speed-up");
     tiles->addStretch();
-    auto* key = new QHBoxLayout;
-    key->addWidget(legend_, 1);
-    key->addWidget(explanation_, 0, Qt::AlignTop);
-    auto* lower = new QHBoxLayout;
-    lower->addWidget(phases_, 3);
-    lower->addWidget(loss_, 2);
-
-    auto* column = new QVBoxLayout(content());
-    column->setContentsMargins(12, 8, 12, 4);
-    column->addLayout(heading);
+    auto* column = new QVBoxLayout(headline_ = new QWidget);
+    column->setContentsMargins({});
+    column->setSpacing(4);
     column->addLayout(tiles);
     column->addWidget(verdict_);
     column->addWidget(remarks_);
-    column->addLayout(key);
-    column->addWidget(time_, 2);
-    column->addLayout(lower, 1);
+    return headline_;
 }
 
 LivePage::Tile LivePage::addTile(QBoxLayout& row, const QString& name) {
@@ -115,83 +117,84 @@ LivePage::Tile LivePage::addTile(QBoxLayout& row, const QString& name) {
     return tile;
 }
 
-QString LivePage::setRuns(const ShownRuns& runs) {
-    runs_ = runs;
-    const ShownRuns drawn = lastRepeats(runs);
-    drawsAllRuns_ = drawn.size() == runs.size();
-    time_->setRuns(drawn);
-    loss_->setRuns(drawn);
-    legend_->setRuns(runs);
-    if (runs.empty()) return "Choose cases on the left and run them, or tick earlier runs in the list below.";
-    const auto hasPoints = [](const ShownRun& shown) {
-        return shown.run->status == Status::Running || Curve(*shown.run, Measure::Time).size() > 0;
+figure::Request LivePage::requestFor(Kind kind) const {
+    return {.kind = kind,
+            .logarithmic = kind == Kind::Iterations && logAxis_->isChecked(),
+            .perTransition = kind == Kind::Iterations && perTransition_->isChecked(),
+            .asShares = kind == Kind::Phases};
+}
+
+figure::Request LivePage::figureRequest() const {
+    return requestFor(shown_->isHidden() ? Kind::Iterations : kKindsOfTabs.at(shown_->currentIndex()));
+}
+
+SelectionPage::Work LivePage::prepare() {
+    return [this, ofGroups = main_->inView(requestFor(kKindsOfTabs.at(shown_->currentIndex()))),
+            time = main_->inView(requestFor(Kind::Iterations)), phases = phases_->inView(requestFor(Kind::Phases)),
+            loss = loss_->inView(requestFor(Kind::Loss))](Selection& selection) -> Completion {
+        if (const QString advice = adviceFor(selection.runs()); !advice.isEmpty())
+            return [this, advice] { setAdvice(advice); };
+        const QString pooling = describePooling(selection.comparison());
+        if (selection.facets().all().size() <= 1) {
+            return [this, pooling, headline = headlineOf(selection), timeFigure = figureSoFar(selection, time),
+                    phaseFigure = figureSoFar(selection, phases), lossFigure = figureSoFar(selection, loss)] {
+                showPooling(pooling);
+                showOneGroup(headline, timeFigure, phaseFigure, lossFigure);
+            };
+        }
+        figure::Figure made = figureSoFar(selection, ofGroups);
+        if (ofGroups.kind == Kind::Iterations) made.key = text::sentences({made.key, addVerdicts(made, selection)});
+        return [this, pooling, title = oneLine(compare::titleOf(selection.runs())), made] {
+            showPooling(pooling);
+            showGroups(title, made);
+        };
     };
-    if (std::ranges::any_of(runs, hasPoints)) return {};
-    return "The ticked runs have no iterations.\n" + oneLine(runs.back().run->reason);
 }
 
-void LivePage::showHeadline() const {
-    const CaseFigures& figures = figures_.headline();
-    const Run& run = *figures.newest.run;
-    const std::string state = run.status == Status::Completed ? "" : " (" + toText(run.status) + ")";
-    title_->setText(oneLine(fullLabel(run) + state));
-    const QString unit = std::isnan(figures.medianMs) ? "" : " ms";
-    const Run& counted = figures.row != nullptr ? figures.row->candidate->first() : run;
-    const std::string repeats = figures.repeats > 1 ? std::to_string(figures.repeats) + " × " : "";
-    median_.value->setText(number(figures.medianMs) + unit);
-    median_.caption->setText(qt("median of " + repeats + text::grouped(counted.summary.iterations)));
-    p95_.value->setText(number(figures.p95Ms) + unit);
-    throughput_.value->setText(qt(text::metric(figures.transitionsPerS)));
-
-    const std::string note = text::sentences(remarksOn(run));
-    remarks_->setVisible(!note.empty());
-    remarks_->setText(oneLine(note));
-    remarks_->setToolTip(plainToolTip(qt(run.prepared ? text::join(run.prepared->compiled.breakReasons, "\n") : "")));
+void LivePage::showPooling(const QString& pooling) {
+    notice_->setVisible(!pooling.isEmpty());
+    notice_->setText(pooling + " Compare sweeps, below, sets them against each other.");
 }
 
-void LivePage::showSpeedup() const {
-    const CaseFigures& figures = figures_.headline();
-    const compare::Row* row = figures.row;
-    const bool isCompared = row != nullptr && row->baseline != nullptr;
-    for (QLabel* label : {speedup_.value, speedup_.caption, verdict_}) label->setVisible(isCompared);
-    if (!isCompared) return;
-    const std::string interval = compare::intervalText(row->speedup.typical);
-    speedup_.value->setText(qt(text::ratio(row->speedup.typical.value)));
-    speedup_.caption->setText(qt(std::string("speed-up") + (figures.isUnderWay ? " so far" : "") +
-                                 (interval.empty() ? "" : ", 95% interval " + interval)));
-
-    // A verdict waits for the end of a repeat, since one of many looks at an interval would be wrong too often.
-    const std::vector<const compare::Row*> rows = figures_.comparedWithHeadline();
-    std::vector<std::string> sentences;
-    if (!figures.isUnderWay) sentences.push_back(compare::verdictSentence(*row, options_()));
-
-    if (!figures.isUnderWay && !std::isnan(row->payoffIterations)) {
-        sentences.push_back("Compiled in " + text::duration(row->candidate->compileSeconds()) +
-                            "; pays off: " + payoffText(row->payoffIterations) + ".");
-    }
-    if (figures.isUnderWay || rows.size() > 1) sentences.push_back(listOfSpeedups(rows));
-    verdict_->setText(oneLine(text::sentences(sentences)));
+void LivePage::setHasGroups(bool hasGroups) {
+    setAdvice({});
+    shown_->setVisible(hasGroups);
+    headline_->setVisible(!hasGroups);
+    lower_->setVisible(!hasGroups);
+    for (QCheckBox* box : {perTransition_, logAxis_}) box->setVisible(figureRequest().kind == Kind::Iterations);
 }
 
-void LivePage::redraw() {
-    if (runs_.empty()) return;
-    const std::vector<CaseFigures>& cases = figures_.update(runs_, model().snapshot(false), options_());
-    compare::Runs newest(cases.size());
-    std::ranges::transform(cases, newest.begin(), [](const CaseFigures& figures) { return figures.newest.run; });
-    std::vector<PhaseChart::Bar> bars;
-    for (const std::string& label : distinguishingLabels(newest))
-        bars.push_back({oneLine(label), cases[bars.size()].newest.slot, cases[bars.size()].phases});
-    phases_->setBars(std::move(bars));
-    showHeadline();
-    showSpeedup();
-    time_->setMeasure(perTransition_->isChecked() ? Measure::TimePerTransition : Measure::Time, logAxis_->isChecked());
-    loss_->setMeasure(Measure::Loss, true);
-    time_->refresh();
-    // Each in a turn of the event loop of its own, so that long runs do not add up to one long pause.
-    QTimer::singleShot(25, phases_, [this] { phases_->refresh(); });
-    QTimer::singleShot(45, loss_, [this] { loss_->refresh(); });
-    explanation_->setText(time_->explanation() +
-                          (drawsAllRuns_ ? "" : QString(" Last %1 repeats.").arg(kDrawnRepeats)));
+void LivePage::showGroups(const QString& title, figure::Figure figure) {
+    setHasGroups(true);
+    title_->setText(title);
+    // Times that are far apart have a logarithmic axis anyway.
+    if (!logAxis_->isChecked() && !figure.panels.empty() && figure.panels.front().y.isLogarithmic) logAxis_->hide();
+    main_->setFigure(std::move(figure));
+}
+
+void LivePage::showOneGroup(const Headline& headline, figure::Figure time, figure::Figure phases, figure::Figure loss) {
+    setHasGroups(false);
+    title_->setText(oneLine(headline.title));
+    median_.value->setText(qt(headline.median));
+    median_.caption->setText(qt(headline.medianCaption));
+    p95_.value->setText(qt(headline.p95));
+    throughput_.value->setText(qt(headline.throughput));
+    for (QLabel* label : {speedup_.value, speedup_.caption, verdict_}) label->setVisible(!headline.speedup.empty());
+    speedup_.value->setText(qt(headline.speedup));
+    speedup_.caption->setText(qt(headline.speedupCaption));
+    setTone(*speedup_.value, headline.tone);
+    verdict_->setText(oneLine(headline.verdict));
+    remarks_->setVisible(!headline.remarks.empty());
+    remarks_->setText(oneLine(headline.remarks));
+    remarks_->setToolTip(plainToolTip(qt(headline.breakReasons)));
+
+    // The chart above them has the key and the cases' legend.
+    phases.key = loss.key = "";
+    loss.legend.clear();
+    loss_->setVisible(!loss.panels.empty());
+    main_->setFigure(std::move(time));
+    phases_->setFigure(std::move(phases));
+    loss_->setFigure(std::move(loss));
 }
 
 }  // namespace gfnprof::ui

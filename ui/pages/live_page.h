@@ -1,28 +1,23 @@
 #pragma once
 
 #include <QCheckBox>
+#include <QTabBar>
 
-#include "charts/legend.h"
-#include "charts/phase_chart.h"
-#include "charts/series_chart.h"
-#include "figure/figure.h"
-#include "models/live_figures.h"
+#include "models/live_summary.h"
+#include "pages/figure_view.h"
 #include "pages/page.h"
 
 namespace gfnprof::ui {
 
-/// How fast is it now?
-class LivePage : public Page {
+/// How fast is it now? One group has its numbers, its times, its phases and its loss at once. Several have a panel
+/// each, of one of those.
+class LivePage : public SelectionPage {
 public:
-    /// `options` gives those of the Compare page, so that both pages show the same figures.
-    LivePage(const RunListModel& model, std::function<compare::Options()> options, QWidget* parent = nullptr);
-    figure::Request figureRequest() const {
-        return {.logarithmic = logAxis_->isChecked(), .perTransition = perTransition_->isChecked()};
-    }
+    explicit LivePage(RunFeed& feed, QWidget* parent = nullptr);
+    figure::Request figureRequest() const override;
 
 protected:
-    QString setRuns(const ShownRuns& runs) override;
-    void redraw() override;
+    Work prepare() override;
 
 private:
     struct Tile {
@@ -30,28 +25,30 @@ private:
         QLabel* caption;
     };
 
+    QWidget* buildHeadline();
     static Tile addTile(QBoxLayout& row, const QString& name);
-    void showHeadline() const;
-    void showSpeedup() const;
+    figure::Request requestFor(figure::Kind kind) const;
+    void showGroups(const QString& title, figure::Figure figure);
+    void showOneGroup(const Headline& headline, figure::Figure time, figure::Figure phases, figure::Figure loss);
+    void showPooling(const QString& pooling);
+    void setHasGroups(bool hasGroups);
 
-    std::function<compare::Options()> options_;
-    ShownRuns runs_;
-    bool drawsAllRuns_ = true;
-    LiveFigures figures_;
     QLabel* title_;
-    QLabel* verdict_;
-    QLabel* remarks_;
+    QLabel* notice_;
+    QTabBar* shown_;
+    QCheckBox* perTransition_;
+    QCheckBox* logAxis_;
+    QWidget* headline_ = nullptr;
     Tile median_{};
     Tile p95_{};
     Tile throughput_{};
     Tile speedup_{};
-    QCheckBox* perTransition_;
-    QCheckBox* logAxis_;
-    LegendBar* legend_;
-    QLabel* explanation_;
-    SeriesChart* time_;
-    PhaseChart* phases_;
-    SeriesChart* loss_;
+    QLabel* verdict_;
+    QLabel* remarks_;
+    FigureView* main_;
+    QWidget* lower_;
+    FigureView* phases_;
+    FigureView* loss_;
 };
 
 }  // namespace gfnprof::ui

@@ -15,10 +15,13 @@ namespace gfnprof::ui {
 class Banner;
 class ComparePage;
 class LivePage;
+class ManualWindow;
 class OptionsPanel;
+class Page;
 class ProfilePage;
 class RunsPanel;
 class SweepBar;
+class WindowExports;
 
 /// Puts the panels and pages together, owns the engine, and connects them all to the library.
 class MainWindow : public QMainWindow {
@@ -40,31 +43,28 @@ private:
     void connectEngine();
     void connectRunActions();
     void connectFileActions();
-    /// What `handler` throws is shown in the banner.
-    void on(QAction* action, std::function<void()> handler);
-    void reporting(const std::function<void()>& work);
+    void connectViewActions();
+    /// Shows in the banner what `work` throws, in place of what an earlier attempt of the same cause has left there.
+    void reporting(const QString& cause, const std::function<void()>& work);
     void updateActions();
+    Page& currentPage() const;
 
     void run();
-    void rerun(const std::vector<const Run*>& runs, int repeats);
-    void send(const std::vector<const Run*>& runs);
+    void rerun(const RunSnapshot& runs, int repeats);
+    void send(const RunSnapshot& runs);
     /// Asks first about a script that the user has not agreed to. `prepare` is called only if the sweep does start.
     void start(const std::vector<config::Case>& cases, const std::function<void()>& prepare = {});
     void launch(std::vector<config::Case> cases);
-    void exportFigure();
-    /// `prepare` runs on this thread, and gives what writes the file on another.
-    void exportAs(const QString& what, const QStringList& suffixes,
-                  const std::function<FileWriter(const QString& path)>& prepare);
-    void complain(const QString& message);
+    void complain(const QString& message, const QString& cause);
 
     Library library_;
-    RunListModel runs_;
+    RunTreeModel runs_;
     RunFeed feed_;
     RunFiles files_;
     Runner runner_;
     WindowMenus menus_;
     bool running_ = false;  ///< Stays true until the list has the end of the sweep.
-    std::vector<std::string> failedIds_;
+    RunSnapshot failed_;
     bool closing_ = false;
     ScriptConsent consent_;
     bool formHasUnseenScript_ = false;  ///< Whether a file has put it there.
@@ -77,6 +77,8 @@ private:
     RunsPanel* list_;
     Banner* banner_;
     QTabWidget* pages_;
+    WindowExports* exports_;
+    ManualWindow* manual_ = nullptr;
 };
 
 }  // namespace gfnprof::ui

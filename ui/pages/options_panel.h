@@ -9,17 +9,20 @@
 
 #include "backends/backend.h"
 #include "config/request.h"
+#include "models/run_tree_model.h"
+#include "pages/form_footer.h"
 #include "pages/option_field.h"
 #include "pages/script_field.h"
 
 namespace gfnprof::ui {
 
-/// The form for a sweep, made from the declarations of the options, with the buttons that start and stop it.
+/// The form for a sweep, made from the declarations of the options.
 class OptionsPanel : public QWidget {
     Q_OBJECT
 
 public:
-    explicit OptionsPanel(const Backend& backend, QWidget* parent = nullptr);
+    /// The model's newest runs tell how long the form's will take.
+    OptionsPanel(const Backend& backend, const RunTreeModel& runs, QWidget* parent = nullptr);
 
     /// Only what differs from the preset or the defaults. Empty while the form has an error, which it then shows.
     const std::optional<config::Request>& request() const { return request_; }
@@ -28,7 +31,7 @@ public:
     void setScriptFiles(const QStringList& paths);
     /// Adds the form's script to the recent ones.
     void rememberScript();
-    void setRunning(bool running);
+    FormFooter& footer() const { return *footer_; }
     /// As it is typed, whichever backends are ticked.
     std::optional<std::string> python() const;
     /// Reads the form again.
@@ -38,8 +41,6 @@ public:
     static config::Request firstRequest();
 
 Q_SIGNALS:
-    void runRequested();
-    void stopRequested();
     void requestChanged();
     void pythonRequested();
 
@@ -70,6 +71,7 @@ private:
     config::Request readForm() const;
 
     const Backend* backend_;
+    const RunTreeModel* runs_;
     std::map<std::string, Row> rows_;
     std::map<const QFormLayout*, QWidget*> sectionOf_;  ///< Each holds a folded form and its title.
     config::Words otherForm_;
@@ -85,11 +87,8 @@ private:
     QLabel* presetNote_;
     QLabel* scheduleNote_;
     QPushButton* setUpPython_;
-    QLabel* summary_;
-    QPushButton* run_;
-    QPushButton* stop_;
+    FormFooter* footer_;
     std::optional<config::Request> request_;
-    bool running_ = false;
 };
 
 }  // namespace gfnprof::ui

@@ -29,7 +29,6 @@ QString asOnTerminal(QString text) {
 OutputPanel::OutputPanel(Library library, QWidget* parent)
     : QWidget(parent), library_(std::move(library)), picker_(new RunPicker), text_(new QPlainTextEdit) {
     picker_->setObjectName("output shown");
-    picker_->setMaximumWidth(240);
     text_->setObjectName("script output");
     text_->setAccessibleName("The script's output");
     text_->setPlaceholderText("The script has printed nothing.");

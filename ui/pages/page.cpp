@@ -2,16 +2,18 @@
 
 #include <QVBoxLayout>
 #include <algorithm>
+#include <utility>
 
+#include "pages/icons.h"
 #include "pages/widgets.h"
 
 namespace gfnprof::ui {
 
-Page::Page(const RunListModel& model, QWidget* parent)
+Page::Page(QString manual, QWidget* parent)
     : QStackedWidget(parent),
-      model_(&model),
+      manual_(std::move(manual)),
       advice_(plainLabel({}, true)),
-      run_(new QPushButton("▶  Run the chosen cases")) {
+      run_(new QPushButton(iconOf(Icon::Run), "Run the chosen cases")) {
     setAutoFillBackground(true);
     setBackgroundRole(QPalette::Base);
     addWidget(new QWidget);
@@ -26,13 +28,12 @@ Page::Page(const RunListModel& model, QWidget* parent)
     column->addWidget(advice_);
     column->addWidget(run_, 0, Qt::AlignHCenter);
     column->addStretch();
-    addWidget(empty);
+    setCurrentIndex(addWidget(empty));
+}
 
-    redrawTimer_.setSingleShot(true);
-    sinceRedraw_.start();
-    connect(&redrawTimer_, &QTimer::timeout, this, &Page::redrawNow);
-    connect(model_, &RunListModel::selectionChanged, this, &Page::follow);
-    connect(model_, &RunListModel::tickedRunGrew, this, &Page::follow);
+void Page::setAdvice(const QString& advice) {
+    advice_->setText(advice);
+    setCurrentIndex(advice.isEmpty() ? 0 : 1);
 }
 
 void Page::addToEmptyPage(QPushButton* button) {
@@ -40,23 +41,42 @@ void Page::addToEmptyPage(QPushButton* button) {
     column->insertWidget(column->count() - 1, button, 0, Qt::AlignHCenter);
 }
 
-void Page::showEvent(QShowEvent* /*event*/) {
-    follow();
+SelectionPage::SelectionPage(RunFeed& feed, QString manual, QWidget* parent)
+    : Page(std::move(manual), parent), feed_(&feed) {
+    timer_.setSingleShot(true);
+    sinceStart_.start();
+    connect(&timer_, &QTimer::timeout, this, &SelectionPage::start);
+    connect(&feed.model(), &RunTreeModel::selectionChanged, this, &SelectionPage::renew);
+    connect(&feed.model(), &RunTreeModel::tickedRunGrew, this, [this] { schedule(pauseMs_); });
 }
 
-void Page::follow() {
-    const QString advice = setRuns(model_->ticked());
-    advice_->setText(advice);
-    setCurrentIndex(advice.isEmpty() ? 0 : 1);
-    if (isVisible() && !redrawTimer_.isActive())
-        redrawTimer_.start(static_cast<int>(std::max<qint64>(0, pauseMs_ - sinceRedraw_.elapsed())));
+void SelectionPage::schedule(qint64 afterMs) {
+    wantedAfterMs_ = std::min(afterMs, wantedAfterMs_.value_or(afterMs));
+    if (isVisible() && !isWorking_)
+        timer_.start(static_cast<int>(std::max<qint64>(0, *wantedAfterMs_ - sinceStart_.elapsed())));
 }
 
-void Page::redrawNow() {
-    sinceRedraw_.start();
-    if (currentIndex() == 0) redraw();
-    // Drawing shares caches, and maybe a core, with the run that is being timed.
-    pauseMs_ = std::clamp<qint64>(50 * sinceRedraw_.elapsed(), 100, 1000);
+void SelectionPage::start() {
+    wantedAfterMs_.reset();
+    isWorking_ = true;
+    sinceStart_.start();
+    feed_->post(this, [this, work = prepare()](RunStore& store) -> Completion {
+        QElapsedTimer cost;
+        cost.start();
+        Completion show;
+        try {
+            show = work(store.selection());
+        } catch (const std::exception& error) {
+            show = [this, message = oneLine(error.what())] { setAdvice(message); };
+        }
+        return [this, show, costMs = cost.elapsed()] {
+            if (show) show();
+            // Drawing shares caches, and maybe a core, with the run that is being timed.
+            pauseMs_ = std::clamp<qint64>(50 * costMs, 250, 1000);
+            isWorking_ = false;
+            if (wantedAfterMs_) schedule(*wantedAfterMs_);
+        };
+    });
 }
 
 }  // namespace gfnprof::ui

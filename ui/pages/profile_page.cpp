@@ -7,15 +7,37 @@
 
 #include "base/text.h"
 #include "charts/figure_files.h"
-#include "compare/explain.h"
+#include "compare/caption.h"
 #include "report/labels.h"
 #include "report/profile_tables.h"
 #include "report/table_formats.h"
 
 namespace gfnprof::ui {
+namespace {
 
-ProfilePage::ProfilePage(const RunListModel& model, Library library, QWidget* parent)
-    : Page(model, parent),
+ProfileChoice choiceOf(const ShownRun& shown, const Library& library) {
+    // Samples are scaled to the iterations, which the window has only once the run has ended.
+    const bool isSampled = shown.run->code() != nullptr && shown.run->status != Status::Running;
+    const QString key =
+        qt(shown.run->id + " " + std::to_string(shown.run->profile->steps) + (isSampled ? " sampled" : ""));
+    return {key, shown.label, [=] {
+                const Run& run = *shown.run;
+                return ProfileSource{key,
+                                     shown.slot,
+                                     fullLabel(run),
+                                     text::sentences({report::describeProfile(*run.profile, run),
+                                                      compare::describeMachines(std::array{&run})}),
+                                     library.tracesOf(run),
+                                     trace::StepTable{run.profile->operators, static_cast<double>(run.profile->steps)},
+                                     isSampled ? sampledCodeOf(run) : nullptr};
+            }};
+}
+
+}  // namespace
+
+ProfilePage::ProfilePage(const RunTreeModel& model, Library library, QWidget* parent)
+    : Page("docs/profiling.md#views", parent),
+      model_(&model),
       library_(std::move(library)),
       picker_(new QComboBox),
       close_(new QPushButton("Close")),
@@ -27,8 +49,6 @@ ProfilePage::ProfilePage(const RunListModel& model, Library library, QWidget* pa
       views_(new ProfileViews(loader_)) {
     picker_->setObjectName("profile shown");
     picker_->setAccessibleName("The profile shown");
-    picker_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-    picker_->setMaximumWidth(360);
     close_->setToolTip("Take this trace off the list");
     clearRange_->setObjectName("clear range");
     clearRange_->setToolTip("The tables show only this range of the timeline. Click to show all again.");
@@ -55,7 +75,7 @@ ProfilePage::ProfilePage(const RunListModel& model, Library library, QWidget* pa
         clearRange_->setVisible(!whole);
         clearRange_->setText(qt(text::duration(static_cast<double>(analysis.range.lengthNs()) / 1e9) + " picked  ✕"));
     });
-    auto* open = new QPushButton("Open a PyTorch trace…");
+    auto* open = new QPushButton(iconOf(Icon::Open), "Open a PyTorch trace…");
     connect(open, &QPushButton::clicked, this, &ProfilePage::openRequested);
     addToEmptyPage(open);
 
@@ -70,6 +90,8 @@ ProfilePage::ProfilePage(const RunListModel& model, Library library, QWidget* pa
     column->addLayout(heading);
     column->addWidget(notice_);
     column->addWidget(views_, 1);
+    connect(model_, &RunTreeModel::selectionChanged, this, &ProfilePage::follow);
+    follow();
 }
 
 // The views point into the loader, so they go first.
@@ -80,63 +102,50 @@ ProfilePage::~ProfilePage() {
 void ProfilePage::openTrace(const QString& path) {
     const QFileInfo file(path);
     pickedKey_ = file.absoluteFilePath();
-    std::erase_if(traces_, [&](const ProfileSource& source) { return source.key == pickedKey_; });
-    const bool taken = std::ranges::count(traces_, file.fileName(), &ProfileSource::label) > 0;
-    traces_.push_back({pickedKey_,
-                       taken ? pickedKey_ : file.fileName(),
-                       0,
-                       file.fileName().toStdString(),
-                       "",
-                       {pickedKey_.toStdString()}});
+    std::erase_if(traces_, [&](const ProfileChoice& source) { return source.key == pickedKey_; });
+    const bool taken = std::ranges::count(traces_, file.fileName(), &ProfileChoice::label) > 0;
+    const ProfileSource source{
+        .key = pickedKey_, .title = file.fileName().toStdString(), .files = {pickedKey_.toStdString()}};
+    traces_.push_back({pickedKey_, taken ? pickedKey_ : file.fileName(), [source] { return source; }});
     follow();
     load(true);
 }
 
 void ProfilePage::closeTrace() {
-    std::erase_if(traces_, [&](const ProfileSource& source) { return source.key == loader_.source().key; });
+    std::erase_if(traces_, [&](const ProfileChoice& source) { return source.key == loader_.source().key; });
     loader_.load({});
     follow();
 }
 
-QString ProfilePage::setRuns(const ShownRuns& runs) {
+void ProfilePage::follow() {
     const bool had = hasTable();
-    const std::vector<ProfileSource> earlier = std::exchange(sources_, traces_);
-    for (const ShownRun& shown : runs) {
-        const Run& run = *shown.run;
-        if (!run.profile) continue;
-        const QString key =
-            qt(run.id + " " + std::to_string(run.profile->steps) + (run.code() != nullptr ? " sampled" : ""));
-        const auto known = std::ranges::find(earlier, key, &ProfileSource::key);
-        sources_.push_back(
-            {key, shown.label, shown.slot, fullLabel(run),
-             text::sentences({report::describeProfile(*run.profile, run), compare::describeMachines(std::array{&run})}),
-             library_.tracesOf(run), trace::StepTable{run.profile->operators, static_cast<double>(run.profile->steps)},
-             known != earlier.end() ? known->sampled : sampledCodeOf(run)});
+    sources_ = traces_;
+    for (const ShownRun& shown : model_->ticked()) {
+        if (shown.run->profile) sources_.push_back(choiceOf(shown, library_));
     }
     QStringList labels;
-    for (const ProfileSource& source : sources_) labels << source.label;
-    // It follows the newest until the user picks another.
-    const auto picked = std::ranges::find(sources_, pickedKey_, &ProfileSource::key);
+    for (const ProfileChoice& source : sources_) labels << source.label;
+    // It follows the newest until the user picks another, but the one that is being read stays.
+    auto picked = std::ranges::find(sources_, pickedKey_, &ProfileChoice::key);
+    if (picked == sources_.end() && isVisible())
+        picked = std::ranges::find(sources_, loader_.source().key, &ProfileChoice::key);
     setChoices(*picker_, labels,
                static_cast<int>(picked != sources_.end() ? picked - sources_.begin() : labels.size() - 1));
     if (had != hasTable()) Q_EMIT sourcesChanged();
-    if (hasTable()) return {};
-    if (std::ranges::any_of(runs, [](const ShownRun& shown) {
-            return shown.run->status == Status::Running && shown.run->settings.get(opt::profile) == true;
-        })) {
-        return "The profile appears once its steps have been recorded.";
-    }
-    return "No ticked run has a profile. Run with Profile ticked on the left, or drop a trace here.";
-}
-
-void ProfilePage::redraw() {
-    load(false);
+    const bool isAwaited = std::ranges::any_of(model_->ticked(), [](const ShownRun& shown) {
+        return shown.run->status == Status::Running && shown.run->settings.get(opt::profile) == true;
+    });
+    const char* advice =
+        isAwaited ? "The profile appears once its steps have been recorded."
+                  : "No ticked run has a profile. Run with Profile ticked in the form, or drop a trace here.";
+    setAdvice(hasTable() ? "" : advice);
+    if (isVisible()) load(false);
 }
 
 void ProfilePage::load(bool again) {
     if (sources_.empty()) return;
-    const ProfileSource& source = sources_[picker_->currentIndex()];
-    if (again || source.key != loader_.source().key) loader_.load(source);
+    const ProfileChoice& choice = sources_[picker_->currentIndex()];
+    if (again || choice.key != loader_.source().key) loader_.load(choice.source());
     views_->diff().setSources(sources_);
 }
 

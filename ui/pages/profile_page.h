@@ -15,9 +15,10 @@ class ProfilePage : public Page {
     Q_OBJECT
 
 public:
-    ProfilePage(const RunListModel& model, Library library, QWidget* parent = nullptr);
+    ProfilePage(const RunTreeModel& model, Library library, QWidget* parent = nullptr);
     ~ProfilePage() override;
 
+    figure::Request figureRequest() const override { return {.kind = figure::Kind::Operators}; }
     void openTrace(const QString& path);
     bool hasTable() const { return !sources_.empty(); }
     /// What writes the table in view, in the format of the path's extension, on any thread. Throws std::runtime_error.
@@ -28,18 +29,20 @@ Q_SIGNALS:
     void sourcesChanged();
 
 protected:
-    QString setRuns(const ShownRuns& runs) override;
-    void redraw() override;
+    void showEvent(QShowEvent* /*event*/) override { load(false); }
 
 private:
+    /// Lists the profiles again.
+    void follow();
     void load(bool again);
     void showState();
     void closeTrace();
 
+    const RunTreeModel* model_;
     Library library_;
     ProfileLoader loader_;
-    std::vector<ProfileSource> traces_;
-    std::vector<ProfileSource> sources_;
+    std::vector<ProfileChoice> traces_;
+    std::vector<ProfileChoice> sources_;
     QString pickedKey_;
     QComboBox* picker_;
     QPushButton* close_;

@@ -7,15 +7,21 @@
 
 namespace gfnprof::ui {
 
-PythonDialog::PythonDialog(QWidget* parent)
+PythonDialog::PythonDialog(const std::optional<std::string>& found, QWidget* parent)
     : QDialog(parent), stage_(plainLabel()), bar_(new QProgressBar), output_(new QPlainTextEdit) {
     setWindowTitle("Set up Python");
     setAttribute(Qt::WA_DeleteOnClose);
+    const QString folder = qt(python::privateFolder().string());
+    const bool isNeeded = !found.has_value();
+    const bool isPrivate = found && found->starts_with(python::privateFolder().string());
     QLabel* intro = plainLabel(
-        "The torchgfn backend needs a Python with torch and torchgfn. This downloads them, about "
-        "7 GB, into " +
-        qt(python::privateFolder().string()) +
-        ".\n\nTo use an environment of your own instead, name it under Python and processes.");
+        isNeeded
+            ? "The torchgfn backend needs a Python with torch and torchgfn. This downloads them, about 7 GB, into " +
+                  folder + ".\n\nTo use an environment of your own instead, name it under Python and processes."
+            : "The torchgfn backend uses " + oneLine(*found) + ", so nothing needs to be downloaded.\n\n" +
+                  (isPrivate ? "`gfnprof setup-python` brings it up to date."
+                             : "`gfnprof setup-python` makes a private one."));
+    intro->setObjectName("python intro");
     for (QLabel* label : {intro, stage_}) label->setWordWrap(true);
     stage_->setObjectName("python stage");
     bar_->setTextVisible(false);
@@ -24,21 +30,28 @@ PythonDialog::PythonDialog(QWidget* parent)
     output_->setLineWrapMode(QPlainTextEdit::NoWrap);
     output_->setAccessibleName("Output of the set-up");
     auto* buttons = new QDialogButtonBox;
-    install_ = buttons->addButton("Install", QDialogButtonBox::AcceptRole);
+    install_ = buttons->addButton("&Download and Install", QDialogButtonBox::ActionRole);
     install_->setObjectName("install python");
-    close_ = buttons->addButton("Cancel", QDialogButtonBox::RejectRole);
-    connect(buttons, &QDialogButtonBox::accepted, this, &PythonDialog::start);
+    install_->setAutoDefault(false);  // A stray Return must not start a download.
+    close_ = buttons->addButton(isNeeded ? "Cancel" : "Close", QDialogButtonBox::RejectRole);
+    close_->setDefault(true);
+    connect(install_, &QPushButton::clicked, this, &PythonDialog::start);
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
 
     auto* column = new QVBoxLayout(this);
     for (QWidget* part : std::initializer_list<QWidget*>{intro, stage_, bar_, output_, buttons})
         column->addWidget(part);
-    resize(620, 400);
+    for (QWidget* part : std::initializer_list<QWidget*>{stage_, bar_, output_}) part->hide();
+    install_->setVisible(isNeeded);
+    close_->setFocus();
+    resize(560, 160);
 }
 
 void PythonDialog::start() {
     install_->setEnabled(false);
     output_->clear();
+    for (QWidget* part : std::initializer_list<QWidget*>{stage_, bar_, output_}) part->show();
+    resize(size().expandedTo({620, 400}));
     pool_.start([this] {
         const auto later = [this](auto show) {
             QMetaObject::invokeMethod(this, std::move(show), Qt::QueuedConnection);

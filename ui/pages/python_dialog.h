@@ -15,7 +15,8 @@ namespace gfnprof::ui {
 /// Makes the private Python of the torchgfn backend. Closing it stops that.
 class PythonDialog : public QDialog {
 public:
-    explicit PythonDialog(QWidget* parent = nullptr);
+    /// `found` is the Python that the backend would use now, if there is one.
+    explicit PythonDialog(const std::optional<std::string>& found, QWidget* parent = nullptr);
     ~PythonDialog() override { stop_ = true; }
 
 private:

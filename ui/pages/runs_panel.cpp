@@ -1,8 +1,9 @@
 #include "pages/runs_panel.h"
 
 #include <QHBoxLayout>
-#include <QHeaderView>
 #include <QMenu>
+#include <QShortcut>
+#include <QSplitter>
 #include <QToolButton>
 #include <algorithm>
 
@@ -10,39 +11,43 @@
 #include "pages/notes_dialog.h"
 
 namespace gfnprof::ui {
+namespace {
 
-RunsPanel::RunsPanel(RunListModel& model, RunFiles& files, const Library& library, QWidget* parent)
+/// Counts the sweeps that have any of these runs.
+std::ptrdiff_t sweepsAmong(const RunTree& tree, const std::unordered_set<std::string>& ids) {
+    return std::ranges::count_if(tree.byKey, [&](const auto& entry) {
+        return std::ranges::any_of(entry.second->runs.runs, [&](const auto& run) { return ids.contains(run->id); });
+    });
+}
+
+}  // namespace
+
+RunsPanel::RunsPanel(RunFeed& feed, RunFiles& files, const Library& library, QWidget* parent)
     : QTabWidget(parent),
-      model_(&model),
+      model_(&feed.model()),
       files_(&files),
-      table_(new TableView(model, "runs")),
+      tree_(new RunTreeView(*model_)),
+      details_(new DetailsPane(feed)),
       output_(new OutputPanel(library)) {
-    table_->sortByColumn(RunListModel::Time, Qt::DescendingOrder);
-    table_->filterField()->setPlaceholderText("Search names, options, #tags");
-    QHeaderView* header = table_->horizontalHeader();
-    // Fixed widths, since fitting the contents would look at the rows again at each update of a live run.
-    for (const auto& [column, sample] : std::initializer_list<std::pair<int, const char*>>{
-             {RunListModel::Name, "0000 torchgfn · HyperGrid · TB · estimators"},
-             {RunListModel::Device, "CUDA:0"},
-             {RunListModel::MedianMs, "Median ms"},
-             {RunListModel::Speedup, "vs eager"},
-             {RunListModel::Transitions, "Transitions"},
-             {RunListModel::Time, "0000-00-00 00:00"}}) {
-        header->resizeSection(column, fontMetrics().horizontalAdvance(sample) + 22);
-    }
-    header->setSectionResizeMode(RunListModel::State, QHeaderView::Stretch);
-    header->setSectionResizeMode(RunListModel::Options, QHeaderView::Stretch);
-    header->setMinimumSectionSize(60);
     addActions();
+    auto* splitter = new QSplitter;
+    splitter->setChildrenCollapsible(false);
+    splitter->addWidget(tree_);
+    splitter->addWidget(details_);
+    splitter->setSizes({710, 300});
 
     setDocumentMode(true);
-    addTab(table_, "Runs");
+    addTab(splitter, "Runs");
     addTab(new LogPanel, "Log");
     setTabVisible(addTab(output_, "Output"), false);
-    connect(model_, &RunListModel::selectionChanged, this,
-            [this] { setTabVisible(indexOf(output_), output_->setRuns(model_->ticked())); });
     setCornerWidget(buildCorner());
     connect(this, &QTabWidget::currentChanged, this, [this](int tab) { cornerWidget()->setEnabled(tab == 0); });
+    connect(model_, &RunTreeModel::selectionChanged, this,
+            [this] { setTabVisible(indexOf(output_), output_->setRuns(model_->ticked())); });
+    connect(tree_->selectionModel(), &QItemSelectionModel::selectionChanged, this, &RunsPanel::followSelection);
+    connect(model_, &RunTreeModel::treeChanged, this, &RunsPanel::followSelection);
+    connect(model_, &RunTreeModel::ticksChanged, this, &RunsPanel::followSelection);
+    followSelection();
 }
 
 void RunsPanel::showOutputOf(const std::string& id) {
@@ -50,37 +55,58 @@ void RunsPanel::showOutputOf(const std::string& id) {
     if (isTabVisible(indexOf(output_))) setCurrentWidget(output_);
 }
 
+void RunsPanel::followSelection() {
+    const RunSnapshot selected = tree_->selectedRuns();
+    for (QAction* action : ofSelection_) action->setEnabled(!selected.runs.empty());
+    std::unordered_set<std::string> ids = model_->ticks().ids();
+    for (const std::shared_ptr<const Run>& run : selected.runs) ids.insert(run->id);
+    compare_->setEnabled(sweepsAmong(model_->tree(), ids) > 1);
+    details_->setVisible(!selected.runs.empty() && showsDetails_->isChecked());
+    if (!details_->isHidden()) details_->setRuns(selected);
+}
+
+void RunsPanel::compareSweeps() {
+    const std::vector<std::string> ids = tree_->selectedRuns().ids();
+    if (sweepsAmong(model_->tree(), {ids.begin(), ids.end()}) > 1) {
+        model_->tickOnly(ids);
+    } else if (sweepsAmong(model_->tree(), model_->ticks().ids()) < 2) {
+        model_->tickAlso(ids);
+    }
+    Q_EMIT sweepComparisonRequested();
+}
+
 void RunsPanel::addActions() {
     const auto add = [this](const QString& name, const QString& text, const QKeySequence& shortcut, auto handler) {
-        QAction* action = table_->addAction(text, shortcut);
+        QAction* action = tree_->addAction(text, shortcut);
         action->setObjectName(name);
         action->setShortcutContext(Qt::WidgetShortcut);
         connect(action, &QAction::triggered, this, std::move(handler));
         return action;
     };
-    const auto selectedIds = [this] {
-        std::vector<std::string> ids;
-        for (const Run* run : selected()) ids.push_back(run->id);
-        return ids;
+    const auto edit = [this] {
+        askForNotes(*this, tree_->selectedRuns().pointers(),
+                    [this](const std::string& id, const Notes& notes) { files_->setNotes(id, notes); });
     };
-    const QList<QAction*> ofSelection{
-        add("tick selected", "&Tick Only These", {}, [this, selectedIds] { model_->tickOnly(selectedIds()); }),
-        add("edit runs", "&Name, Tags and Note…", Qt::Key_F2, [this] { edit(); }),
-        add("rerun", "&Run Again", {}, [this] { Q_EMIT rerunRequested(selected()); }),
-        add("resume", "Resu&me", {}, [this] { Q_EMIT resumeRequested(selected()); }),
-        add("send", "&Send to Trackers", {}, [this] { Q_EMIT sendRequested(selected()); }),
-        add("delete runs", "&Delete", QKeySequence::Delete,
-            [this, selectedIds] { files_->deleteRuns(selectedIds()); })};
+    ofSelection_ = {add("tick selected", "&Tick Only These", Qt::Key_Return,
+                        [this] { model_->tickOnly(tree_->selectedRuns().ids()); }),
+                    add("edit runs", "&Name, Tags and Note…", Qt::Key_F2, edit),
+                    add("rerun", "&Run Again", {}, [this] { Q_EMIT rerunRequested(tree_->selectedRuns()); }),
+                    add("resume", "Resu&me", {}, [this] { Q_EMIT resumeRequested(tree_->selectedRuns()); }),
+                    add("send", "&Send to Trackers", {}, [this] { Q_EMIT sendRequested(tree_->selectedRuns()); }),
+                    add("delete runs", "&Delete", QKeySequence::Delete,
+                        [this] { files_->deleteRuns(tree_->selectedRuns().ids()); })};
     undo_ = add("undo delete", "&Undo Delete", QKeySequence::Undo, [this] { files_->undoDelete(); });
     undo_->setShortcutContext(Qt::WindowShortcut);
     undo_->setVisible(false);
     connect(files_, &RunFiles::canUndoChanged, undo_, &QAction::setVisible);
-    const auto enable = [this, ofSelection] {
-        for (QAction* action : ofSelection) action->setEnabled(table_->selectionModel()->hasSelection());
-    };
-    connect(table_->selectionModel(), &QItemSelectionModel::selectionChanged, this, enable);
-    enable();
-    table_->setContextMenuPolicy(Qt::ActionsContextMenu);
+    compare_ = add("compare sweeps", "&Compare Sweeps", {}, [this] { compareSweeps(); });
+    compare_->setIcon(iconOf(Icon::Compare));
+    compare_->setIconText("Compare sweeps");
+    compare_->setToolTip("Select or tick two sweeps, and this sets each case against the same one of the older");
+    showsDetails_ = add("show details", "Show D&etails", {}, [this] { followSelection(); });
+    showsDetails_->setCheckable(true);
+    showsDetails_->setChecked(true);
+    tree_->setContextMenuPolicy(Qt::ActionsContextMenu);
 }
 
 QWidget* RunsPanel::buildCorner() {
@@ -98,32 +124,34 @@ QWidget* RunsPanel::buildCorner() {
     undo->hide();
     connect(undo, &QToolButton::clicked, undo_, &QAction::trigger);
     connect(files_, &RunFiles::canUndoChanged, undo, &QWidget::setVisible);
+    QToolButton* compare = addButton({});
+    compare->setObjectName("compare sweeps");
+    compare->setDefaultAction(compare_);
+    compare->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
     QToolButton* more = addButton("Selected  ");
     more->setMenu(new QMenu(more));
-    more->menu()->addActions(table_->actions());
+    more->menu()->addActions(tree_->actions());
     more->setPopupMode(QToolButton::InstantPopup);
-    QToolButton* tickSweep = addButton("Tick sweep");
-    tickSweep->setObjectName("tick sweep");
-    tickSweep->setToolTip("Tick all runs that were started together with the selected one, or else the first one");
-    connect(tickSweep, &QToolButton::clicked, this, [this] {
-        const QModelIndex chosen = table_->selectionModel()->selectedRows().value(0, table_->proxy()->index(0, 0));
-        if (chosen.isValid()) model_->tickSweepOf(table_->proxy()->mapToSource(chosen).row());
+    QToolButton* untick = addButton("Untick all");
+    untick->setObjectName("untick all");
+    connect(untick, &QToolButton::clicked, model_, &RunTreeModel::untickAll);
+
+    auto* search = new QLineEdit;
+    search->setObjectName("runs filter");
+    search->setAccessibleName("Search runs");
+    search->setPlaceholderText("tb  batch_size=64  2026-01  #tag");
+    search->setToolTip("Finds the runs that have all these words, options, dates and tags (Ctrl+F)");
+    search->addAction(iconOf(Icon::Search), QLineEdit::LeadingPosition);
+    search->setClearButtonEnabled(true);
+    search->setFixedWidth(fontMetrics().horizontalAdvance(search->placeholderText()) + 60);
+    connect(search, &QLineEdit::textChanged, model_, &RunTreeModel::setSearch);
+    new QShortcut(QKeySequence::Find, this, [this, search] {
+        setCurrentIndex(0);
+        search->setFocus();
+        search->selectAll();
     });
-    connect(addButton("Untick all"), &QToolButton::clicked, model_, &RunListModel::untickAll);
-    row->addWidget(table_->filterField());
+    row->addWidget(search);
     return corner;
-}
-
-std::vector<const Run*> RunsPanel::selected() const {
-    std::vector<const Run*> runs;
-    for (const QModelIndex& index : table_->selectionModel()->selectedRows())
-        runs.push_back(&model_->runAt(table_->proxy()->mapToSource(index).row()));
-    std::ranges::stable_sort(runs, {}, &Run::started);
-    return runs;
-}
-
-void RunsPanel::edit() {
-    askForNotes(*this, selected(), [this](const std::string& id, const Notes& notes) { files_->setNotes(id, notes); });
 }
 
 }  // namespace gfnprof::ui

@@ -3,37 +3,43 @@
 #include <QTabWidget>
 
 #include "models/run_files.h"
-#include "pages/item_views.h"
+#include "pages/details_pane.h"
 #include "pages/output_panel.h"
+#include "pages/run_tree_view.h"
 
 namespace gfnprof::ui {
 
-/// The list of runs with what can be done to them, the log, and the output of scripts.
+/// The tree of runs with what can be done to them, the log, and the output of scripts.
 class RunsPanel : public QTabWidget {
     Q_OBJECT
 
 public:
-    RunsPanel(RunListModel& model, RunFiles& files, const Library& library, QWidget* parent = nullptr);
+    RunsPanel(RunFeed& feed, RunFiles& files, const Library& library, QWidget* parent = nullptr);
 
     void showOutputOf(const std::string& id);
 
 Q_SIGNALS:
-    void rerunRequested(const std::vector<const gfnprof::Run*>& runs);
-    void resumeRequested(const std::vector<const gfnprof::Run*>& runs);
-    void sendRequested(const std::vector<const gfnprof::Run*>& runs);
+    void rerunRequested(const gfnprof::ui::RunSnapshot& runs);
+    void resumeRequested(const gfnprof::ui::RunSnapshot& runs);
+    void sendRequested(const gfnprof::ui::RunSnapshot& runs);
+    /// The sweeps have been ticked.
+    void sweepComparisonRequested();
 
 private:
     QWidget* buildCorner();
     void addActions();
-    /// Oldest first.
-    std::vector<const Run*> selected() const;
-    void edit();
+    void followSelection();
+    void compareSweeps();
 
-    RunListModel* model_;
+    RunTreeModel* model_;
     RunFiles* files_;
-    TableView* table_;
+    RunTreeView* tree_;
+    DetailsPane* details_;
     OutputPanel* output_;
+    QList<QAction*> ofSelection_;
+    QAction* compare_ = nullptr;
     QAction* undo_ = nullptr;
+    QAction* showsDetails_ = nullptr;
 };
 
 }  // namespace gfnprof::ui

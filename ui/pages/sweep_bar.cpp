@@ -3,6 +3,7 @@
 #include <QHBoxLayout>
 #include <utility>
 
+#include "base/text.h"
 #include "models/shown_run.h"
 #include "pages/widgets.h"
 
@@ -21,9 +22,10 @@ SweepBar::SweepBar(Runner& runner, const WindowMenus& menus)
     row->addWidget(status_);
     row->addWidget(bar_);
     row->addWidget(stage_, 1);
-    for (QAction* action : {menus.pause, menus.skip, menus.rerunFailed}) {
+    for (QAction* action : {menus.stop, menus.pause, menus.skip, menus.rerunFailed}) {
         QToolButton* button = buttons_.emplace_back(new QToolButton);
         button->setDefaultAction(action);
+        button->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
         button->setAutoRaise(true);
         row->addWidget(button);
     }
@@ -34,15 +36,37 @@ SweepBar::SweepBar(Runner& runner, const WindowMenus& menus)
 }
 
 void SweepBar::setRunning(bool running) {
-    if (std::exchange(running_, running) && !running) status_->setText(qt(runner_->progress().outcomeText()));
+    if (std::exchange(running_, running) && !running) showStatus(qt(runner_->progress().outcomeText()));
     for (QToolButton* button : buttons_) button->setVisible(button->isEnabled());
+    buttons_.front()->setVisible(running && hasStop_);
     bar_->setVisible(running);
     tick();
 }
 
+void SweepBar::setHasStop(bool hasStop) {
+    hasStop_ = hasStop;
+    setRunning(running_);
+}
+
+void SweepBar::showStatus(const QString& message) {
+    runsBeingSent_ = 0;
+    status_->setText(message);
+}
+
+void SweepBar::showSending(std::int64_t runs) {
+    showStatus(qt("Sending " + text::counted(runs, "run") + "…"));
+    runsBeingSent_ = runs;
+    earlierFailures_ = runner_->trackers().failures();
+}
+
 void SweepBar::tick() {
+    if (runsBeingSent_ > 0 && !runner_->trackers().isBusy()) {
+        showStatus(runner_->trackers().failures() > earlierFailures_
+                       ? "Not all was sent. The log says why."
+                       : qt("Sent " + text::counted(runsBeingSent_, "run")));
+    }
     if (!running_) {
-        stage_->setText(runner_->trackers().isBusy() ? "sending to the trackers" : "");
+        stage_->setText(runner_->trackers().isBusy() && runsBeingSent_ == 0 ? "sending to the trackers" : "");
         return;
     }
     const Progress progress = runner_->progress();

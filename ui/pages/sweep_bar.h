@@ -17,7 +17,11 @@ public:
 
     /// Shows the sweep's progress or its outcome, and the buttons whose actions are enabled.
     void setRunning(bool running);
-    void showStatus(const QString& message) { status_->setText(message); }
+    void showStatus(const QString& message);
+    /// Says that these runs are being sent to the trackers, and later how that went.
+    void showSending(std::int64_t runs);
+    /// The form has the button otherwise.
+    void setHasStop(bool hasStop);
 
 private:
     void tick();
@@ -25,6 +29,9 @@ private:
     Runner* runner_;
     const WindowMenus* menus_;
     bool running_ = false;
+    bool hasStop_ = false;
+    std::int64_t runsBeingSent_ = 0;
+    std::int64_t earlierFailures_ = 0;
     QTimer ticker_;
     QLabel* status_;
     QProgressBar* bar_;

@@ -1,112 +1,88 @@
 #include "pages/training_page.h"
 
-#include <QGridLayout>
-#include <cmath>
-
-#include "base/text.h"
+#include <algorithm>
 
 namespace gfnprof::ui {
+namespace {
 
-TrainingPage::TrainingPage(const RunListModel& model, QWidget* parent)
-    : Page(model, parent),
-      legend_(new LegendBar),
-      againstSeconds_(new QCheckBox("Against seconds")),
-      logZ_(new QualityChart(QualityChart::Kind::LogZ)),
-      l1_(new QualityChart(QualityChart::Kind::L1)),
-      picker_(new RunPicker),
-      state_(plainLabel()),
-      learned_(new DistributionChart(DistributionChart::Side::Learned)),
-      target_(new DistributionChart(DistributionChart::Side::Target)),
-      rollouts_(new RolloutView),
-      learnedTitle_(plainLabel({}, true)),
-      targetTitle_(plainLabel({}, true)) {
-    logZ_->setAccessibleName("Chart of log Z");
-    l1_->setAccessibleName("Chart of L1");
-    learned_->setObjectName("learned distribution");
-    learned_->setAccessibleName("The learned distribution");
-    target_->setAccessibleName("The true distribution");
-    rollouts_->setAccessibleName("Sampled trajectories");
-    state_->setObjectName("training state");
-    connect(picker_, &QComboBox::activated, this, &TrainingPage::redraw);
-    connect(againstSeconds_, &QCheckBox::toggled, this, [this](bool seconds) {
-        for (QualityChart* chart : {logZ_, l1_}) {
-            chart->setAgainstSeconds(seconds);
-            chart->resetView();
-        }
-    });
+constexpr const char* kNotEvaluated = "No ticked run has been evaluated. Run a case to see what it learns.";
 
-    auto* key = new QHBoxLayout;
-    key->addWidget(legend_, 1);
-    key->addWidget(againstSeconds_);
-    auto* curves = new QHBoxLayout;
-    curves->addWidget(logZ_, 1);
-    curves->addWidget(l1_, 1);
+}  // namespace
+
+TrainingPage::TrainingPage(RunFeed& feed, QWidget* parent)
+    : SelectionPage(feed, "docs/window.md#training", parent),
+      shown_(tabBar("training view", {"Quality", "log Z", "Samples"})),
+      byIteration_(new QCheckBox("By iteration")),
+      curves_(new QWidget),
+      quality_(new FigureView("quality chart", "Chart of quality")),
+      logZ_(new FigureView("log Z chart", "Chart of log Z")),
+      samples_(new SamplesView) {
+    setAdvice(kNotEvaluated);
+    byIteration_->setObjectName("by iteration");
+    byIteration_->setToolTip("In place of seconds of training");
+    connect(shown_, &QTabBar::currentChanged, this, [this] { arrange(true); });
+    connect(byIteration_, &QCheckBox::toggled, this, [this] { renew(); });
+    connect(&samples_->picker(), &QComboBox::activated, this, [this] { renew(); });
+    auto* curves = new QHBoxLayout(curves_);
+    curves->setContentsMargins({});
+    for (FigureView* view : {quality_, logZ_}) {
+        curves->addWidget(view, 1);
+        connect(view, &FigureView::viewChanged, this, [this] { renew(); });
+    }
     auto* heading = new QHBoxLayout;
-    heading->addWidget(picker_);
-    heading->addWidget(state_, 1);
-    auto* pictures = new QGridLayout;
-    pictures->setVerticalSpacing(0);
-    pictures->setRowStretch(1, 1);
-    int place = 0;
-    for (const auto& [title, chart] :
-         std::initializer_list<std::pair<QLabel*, Plot*>>{{learnedTitle_, learned_},
-                                                          {targetTitle_, target_},
-                                                          {plainLabel("Sampled trajectories", true), rollouts_}}) {
-        title->setAlignment(Qt::AlignHCenter);
-        title->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-        pictures->addWidget(title, 0, place);
-        pictures->addWidget(chart, 1, place);
-        pictures->setColumnStretch(place++, 1);
-    }
-
+    heading->addWidget(shown_);
+    heading->addStretch();
+    heading->addWidget(byIteration_);
     auto* column = new QVBoxLayout(content());
-    column->setContentsMargins(12, 8, 12, 4);
-    column->addLayout(key);
-    column->addLayout(curves, 2);
+    column->setContentsMargins(12, 6, 12, 4);
     column->addLayout(heading);
-    column->addLayout(pictures, 3);
+    column->addWidget(curves_, 4);
+    column->addWidget(samples_, 5);
 }
 
-QString TrainingPage::setRuns(const ShownRuns& runs) {
-    ShownRuns evaluated = runs;
-    std::erase_if(evaluated, [](const ShownRun& shown) { return shown.run->evaluations.empty(); });
-    legend_->setRuns(evaluated);
-    logZ_->setRuns(evaluated);
-    l1_->setRuns(evaluated);
-    picker_->setRuns(evaluated);
-    return evaluated.empty() ? "No ticked run has been evaluated. Run a case to see what it learns." : "";
+figure::Request TrainingPage::figureRequest() const {
+    return {.kind = quality_->isHidden() && !logZ_->isHidden() ? figure::Kind::LogZ : figure::Kind::Quality,
+            .byIteration = byIteration_->isChecked()};
 }
 
-void TrainingPage::redraw() {
-    logZ_->refresh();
-    l1_->refresh();
-    redrawSamples();
+void TrainingPage::arrange(bool hasGroups) {
+    const auto shows = [&](Tab tab) { return !hasGroups || shown_->currentIndex() == tab; };
+    shown_->setVisible(hasGroups);
+    quality_->setVisible(shows(QualityTab));
+    logZ_->setVisible(shows(LogZTab));
+    samples_->setVisible(shows(SamplesTab));
+    for (QWidget* part : std::initializer_list<QWidget*>{curves_, byIteration_})
+        part->setVisible(shows(QualityTab) || shows(LogZTab));
 }
 
-void TrainingPage::redrawSamples() {
-    const ShownRun* shown = picker_->current();
-    if (shown == nullptr) return;
-    const Run& run = *shown->run;
-    const Evaluation& last = run.evaluations.back();
-    const Samples none;
-    const Samples& samples = run.samples.empty() ? none : run.samples.back();
-    QString state = QString("After %1 iterations: log Z %2").arg(qt(text::grouped(last.iteration)), number(last.logZ));
-    if (!std::isnan(last.logZTrue)) state += " (true " + number(last.logZTrue) + ")";
-    if (!std::isnan(last.l1)) state += ", L1 " + number(last.l1);
-    if (samples.iteration != last.iteration)
-        state += ". Below: after " + qt(text::grouped(samples.iteration)) + " iterations";
-    state_->setText(state + ".");
-
-    const QString key = qt(run.id) + QString(" %1 %2").arg(run.samples.size()).arg(shown->slot);
-    if (std::exchange(drawn_, key) == key) return;
-    for (DistributionChart* chart : {learned_, target_}) {
-        chart->setDistribution(samples.distribution, shown->slot);
-        chart->resetView();
-    }
-    learnedTitle_->setText(learned_->title());
-    targetTitle_->setText(target_->title());
-    rollouts_->setSamples(samples, shown->slot);
-    rollouts_->resetView();
+SelectionPage::Work TrainingPage::prepare() {
+    const auto requestFor = [this](const FigureView& view, figure::Kind kind) {
+        return view.inView({.kind = kind, .byIteration = byIteration_->isChecked()});
+    };
+    return [this, quality = requestFor(*quality_, figure::Kind::Quality), logZ = requestFor(*logZ_, figure::Kind::LogZ),
+            picked = samples_->picker().pickedId()](Selection& selection) -> Completion {
+        compare::Runs evaluated = selection.runs();
+        std::erase_if(evaluated, [](const Run* run) { return run->evaluations.empty(); });
+        if (evaluated.empty()) return [this] { setAdvice(kNotEvaluated); };
+        const auto found = std::ranges::find(evaluated, picked, &Run::id);
+        const Run& run = found != evaluated.end() ? **found : *evaluated.back();
+        std::unordered_set<std::string> ids;
+        for (const Run* each : evaluated) ids.insert(each->id);
+        const SamplesView::Shown shown{run.id, run.evaluations.back(),
+                                       run.samples.empty() ? Samples() : run.samples.back(),
+                                       selection.facets().slotOf(run).value_or(0)};
+        return [this, ids, shown, hasGroups = selection.facets().all().size() > 1,
+                qualityFigure = selection.figure(quality), logZFigure = selection.figure(logZ)] {
+            ShownRuns runs = feed().model().ticked();
+            std::erase_if(runs, [&](const ShownRun& each) { return !ids.contains(each.run->id); });
+            setAdvice({});
+            arrange(hasGroups);
+            quality_->setFigure(qualityFigure);
+            logZ_->setFigure(logZFigure);
+            samples_->picker().setRuns(std::move(runs));
+            samples_->setShown(shown);
+        };
+    };
 }
 
 }  // namespace gfnprof::ui

@@ -1,40 +1,34 @@
 #pragma once
 
 #include <QCheckBox>
+#include <QTabBar>
 
-#include "charts/distribution_chart.h"
-#include "charts/legend.h"
-#include "charts/quality_chart.h"
-#include "charts/rollout_view.h"
+#include "pages/figure_view.h"
 #include "pages/page.h"
-#include "pages/widgets.h"
+#include "pages/samples_view.h"
 
 namespace gfnprof::ui {
 
-/// Does it still learn?
-class TrainingPage : public Page {
+/// Does it still learn? One group has its quality, its log Z and its samples at once, and several have a tab for each.
+class TrainingPage : public SelectionPage {
 public:
-    explicit TrainingPage(const RunListModel& model, QWidget* parent = nullptr);
+    explicit TrainingPage(RunFeed& feed, QWidget* parent = nullptr);
+    figure::Request figureRequest() const override;
 
 protected:
-    QString setRuns(const ShownRuns& runs) override;
-    void redraw() override;
+    Work prepare() override;
 
 private:
-    void redrawSamples();
+    enum Tab : std::uint8_t { QualityTab, LogZTab, SamplesTab };
 
-    LegendBar* legend_;
-    QCheckBox* againstSeconds_;
-    QualityChart* logZ_;
-    QualityChart* l1_;
-    RunPicker* picker_;
-    QLabel* state_;
-    DistributionChart* learned_;
-    DistributionChart* target_;
-    RolloutView* rollouts_;
-    QLabel* learnedTitle_;
-    QLabel* targetTitle_;
-    QString drawn_;  ///< Identifies the samples on show.
+    void arrange(bool hasGroups);
+
+    QTabBar* shown_;
+    QCheckBox* byIteration_;
+    QWidget* curves_;
+    FigureView* quality_;
+    FigureView* logZ_;
+    SamplesView* samples_;
 };
 
 }  // namespace gfnprof::ui

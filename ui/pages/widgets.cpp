@@ -1,10 +1,8 @@
 #include "pages/widgets.h"
 
+#include <QAbstractItemView>
 #include <QHBoxLayout>
 #include <QPainter>
-#include <QProxyStyle>
-#include <QStyleOption>
-#include <QToolButton>
 #include <algorithm>
 #include <utility>
 
@@ -17,8 +15,20 @@ class ElidingLabel : public QLabel {
 public:
     using QLabel::QLabel;
 
+    void setTone(int tone) {
+        tone_ = tone;
+        update();
+    }
+
 protected:
     void paintEvent(QPaintEvent* event) override {
+        if (tone_ != 0) {
+            QPainter painter(this);
+            painter.setPen(Theme::of(palette(), font()).toneColor(tone_));
+            painter.drawText(contentsRect(), static_cast<int>(alignment()) | (wordWrap() ? Qt::TextWordWrap : 0),
+                             text());
+            return;
+        }
         if (wordWrap() || sizeHint().width() <= width()) {
             QLabel::paintEvent(event);
             return;
@@ -29,30 +39,21 @@ protected:
         painter.setPen(palette().color(foregroundRole()));
         painter.drawText(contentsRect(), static_cast<int>(alignment()), lines.join('\n'));
     }
+
+private:
+    int tone_ = 0;
 };
 
-class OutlinedFusion : public QProxyStyle {
-public:
-    OutlinedFusion() : QProxyStyle("Fusion") {}
-
-    void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
-                       const QWidget* widget) const override {
-        QProxyStyle::drawPrimitive(element, option, painter, widget);
-        const bool isBox = element == PE_IndicatorCheckBox || element == PE_FrameLineEdit;
-        if (!isBox || option->palette.window().color().lightness() >= 128) return;
-        painter->save();
-        painter->setPen(withAlpha(option->palette.text().color(), element == PE_IndicatorCheckBox ? 110 : 50));
-        painter->setBrush(Qt::NoBrush);
-        painter->drawRect(option->rect.adjusted(0, 0, -1, -1));
-        painter->restore();
-    }
-};
+void setTint(QFrame& frame, const QColor& color) {
+    // A style sheet would keep the text's colour when the theme changes.
+    QPalette tinted;
+    tinted.setColor(QPalette::Window, withAlpha(color, 50));
+    frame.setPalette(tinted);
+    frame.setAutoFillBackground(true);
+    frame.setBackgroundRole(QPalette::Window);
+}
 
 }  // namespace
-
-QStyle* makeStyle() {
-    return new OutlinedFusion;
-}
 
 QLabel* plainLabel(const QString& text, bool muted) {
     auto* label = new ElidingLabel(text);
@@ -60,6 +61,37 @@ QLabel* plainLabel(const QString& text, bool muted) {
     label->setMinimumWidth(1);
     if (muted) label->setForegroundRole(QPalette::PlaceholderText);
     return label;
+}
+
+void setTone(QLabel& label, int tone) {
+    dynamic_cast<ElidingLabel&>(label).setTone(tone);
+}
+
+QToolButton* toolButton(Icon icon, const QString& text, bool showsText) {
+    auto* button = new QToolButton;
+    button->setIcon(iconOf(icon));
+    button->setText(text);
+    button->setToolTip(showsText ? "" : text);
+    button->setToolButtonStyle(showsText ? Qt::ToolButtonTextBesideIcon : Qt::ToolButtonIconOnly);
+    button->setAutoRaise(true);
+    return button;
+}
+
+QTabBar* tabBar(const QString& name, const QStringList& titles) {
+    auto* bar = new QTabBar;
+    bar->setObjectName(name);
+    bar->setDocumentMode(true);
+    bar->setDrawBase(false);
+    bar->setExpanding(false);
+    bar->setUsesScrollButtons(false);
+    for (const QString& title : titles) bar->addTab(title);
+    return bar;
+}
+
+QFrame* tintedFrame(const QColor& tint) {
+    auto* frame = new QFrame;
+    setTint(*frame, tint);
+    return frame;
 }
 
 QScrollArea* scrolling(QWidget* contents) {
@@ -90,13 +122,14 @@ QFormLayout* addForm(QBoxLayout& column, QWidget* body) {
 QFormLayout* addSection(QBoxLayout& column, const std::string& title) {
     auto* toggle = new QToolButton;
     auto* body = new QWidget;
-    toggle->setText(qt("▸ " + title));
+    const QString shown = qt(title).replace("&", "&&");
+    toggle->setText("▸ " + shown);
     toggle->setObjectName(qt("section " + title));
     toggle->setAccessibleName(qt(title + " options"));
     toggle->setAutoRaise(true);
-    QObject::connect(toggle, &QToolButton::clicked, body, [toggle, body, title] {
+    QObject::connect(toggle, &QToolButton::clicked, body, [toggle, body, shown] {
         body->setVisible(body->isHidden());
-        toggle->setText(qt((body->isHidden() ? "▸ " : "▾ ") + title));
+        toggle->setText((body->isHidden() ? "▸ " : "▾ ") + shown);
     });
     column.addWidget(toggle);
     QFormLayout* form = addForm(column, body);
@@ -105,18 +138,11 @@ QFormLayout* addSection(QBoxLayout& column, const std::string& title) {
 }
 
 Banner::Banner(QWidget* parent) : QFrame(parent), label_(plainLabel()) {
-    // A style sheet would keep the text's colour when the theme changes.
-    QPalette tint;
-    tint.setColor(QPalette::Window, QColor(213, 94, 0, 50));
-    setPalette(tint);
-    setAutoFillBackground(true);
+    setTint(*this, QColor(0xD55E00));
     setObjectName("banner");
     label_->setWordWrap(true);
     label_->setTextInteractionFlags(Qt::TextSelectableByMouse);
-    auto* dismiss = new QToolButton;
-    dismiss->setText("✕");
-    dismiss->setAutoRaise(true);
-    dismiss->setAccessibleName("Dismiss the message");
+    QToolButton* dismiss = toolButton(Icon::Close, "Dismiss the message", false);
     connect(dismiss, &QToolButton::clicked, this, &QWidget::hide);
     auto* row = new QHBoxLayout(this);
     row->setContentsMargins(10, 4, 4, 4);
@@ -125,15 +151,26 @@ Banner::Banner(QWidget* parent) : QFrame(parent), label_(plainLabel()) {
     hide();
 }
 
-void Banner::showMessage(const QString& message) {
+void Banner::withdraw(const QString& cause) {
+    if (cause == cause_) hide();
+}
+
+void Banner::showMessage(const QString& message, const QString& cause) {
+    cause_ = cause;
     label_->setText(printableLines(message.left(1000)));
     show();
 }
 
-void setChoices(QComboBox& box, const QStringList& labels, int current) {
+void setChoices(QComboBox& box, const QStringList& labels, int current, int widest) {
     QStringList listed;
     for (int index = 0; index < box.count(); ++index) listed << box.itemText(index);
     if (labels != listed) {
+        // Measuring each of a thousand labels would take long, so the longest stands for all.
+        const auto longest = std::ranges::max_element(labels, {}, &QString::size);
+        const int width = longest != labels.end() ? box.fontMetrics().horizontalAdvance(*longest) : 0;
+        box.setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+        box.setFixedWidth(std::min(width, widest * box.fontMetrics().averageCharWidth()) + 40);
+        box.view()->setMinimumWidth(std::min(width + 40, 700));
         box.clear();
         box.addItems(labels);
     }
@@ -142,9 +179,6 @@ void setChoices(QComboBox& box, const QStringList& labels, int current) {
 
 RunPicker::RunPicker(QWidget* parent) : QComboBox(parent) {
     setAccessibleName("The run shown");
-    setSizeAdjustPolicy(AdjustToContents);
-    setMinimumWidth(120);
-    setMaximumWidth(420);
     connect(this, &QComboBox::activated, this, [this] { pickedId_ = current()->run->id; });
 }
 

@@ -4,6 +4,8 @@
 #include <QMenuBar>
 #include <QMessageBox>
 
+#include "pages/icons.h"
+
 namespace gfnprof::ui {
 namespace {
 
@@ -22,7 +24,6 @@ void showAbout(QWidget& window, const QString& libraryFolder) {
                          "The native backend's compile modes are kernels fused ahead of time, or CUDA graphs. Its "
                          "timings describe this engine and do not predict a Python run's. The torchgfn backend runs "
                          "the real library under torch.compile.\n\n"
-                         "In a chart: scroll to zoom, drag to move, double-click to reset.\n\n"
                          "Runs are kept in %2\n\n"
                          "Free software under the GNU GPL, version 3 or later, with no warranty.")
                      .arg(QApplication::applicationVersion(), libraryFolder));
@@ -42,6 +43,7 @@ WindowMenus::WindowMenus(QMainWindow& window, const QString& libraryFolder) {
     exportFigure = addNamed(*exports, "export figure", "&Figure…");
     exportComparison = addNamed(*exports, "export comparison", "&Comparison Table…");
     exportTable = addNamed(*exports, "export table", "Profiler &Table…");
+    exportIterations = addNamed(*exports, "export iterations", "Every &Iteration, as CSV…");
     exportRuns = addNamed(*exports, "export runs", "Ticked &Runs, as JSON or Zipped with Traces…");
     file->addSeparator();
     QObject::connect(addNamed(*file, "quit", "&Quit", {Qt::CTRL | Qt::Key_Q}), &QAction::triggered, &window,
@@ -62,13 +64,33 @@ WindowMenus::WindowMenus(QMainWindow& window, const QString& libraryFolder) {
     setUpPython = addNamed(*running, "set up python", "Set Up &Python…");
 
     view = window.menuBar()->addMenu("&View");
+    form = addNamed(*view, "form", "&Form", {Qt::Key_F9});
+    form->setCheckable(true);
+    form->setChecked(true);
+    form->setToolTip("Shows the form, or folds it away (F9)");
     dark = addNamed(*view, "dark", "&Dark Theme");
     dark->setCheckable(true);
     view->addSeparator();
 
     QMenu* help = window.menuBar()->addMenu("&Help");
+    pageHelp = addNamed(*help, "page help", "Help on This &Page", {Qt::Key_F1});
+    manual = addNamed(*help, "manual", "&Manual");
     QObject::connect(addNamed(*help, "about", "&About gfnprof"), &QAction::triggered, &window,
                      [&window, libraryFolder] { showAbout(window, libraryFolder); });
+
+    for (const auto& [action, icon] : {std::pair{open, Icon::Open},
+                                       {exportPage, Icon::Export},
+                                       {run, Icon::Run},
+                                       {stop, Icon::Stop},
+                                       {pause, Icon::Pause},
+                                       {skip, Icon::Skip},
+                                       {rerunFailed, Icon::Again},
+                                       {form, Icon::Form},
+                                       {pageHelp, Icon::Help}}) {
+        action->setIcon(iconOf(icon));
+        // In a menu, the icon would hide the tick.
+        action->setIconVisibleInMenu(!action->isCheckable());
+    }
 }
 
 }  // namespace gfnprof::ui

@@ -17,6 +17,7 @@ struct WindowMenus {
     QAction* exportFigure = nullptr;
     QAction* exportComparison = nullptr;
     QAction* exportTable = nullptr;
+    QAction* exportIterations = nullptr;
     QAction* exportRuns = nullptr;
     QAction* run = nullptr;
     QAction* stop = nullptr;
@@ -28,6 +29,9 @@ struct WindowMenus {
     QAction* copyCommand = nullptr;
     QAction* setUpPython = nullptr;
     QAction* dark = nullptr;
+    QAction* form = nullptr;
+    QAction* manual = nullptr;
+    QAction* pageHelp = nullptr;
     QMenu* view = nullptr;
 };
 

@@ -1,0 +1,112 @@
+#include "report/run_details.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "base/text.h"
+#include "config/options.h"
+#include "config/same_case.h"
+#include "record/sweep_file.h"
+
+namespace gfnprof::report {
+namespace {
+
+constexpr std::size_t kMostValues = 8;
+
+void addIfNew(std::vector<std::string>& values, const std::string& value) {
+    if (std::ranges::count(values, value) == 0) values.push_back(value);
+}
+
+std::vector<std::string> linesOf(std::span<const Run* const> runs, Values Run::* part) {
+    Values any;
+    std::map<std::string, std::vector<std::string>> valuesByKey;
+    for (const Run* run : runs) {
+        for (const auto& [key, value] : run->*part) {
+            any.set(key, value);
+            if (valuesByKey[key].size() <= kMostValues) addIfNew(valuesByKey[key], toText(value));
+        }
+    }
+    std::vector<std::string> lines;
+    for (const std::string& key : config::orderedKeys(any)) {
+        std::vector<std::string>& values = valuesByKey[key];
+        if (values.size() > kMostValues) values.back() = "…";
+        lines.push_back(key + " = " + text::join(values, ", "));
+    }
+    return lines;
+}
+
+std::vector<std::string> notesOf(std::span<const Run* const> runs) {
+    std::vector<std::string> lines;
+    if (runs.size() == 1) lines.push_back(runs.front()->id);
+    for (const Run* run : runs) {
+        for (const std::string& line :
+             {run->notes.note, run->reason.empty() ? "" : run->stateText() + ": " + run->reason,
+              run->origin.empty() ? "" : "opened from " + run->origin}) {
+            if (!line.empty() && lines.size() < kMostValues) addIfNew(lines, line);
+        }
+    }
+    return lines;
+}
+
+/// Has every value of the cases, without the options that all leave at their defaults.
+config::Request requestForAll(const std::vector<const Run*>& cases) {
+    config::Words words;
+    for (const Run* run : cases) {
+        for (const auto& [key, values] : requestFor(*run).words()) {
+            for (const std::string& value : values) addIfNew(words[key], value);
+        }
+    }
+    const config::Request whole(words);
+    config::Request request = whole;
+    config::Request usual;
+    if (request.isForScript()) usual.set(opt::script, words[std::string(opt::script)]);
+    for (const auto& entry : words) {
+        const config::Option& option = config::option(entry.first);
+        const bool isNeeded = option.key == opt::device || option.key == opt::script;
+        if (!isNeeded && usual.valuesOf(option) == whole.valuesOf(option)) request.unset(option.key);
+    }
+    return request;
+}
+
+}  // namespace
+
+std::string commandFor(std::span<const Run* const> runs) try {
+    std::set<std::string> keys;
+    std::vector<const Run*> cases;
+    for (const Run* run : runs) {
+        if (keys.insert(config::caseIdentity(run->config).key()).second) cases.push_back(run);
+    }
+    if (cases.empty()) return {};
+    config::Request request = requestForAll(cases);
+    if (cases.size() > 1) {
+        const std::vector<config::Case> made = request.cases();
+        const auto isAmongRuns = [&](const config::Case& each) {
+            return keys.contains(config::caseIdentity(each.config).key());
+        };
+        if (made.size() != cases.size() || !std::ranges::all_of(made, isAmongRuns)) return {};
+    }
+    if (runs.size() > cases.size()) {
+        const bool isAutomatic = config::repeatsAutomatically(runs.front()->settings);
+        request.set(opt::repeats, {isAutomatic ? std::string(config::kAutomatic)
+                                               : std::to_string((runs.size() + cases.size() - 1) / cases.size())});
+    }
+    return request.commandLine();
+} catch (const config::UsageError&) {
+    return {};  // Another program has made a run, or they differ in an option that takes one value.
+}
+
+std::vector<Section> detailsOf(std::span<const Run* const> runs) {
+    const std::string command = commandFor(runs);
+    std::vector<Section> sections{{runs.size() == 1 ? "Run" : "Notes", notesOf(runs)},
+                                  {"Command", command.empty() ? std::vector<std::string>() : std::vector{command}},
+                                  {"Options", linesOf(runs, &Run::config)},
+                                  {"Machine", linesOf(runs, &Run::machine)},
+                                  {"Settings", linesOf(runs, &Run::settings)}};
+    if (runs.size() == 1 && !runs.front()->output.empty())
+        sections.push_back({"Last output", text::split(runs.front()->output, '\n')});
+    std::erase_if(sections, [](const Section& section) { return section.lines.empty(); });
+    return sections;
+}
+
+}  // namespace gfnprof::report

@@ -1,0 +1,179 @@
+#include "charts/panel_bars.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "charts/hatch.h"
+#include "charts/marker.h"
+#include "charts/panel_items.h"
+#include "models/shown_run.h"
+
+namespace gfnprof::ui {
+namespace {
+
+constexpr std::size_t kMostColumns = 3;
+
+/// Broken at spaces, and within a word only if that alone is too wide.
+QString wrapped(const std::string& text, const QFont& font, int width) {
+    QTextLayout layout(qt(text).simplified(), font);
+    QTextOption option;
+    option.setWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
+    layout.setTextOption(option);
+    QStringList lines;
+    layout.beginLayout();
+    for (QTextLine line; (line = layout.createLine()).isValid();) {
+        line.setLineWidth(width);
+        lines << layout.text().mid(line.textStart(), line.textLength()).trimmed();
+    }
+    layout.endLayout();
+    return lines.join('\n');
+}
+
+std::vector<int> slotsOfDots(const figure::Panel& panel) {
+    std::vector<int> all;
+    for (const figure::Bar& bar : panel.bars) {
+        for (const figure::Bar::Dot& dot : bar.dots) {
+            if (std::ranges::count(all, dot.series.slot) == 0) all.push_back(dot.series.slot);
+        }
+    }
+    return all;
+}
+
+/// Paints the rows of a panel, in pixels.
+class BarPainter {
+public:
+    BarPainter(const QCustomPlot& plot, const figure::Panel& panel, const PanelFrame& frame, const Theme& theme,
+               QPainter& painter)
+        : plot_(&plot),
+          panel_(&panel),
+          frame_(&frame),
+          theme_(&theme),
+          painter_(&painter),
+          area_(plot.axisRect()->rect()),
+          rowHeight_(area_.height() / static_cast<double>(panel.bars.size())),
+          columns_(columnsOfDots(panel)),
+          slots_(slotsOfDots(panel)) {}
+
+    void paint() const {
+        painter_->setFont(theme_->font);
+        for (std::size_t column = 0; column < columns_.size(); ++column)
+            drawMarker(*painter_, {textCell(column, 0).right() - 14, area_.top() - 6}, columns_[column], *theme_);
+        for (double middle = area_.top() + (rowHeight_ / 2); const figure::Bar& bar : panel_->bars) {
+            paintRow(bar, middle);
+            middle += rowHeight_;
+        }
+    }
+
+private:
+    /// What is off the scale is at its edge.
+    double pixelAt(double x) const {
+        return plot_->xAxis->coordToPixel(std::clamp(x, plot_->xAxis->range().lower, plot_->xAxis->range().upper));
+    }
+    QRectF textCell(std::size_t column, double middle) const {
+        return {area_.right() + (static_cast<double>(column) * frame_->textWidth), middle - (rowHeight_ / 2),
+                1.0 * frame_->textWidth, rowHeight_};
+    }
+    void paintText(const QRectF& cell, const QString& text) const {
+        painter_->setPen(theme_->text);
+        painter_->drawText(cell, Qt::AlignRight | Qt::AlignVCenter | Qt::TextDontClip, text);
+    }
+
+    /// An end that runs off the scale has an arrow in place of its cap.
+    void paintWhisker(double low, double high, double middle, double cap, const QColor& ink) const {
+        if (!std::isfinite(low) || std::isnan(high)) return;
+        painter_->setPen(QPen(ink, 1));
+        painter_->drawLine(QLineF(pixelAt(low), middle, pixelAt(high), middle));
+        for (const auto& [end, inwards] : {std::pair{low, 4.0}, {high, -4.0}}) {
+            const double back = plot_->xAxis->range().contains(end) ? 0 : inwards;
+            for (const double side : {-cap, cap})
+                painter_->drawLine(QLineF(pixelAt(end), middle, pixelAt(end) + back, middle + side));
+        }
+    }
+
+    void paintDot(const figure::Bar::Dot& dot, double middle) const {
+        const auto place = std::ranges::find(slots_, dot.series.slot) - slots_.begin();
+        const auto count = static_cast<double>(slots_.size());
+        // Each series has its own height in the row, so that close values do not hide each other.
+        const double y =
+            middle + ((static_cast<double>(place) - ((count - 1) / 2)) * std::min(5.0, (rowHeight_ - 10) / count));
+        paintWhisker(dot.value.low, dot.value.high, y, 2.5, theme_->seriesColor(dot.series.slot));
+        if (std::isfinite(dot.value.value))
+            drawMarker(*painter_, {pixelAt(dot.value.value), y}, dot.series.slot, *theme_, 3);
+        if (!columns_.empty()) paintText(textCell(place, middle), qt(dot.text));
+    }
+
+    void paintRow(const figure::Bar& bar, double middle) const {
+        const double half = std::min(0.36 * rowHeight_, 10.0);
+        const double top = middle - (rowHeight_ / 2);
+        if (!bar.dots.empty() && &bar != &panel_->bars.front()) {
+            painter_->setPen(bar.standsApart ? QPen(theme_->muted, 0.7) : QPen(theme_->grid, 0.7));
+            painter_->drawLine(QLineF(area_.left(), top, textCell(columns_.size(), 0).left(), top));
+        }
+        for (const figure::Bar::Part& part : bar.parts) {
+            const QRectF box(QPointF(pixelAt(part.from), middle - half), QPointF(pixelAt(part.to), middle + half));
+            if (std::isfinite(part.to)) drawHatchedBox(*painter_, box.normalized(), part.series.slot, *theme_);
+        }
+        paintWhisker(bar.low, bar.high, middle, half / 2, theme_->text);
+        painter_->setPen(QPen(theme_->text, 1.5));
+        if (std::isfinite(bar.mark))
+            painter_->drawLine(QLineF(pixelAt(bar.mark), middle - half, pixelAt(bar.mark), middle + half));
+        for (const figure::Bar::Dot& dot : bar.dots) paintDot(dot, middle);
+        paintText(textCell(0, middle), qt(bar.text));
+        if (frame_->hasYTicks)
+            paintText({0, top, area_.left() - 5, rowHeight_}, wrapped(bar.label, theme_->font, frame_->labelWidth));
+    }
+
+    const QCustomPlot* plot_;
+    const figure::Panel* panel_;
+    const PanelFrame* frame_;
+    const Theme* theme_;
+    QPainter* painter_;
+    QRectF area_;
+    double rowHeight_;
+    std::vector<int> columns_;
+    std::vector<int> slots_;
+};
+
+}  // namespace
+
+void addBars(QCustomPlot& plot, const figure::Panel& panel, const PanelFrame& frame, const Theme& theme) {
+    const auto rows = static_cast<double>(panel.bars.size());
+    plot.yAxis->setRange(-0.5, rows - 0.5);
+    if (std::isfinite(panel.reference))
+        addStroke(plot, {panel.reference, -0.5}, {panel.reference, rows - 0.5}, QPen(theme.muted, 0.8, Qt::DashLine));
+    addPainted(plot, [&plot, &panel, frame, theme](QPainter& painter) {
+        BarPainter(plot, panel, frame, theme, painter).paint();
+    });
+}
+
+std::vector<int> columnsOfDots(const figure::Panel& panel) {
+    const std::vector<int> all = slotsOfDots(panel);
+    return all.size() <= kMostColumns ? all : std::vector<int>();
+}
+
+int rowHeightOf(const figure::Panel& panel, const QFont& font, int labelWidth) {
+    qsizetype lines = 1;
+    for (const figure::Bar& bar : panel.bars)
+        lines = std::max(lines, wrapped(bar.label, font, labelWidth).count('\n') + 1);
+    const int ofText = (static_cast<int>(lines) * QFontMetrics(font).height()) + (panel.bars.size() > 4 ? 2 : 7);
+    return std::max(ofText, std::min(60, 10 + (3 * static_cast<int>(slotsOfDots(panel).size()))));
+}
+
+QString describeBarAt(const figure::Panel& panel, double y) {
+    const auto row = std::llround(y);
+    if (row < 0 || row >= std::ssize(panel.bars)) return {};
+    const figure::Bar& bar = panel.bars[row];
+    const auto range = [](double low, double high) {
+        return std::isfinite(low) ? " (" + number(low) + " to " + number(high) + ")" : "";
+    };
+    QStringList lines{qt(bar.label + ": " + bar.text) + range(bar.low, bar.high)};
+    for (const figure::Bar::Dot& dot : bar.dots)
+        lines << qt(dot.series.name + " " + dot.text) + range(dot.value.low, dot.value.high);
+    for (const figure::Bar::Part& part : bar.parts) {
+        if (bar.parts.size() > 1)
+            lines << qt(part.series.name) + ": " + number(part.to - part.from) + " " + qt(panel.x.label);
+    }
+    return lines.join('\n');
+}
+
+}  // namespace gfnprof::ui

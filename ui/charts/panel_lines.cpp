@@ -1,0 +1,171 @@
+#include "charts/panel_lines.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/text.h"
+#include "charts/line_graph.h"
+#include "charts/marker.h"
+#include "charts/panel_items.h"
+#include "models/shown_run.h"
+
+namespace gfnprof::ui {
+namespace {
+
+/// A line with no more points than this shows each.
+constexpr std::size_t kMostMarkers = 12;
+
+/// An SVG is not clipped, so what is off the scale is drawn at its edge.
+double onScale(const QCustomPlot& plot, double y) {
+    if (plot.yAxis->scaleType() == QCPAxis::stLogarithmic && y <= 0) return kNaN;
+    return std::clamp(y, plot.yAxis->range().lower, plot.yAxis->range().upper);
+}
+
+QCPGraph* addGraph(QCustomPlot& plot, const figure::Points& points, const QPen& pen) {
+    QVector<QCPGraphData> data;
+    for (std::size_t index = 0; index < points.x.size(); ++index) {
+        const bool isOffScale = plot.xAxis->scaleType() == QCPAxis::stLogarithmic && points.x[index] <= 0;
+        if (!isOffScale) data << QCPGraphData(points.x[index], onScale(plot, points.y[index]));
+    }
+    auto* graph = new LineGraph(plot);
+    graph->setName({});
+    graph->setPen(pen);
+    graph->data()->set(data, true);
+    return graph;
+}
+
+void addBand(QCustomPlot& plot, const figure::Line& line, const Theme& theme) {
+    const auto paint = [&plot, &line, color = withAlpha(theme.seriesColor(line.series.slot), theme.isDark() ? 70 : 55)](
+                           QPainter& painter) {
+        QPolygonF outline;
+        for (const auto& [x, y] : line.points) {
+            if (!plot.xAxis->range().contains(x) || std::isnan(onScale(plot, y.low))) continue;
+            outline.prepend(pixelOf(plot, x, onScale(plot, y.low)));
+            outline.append(pixelOf(plot, x, onScale(plot, y.high)));
+        }
+        painter.setPen(Qt::NoPen);
+        painter.setBrush(color);
+        painter.drawPolygon(outline);
+    };
+    addPainted(plot, paint);
+}
+
+void addMarkers(QCustomPlot& plot, const figure::Line& line, const Theme& theme) {
+    addPainted(plot, [&plot, &line, theme](QPainter& painter) {
+        for (const auto& [x, y] : line.points) {
+            if (plot.xAxis->range().contains(x) && plot.yAxis->range().contains(y.value))
+                drawMarker(painter, pixelOf(plot, x, y.value), line.series.slot, theme, 2.4);
+        }
+    });
+}
+
+void addLine(QCustomPlot& plot, const figure::Line& line, const QPen& pen, bool withMarkers, const Theme& theme) {
+    const QColor ink = theme.seriesColor(line.series.slot);
+    figure::Points points;
+    for (const auto& [x, y] : line.points) {
+        points.x.push_back(x);
+        points.y.push_back(y.value);
+        if (!line.hasBand && std::isfinite(y.low))
+            addStroke(plot, {x, std::max(y.low, plot.yAxis->range().lower)}, {x, onScale(plot, y.high)}, QPen(ink, 1.2),
+                      y.high > plot.yAxis->range().upper);
+    }
+    addGraph(plot, points, pen)->setName(qt(line.series.name));
+    if (withMarkers || line.points.size() == 1) addMarkers(plot, line, theme);
+    for (const figure::Line::Mark& mark : line.marks) {
+        if (!plot.xAxis->range().contains(mark.x)) continue;
+        auto* item = new QCPItemText(&plot);
+        item->setClipToAxisRect(false);
+        item->position->setTypeY(QCPItemPosition::ptAxisRectRatio);
+        item->position->setCoords(mark.x, 0);
+        item->setPositionAlignment(Qt::AlignTop | Qt::AlignHCenter);
+        item->setText("▼");
+        item->setFont(theme.font);
+        item->setColor(ink);
+    }
+}
+
+QPen penOf(const figure::Panel& panel, std::size_t index, const Theme& theme) {
+    const auto count = static_cast<double>(panel.lines.size());
+    const auto place = static_cast<double>(index);
+    // In a crowd, wide lines hide each other, and Qt draws them ten times as slowly.
+    QPen pen = theme.seriesPen(panel.lines[index].series.slot, count > 8 ? 1 : (theme.dashes ? 1.4 : 2));
+    if (!panel.linesMayCoincide || count < 2 || count > 5) return pen;
+    // On paper each line is thinner than the one below it. A screen is too coarse for that, so there they take turns.
+    constexpr double kDash = 3;
+    if (theme.dashes) {
+        pen.setWidthF(0.9 + ((count - 1 - place) * std::min(1.3, 3 / (count - 1))));
+    } else if (index > 0) {
+        pen.setDashPattern({0.01, kDash * (place - 1) + 0.01, kDash, kDash * (count - place)});
+    }
+    return pen;
+}
+
+void shadeWarmUp(QCustomPlot& plot, double end, const Theme& theme) {
+    const QCPRange range = plot.xAxis->range();
+    const auto paint = [&plot, last = std::clamp(end + 0.5, range.lower, range.upper),
+                        color = withAlpha(theme.text, 18)](QPainter& painter) {
+        QRectF shaded = plot.axisRect()->rect();
+        shaded.setRight(plot.xAxis->coordToPixel(last));
+        painter.fillRect(shaded, color);
+    };
+    addPainted(plot, paint, "background");
+}
+
+/// The values of a sweep make better ticks than round numbers, where they lie far enough apart.
+void tickAtPoints(QCustomPlot& plot, const figure::Panel& panel, int plotWidth) {
+    QMap<double, QString> places;
+    for (const figure::Line& line : panel.lines) {
+        for (const figure::Point& point : line.points) places[point.x] = qt(text::meanCount(point.x));
+    }
+    double closest = HUGE_VAL;
+    const QList<double> keys = places.keys();
+    for (qsizetype index = 1; index < keys.size(); ++index)
+        closest = std::min(closest, std::log(keys[index] / keys[index - 1]));
+    if (!(closest / std::log(plot.xAxis->range().upper / plot.xAxis->range().lower) * plotWidth > 38)) return;
+    const auto ticker = QSharedPointer<QCPAxisTickerText>::create();
+    ticker->setTicks(places);
+    plot.xAxis->setTicker(ticker);
+}
+
+}  // namespace
+
+void addLines(QCustomPlot& plot, const figure::Panel& panel, int plotWidth, const Theme& theme) {
+    for (const double end : panel.warmupEnds) shadeWarmUp(plot, end, theme);
+    if (const QCPRange range = plot.xAxis->range(); std::isfinite(panel.reference))
+        addStroke(plot, {range.lower, panel.reference}, {range.upper, panel.reference},
+                  QPen(theme.muted, 0.8, Qt::DashLine));
+    for (const figure::Line& line : panel.lines) {
+        if (line.hasBand) addBand(plot, line, theme);
+        if (line.faint.x.empty()) continue;
+        addGraph(plot, line.faint, QPen(withAlpha(theme.seriesColor(line.series.slot), 90), theme.dashes ? 0.6 : 1))
+            ->setAntialiased(theme.dashes || std::ssize(line.faint.x) < plotWidth);
+    }
+    const bool withMarkers =
+        !panel.linesMayCoincide && panel.warmupEnds.empty() &&
+        std::ranges::all_of(panel.lines, [](const figure::Line& line) { return line.points.size() <= kMostMarkers; });
+    for (std::size_t index = 0; index < panel.lines.size(); ++index)
+        addLine(plot, panel.lines[index], penOf(panel, index, theme), withMarkers, theme);
+    if (withMarkers && panel.x.isLogarithmic && panel.y.isLogarithmic) tickAtPoints(plot, panel, plotWidth);
+}
+
+QString describeLinesAt(const figure::Panel& panel, double x) {
+    QStringList lines;
+    for (const figure::Line& line : panel.lines) {
+        const auto nearest = std::ranges::min_element(
+            line.points, {}, [x](const figure::Point& point) { return std::abs(point.x - x); });
+        if (nearest == line.points.end()) continue;
+        const stats::Estimate& y = nearest->y;
+        QString text = qt(line.series.name) + ": " + number(y.value) +
+                       (std::isfinite(y.low) ? " (" + number(y.low) + " to " + number(y.high) + ")" : "") + " at " +
+                       qt(text::meanCount(nearest->x));
+        if (const auto single = std::ranges::find(line.faint.x, nearest->x); single != line.faint.x.end())
+            text += "; that iteration alone " + number(line.faint.y[single - line.faint.x.begin()]);
+        for (const figure::Line::Mark& mark : line.marks) {
+            if (std::abs(mark.x - x) < 1 + ((panel.x.high - panel.x.low) / 100)) text += "; " + oneLine(mark.text);
+        }
+        lines << text;
+    }
+    return qt(panel.y.label + " by " + panel.x.label) + "\n" + lines.join('\n');
+}
+
+}  // namespace gfnprof::ui

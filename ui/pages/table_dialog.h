@@ -1,0 +1,39 @@
+#pragma once
+
+#include <QCheckBox>
+#include <QComboBox>
+#include <QDialog>
+#include <QLineEdit>
+#include <QListWidget>
+#include <QPlainTextEdit>
+
+#include "compare/table.h"
+#include "models/run_files.h"
+
+namespace gfnprof::ui {
+
+/// Previews the comparison of some runs as LaTeX, Markdown or CSV, lets its columns be chosen, and saves or copies it.
+class TableDialog : public QDialog {
+public:
+    TableDialog(RunSnapshot runs, const compare::Options& options, RunFiles& files, QWidget* parent = nullptr);
+
+private:
+    QWidget* buildForm();
+    std::string extension() const;
+    compare::TableRequest request() const;
+    void tickUsualColumns();
+    void refresh();
+
+    RunSnapshot runs_;
+    compare::Comparison comparison_;
+    QPlainTextEdit* preview_;
+    QComboBox* format_;
+    QListWidget* columns_;
+    bool hasUsualColumns_ = true;
+    QLineEdit* title_;
+    QLineEdit* label_;
+    QCheckBox* captioned_;
+    QPushButton* save_ = nullptr;
+};
+
+}  // namespace gfnprof::ui
