@@ -8,7 +8,7 @@ from pathlib import Path
 
 from bench.harness import Bench, heading, row
 from bench.traces import MEASURE
-from bench.window import XVFB
+from bench.window import XVFB, result_file
 
 Figures = Sequence[float]
 
@@ -26,17 +26,6 @@ def report(bench: Bench, names: Sequence[str], measure: Callable[[Path], Figures
     )
     for name, before, after in zip(names, small, large, strict=True):
         row(name, before, after, bench.against(f"growth of {name}", after / before, "×", most=10))
-
-
-def result_file(bench: Bench, models: list[dict[str, object]], count: int) -> Path:
-    """Every run is a case of its own, which is the most work."""
-    runs = json.loads(json.dumps(models * (count // len(models))))
-    for index, run in enumerate(runs):
-        run["id"], run["turns"] = f"run-{index}", []
-        run["config"]["seed"] = index // len(models)
-    path = bench.scratch / f"{count}.json"
-    path.write_text(json.dumps({"format": "gfnprof", "version": 1, "runs": runs}))
-    return path
 
 
 def library_with_phases(bench: Bench, names: int, is_one_each: bool) -> Path:
@@ -58,7 +47,7 @@ def library_with_phases(bench: Bench, names: int, is_one_each: bool) -> Path:
 def growth(bench: Bench) -> None:
     program = bench.build / "gfnprof"
     models = bench.gfnprof("run", "--device", "cpu", "--compile", "eager", "step")
-    files = [result_file(bench, models, count) for count in (100, 1000)]
+    files = [result_file(bench, models, count, "pairs") for count in (100, 1000)]
     heading("From 100 to 1,000 runs", ["Figure", "100", "1,000", "Growth"])
 
     def in_window(file: Path) -> Figures:
