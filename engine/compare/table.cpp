@@ -35,6 +35,13 @@ std::string keyOf(const std::string& title) {
     return keys.contains(title) ? keys.at(title) : text::replaced(text::lower(title), " ", "_");
 }
 
+/// A long table of few columns gives a star to a row whose total is far off, and not a further column to all.
+bool starsTotals(const Comparison& comparison, Columns kind) {
+    constexpr std::size_t kMostRowsWithTotals = 12;
+    return kind == Columns::Few && comparison.rows.size() > kMostRowsWithTotals &&
+           std::ranges::any_of(comparison.rows, totalIsFarOff);
+}
+
 class ComparisonColumns {
 public:
     ComparisonColumns(const Comparison& comparison, Columns kind)
@@ -184,6 +191,12 @@ private:
 
     void addSpeedup() {
         addRatio("Speed-up", "The baseline's time over this one's, in a typical iteration", &Speedup::typical);
+        const bool hasStars = starsTotals(*all_, kind_);
+        if (hasStars) {
+            columns_.back().text = [all = all_, plain = columns_.back().text](std::size_t index) {
+                return (index < all->rows.size() && totalIsFarOff(all->rows[index]) ? "*" : "") + plain(index);
+            };
+        }
         if (kind_ == Columns::Data) {
             addBounds("Interval", &Speedup::typical);
         } else if (anyRow([](const Row& row) { return !std::isnan(row.speedup.typical.low); })) {
@@ -197,7 +210,7 @@ private:
         const auto needsTotal = [&](const Row& row) {
             return kind_ == Columns::Few ? totalIsFarOff(row) : totalDiffers(row, all_->options);
         };
-        if (kind_ != Columns::Data && anyRow(needsTotal)) addTotalSpeedup();
+        if (kind_ != Columns::Data && !hasStars && anyRow(needsTotal)) addTotalSpeedup();
         if (kind_ == Columns::Few) return;
         columns_.push_back(Column::ofWords(
             "Verdict", "Where the intervals lie against the noise threshold", [all = all_](std::size_t index) {
@@ -358,6 +371,7 @@ report::Table comparisonTable(const Comparison& comparison, Columns columns, con
     table.caption =
         text::sentences({table.caption, describeEngines(comparison.used, names), describeMachines(comparison.used),
                          describeMethod(comparison), comparison.rows.size() > 1 ? ratio : "",
+                         !isChosen && starsTotals(comparison, columns) ? kTotalIsFarOffKey : "",
                          describeLeftOut(comparison), columns == Columns::All ? "" : describeWarnings(comparison)});
     return table;
 }

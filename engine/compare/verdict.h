@@ -15,6 +15,9 @@ std::string shortVerdict(const Row& row, const Options& options);
 int toneOf(const Row& row);
 /// Whether the total speed-up is over a tenth from that of a typical iteration.
 bool totalIsFarOff(const Row& row);
+/// Explains the star of such a row.
+inline constexpr const char* kTotalIsFarOffKey =
+    "*: the speed-up of all iterations added up is over a tenth from that of a typical one.";
 /// The interval of the ratio in `shortVerdict`, or nothing.
 std::string shortInterval(const Row& row, const Options& options);
 

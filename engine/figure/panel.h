@@ -55,7 +55,7 @@ struct Bar {
     struct Dot {
         Series series;
         stats::Estimate value;
-        std::string text;  ///< Stands beside the row, in the column of its series.
+        std::string text;  ///< Stands beside the row, in the column of its series. All or none have one.
     };
 
     std::string label;

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <stdexcept>
+#include <utility>
 
 #include "base/text.h"
+#include "base/utf8.h"
 #include "compare/verdict.h"
 #include "figure/parts.h"
 #include "figure/split.h"
@@ -14,9 +16,7 @@ namespace {
 
 using compare::Row;
 
-/// On a linear axis, the least of ratios that are further apart than this would be a sliver.
-constexpr double kWidestLinearRatios = 8;
-/// Bars, which carry their numbers beside them, bear a wider range.
+/// On a linear axis, the least of bars that are further apart than this would be a sliver. Dots are never on one.
 constexpr double kWidestLinearBars = 30;
 constexpr std::size_t kMostReasons = 6;
 
@@ -46,6 +46,24 @@ void addOneGroup(Panel& panel, const Facets& facets, const compare::Comparison& 
     }
 }
 
+/// Leaves out the columns of values where they would squeeze the axis or break the labels. A row keeps its star.
+void fitValues(Figure& figure, Panel& panel) {
+    constexpr double kLetterInches = 0.06;
+    constexpr double kValueInches = 0.42;
+    constexpr double kLeastAxisInches = 1.2;
+    std::size_t letters = 0;
+    for (const Bar& bar : panel.bars) letters = std::max(letters, utf8::width(bar.label));
+    const auto columns = static_cast<double>(figure.legend.size());
+    if ((kLetterInches * static_cast<double>(letters)) + (kValueInches * columns) + kLeastAxisInches <=
+        figure.request.widthInches)
+        return;
+    for (Bar& bar : panel.bars) {
+        for (Bar::Dot& dot : bar.dots) {
+            if (std::exchange(dot.text, {}).ends_with('*')) bar.text = "*";
+        }
+    }
+}
+
 /// A row for each group, with a dot for each case but its baseline.
 void addGroups(Figure& figure, Panel& panel, Facets& facets, const compare::Comparison& comparison) {
     const auto addDot = [&](const std::string& label, const stats::Estimate& ratio, bool isStarred) {
@@ -61,9 +79,9 @@ void addGroups(Figure& figure, Panel& panel, Facets& facets, const compare::Comp
     keepRowsInView(figure, panel);
     if (!comparison.means.empty()) panel.bars.push_back({.label = "Geometric mean", .standsApart = true});
     for (const compare::Mean& mean : comparison.means) addDot(mean.label, mean.speedup.typical, false);
+    fitValues(figure, panel);
     figure.legendKind = Figure::Legend::Dots;
-    if (std::ranges::any_of(comparison.rows, compare::totalIsFarOff))
-        figure.key = "*: the speed-up of all iterations added up is over a tenth from this.";
+    if (std::ranges::any_of(comparison.rows, compare::totalIsFarOff)) figure.key = compare::kTotalIsFarOffKey;
 }
 
 /// From the baseline's time, each part leads on towards the candidate's.
@@ -120,8 +138,7 @@ void addSpeedups(Figure& figure, Facets& facets, const compare::Comparison& comp
     const bool isMatrix = !comparison.rows.front().group.empty();
     const bool namesBaseline = hasOneBaseline && compared->baselineLabel.size() <= (isMatrix ? 18 : 12);
     Panel panel{.x = {namesBaseline ? "speed-up over " + compared->baselineLabel : "speed-up",
-                      figure.request.logarithmic ||
-                          spanOfRatios(comparison) > (isMatrix ? kWidestLinearRatios : kWidestLinearBars)},
+                      figure.request.logarithmic || isMatrix || spanOfRatios(comparison) > kWidestLinearBars},
                 .reference = 1};
     if (isMatrix) {
         addGroups(figure, panel, facets, comparison);

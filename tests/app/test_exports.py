@@ -303,3 +303,23 @@ def test_a_search_takes_whole_words_options_dates_and_tags(gfnprof, query, found
     extra = {"id": "b", "started": "2026-04-15T12:00:00.000000Z", "tags": ["paper"]}
     gfnprof.call("import " + save(gfnprof, first, repeats(2, 1, loss="subtb", batch_size=64, extra=extra)))
     assert [run["id"] for run in json.loads(gfnprof.call(f"list '--search={query}' --json -")[0])["runs"]] == found
+
+
+@needs_qt
+def test_a_study_with_long_names_keeps_its_axis_and_its_column(gfnprof):
+    cases = [
+        repeats(ms, 3, env=env, loss=loss, compile=mode, debug=env.startswith("bitseq"))
+        for env in ("hypergrid", "line", "bitseq_recurrent", "bitseq_mlp", "diffusion")
+        for loss in ("tb", "subtb", "db")
+        for mode, ms in [("eager", 10), ("loss", 9), ("estimators", 7), ("both", 6)]
+    ]
+    for run in cases[1]:
+        run["timed"]["ms"][::5] = [90] * 4
+    file = save(gfnprof, *cases)
+    inches, texts = svg_of(gfnprof, f"{file} --figure speedup --width 3.25 --no-caption")
+    assert inches < 4
+    assert {"Bits, LSTM · SubTB · debug on", "*"} <= set(texts)
+    gfnprof.call(f"export {file} --out t.tex")
+    table = (gfnprof.home / "t.tex").read_text()
+    assert (table.count("\\begin{table"), table.count("{@{}lrrr@{}}"), table.count("{*}1.11")) == (1, 2, 1)
+    assert "all iterations added up is over a tenth" in table

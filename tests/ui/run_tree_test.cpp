@@ -201,6 +201,21 @@ private Q_SLOTS:
         QCOMPARE(tickOf(driver_->sweepAt()), Qt::Unchecked);
     }
 
+    void aRepeatThatIsSettingUpIsNoCaseOfItsOwn() {
+        const std::vector<Run> runs = sweepOf("29990101-120000-cccccc", "compile=eager,step repeats=2");
+        store({runs[0], runs[1]});
+        openWindow(1);
+        const Run& repeat = runs[2];
+        const auto journal = library().begin({repeat.id, repeat.started, repeat.config, repeat.settings});
+        store({runs[3]});
+        QTRY_COMPARE(driver_->tickedRuns(), 3U);
+        QCOMPARE(driver_->runs().rowCount(driver_->sweepAt()), 2);
+        journal->append(Described{.machine = repeat.machine});
+        journal->append(Iteration{.ms = 8});
+        QTRY_COMPARE(driver_->tickedRuns(), 4U);
+        QCOMPARE(driver_->cell(0, ui::RunNode::State), "1 running, 1 completed");
+    }
+
     void aSecondFileJoinsTheFirstAndNamesItsSweep() {
         openWindow(0);
         for (const auto& [name, sweep] : {std::pair{"before.json", kLastWeek}, {"after.json", kToday}}) {

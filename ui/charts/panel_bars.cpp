@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/text.h"
 #include "charts/hatch.h"
 #include "charts/marker.h"
 #include "charts/panel_items.h"
@@ -10,8 +11,6 @@
 
 namespace gfnprof::ui {
 namespace {
-
-constexpr std::size_t kMostColumns = 3;
 
 /// Broken at spaces, and within a word only if that alone is too wide.
 QString wrapped(const std::string& text, const QFont& font, int width) {
@@ -147,8 +146,9 @@ void addBars(QCustomPlot& plot, const figure::Panel& panel, const PanelFrame& fr
 }
 
 std::vector<int> columnsOfDots(const figure::Panel& panel) {
-    const std::vector<int> all = slotsOfDots(panel);
-    return all.size() <= kMostColumns ? all : std::vector<int>();
+    const bool hasValues =
+        !panel.bars.empty() && !panel.bars.front().dots.empty() && !panel.bars.front().dots.front().text.empty();
+    return hasValues ? slotsOfDots(panel) : std::vector<int>();
 }
 
 int rowHeightOf(const figure::Panel& panel, const QFont& font, int labelWidth) {
@@ -168,7 +168,7 @@ QString describeBarAt(const figure::Panel& panel, double y) {
     };
     QStringList lines{qt(bar.label + ": " + bar.text) + range(bar.low, bar.high)};
     for (const figure::Bar::Dot& dot : bar.dots)
-        lines << qt(dot.series.name + " " + dot.text) + range(dot.value.low, dot.value.high);
+        lines << qt(dot.series.name + " " + text::ratio(dot.value.value)) + range(dot.value.low, dot.value.high);
     for (const figure::Bar::Part& part : bar.parts) {
         if (bar.parts.size() > 1)
             lines << qt(part.series.name) + ": " + number(part.to - part.from) + " " + qt(panel.x.label);

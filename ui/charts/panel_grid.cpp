@@ -127,7 +127,7 @@ void PanelGrid::measureBars() {
     }
     const bool sharesLabels = figure_->panelsPerRow > 1 && columns_ > 1;
     const int room = (sharesLabels ? width_ : width_ / columns_) - (textColumns * textWidth_);
-    labelWidth_ = std::clamp(labelWidth_, 1, std::max(40, std::min(room * 55 / 100, sharesLabels ? 170 : 280)));
+    labelWidth_ = std::clamp(labelWidth_, 1, std::max(40, std::min(room * 58 / 100, sharesLabels ? 170 : 280)));
 }
 
 void PanelGrid::frameCell(std::size_t index) {
@@ -148,7 +148,7 @@ void PanelGrid::frameCell(std::size_t index) {
                          bottom};
         return;
     }
-    const auto columns = static_cast<int>(panel.bars.front().dots.empty() ? 1 : columnsOfDots(panel).size());
+    const auto columns = std::max(1, static_cast<int>(columnsOfDots(panel).size()));
     frame.hasYTicks = figure_->panelsPerRow == 1 || left == nullptr;
     frame.labelWidth = labelWidth_;
     frame.textWidth = textWidth_;

@@ -21,6 +21,11 @@ std::shared_ptr<const Run> copyWithoutIterations(Run& run) {
     return copy;
 }
 
+/// A child process says only later which case it is of. Until then, a further repeat would pass for a new case.
+bool isRepeatSettingUp(const Run& run) {
+    return run.status == Status::Running && run.iterationsMade() == 0 && run.settings.get(opt::repeat) > 0;
+}
+
 bool isOlder(const std::shared_ptr<const Run>& first, const std::shared_ptr<const Run>& second) {
     return std::tie(first->started, first->id) < std::tie(second->started, second->id);
 }
@@ -94,7 +99,7 @@ void RunStore::add(Run run) {
 void RunStore::grow(const std::string& id, std::vector<Event> events) {
     if (!entries_.contains(id) || entries_.at(id).run->status != Status::Running) return;
     Entry& entry = entries_.at(id);
-    const bool isChanged = std::ranges::any_of(events, changesSelection);
+    const bool isChanged = entry.run->iterationsMade() == 0 || std::ranges::any_of(events, changesSelection);
     for (Event& event : events) entry.run->apply(std::move(event));
     grown_.insert(id);
     if (isChanged) changed(entry);
@@ -144,6 +149,7 @@ void RunStore::freeze(Entry& entry) {
     leaveSweep(entry);
     entry.frozen = entry.run->status == Status::Running ? copyWithoutIterations(*entry.run) : entry.run;
     entry.sweep = sweepKey(*entry.run);
+    if (isRepeatSettingUp(*entry.run)) return;
     sweeps_[entry.sweep].ids.insert(entry.run->id);
     sweeps_[entry.sweep].node.reset();
 }
@@ -250,7 +256,13 @@ StoreNews RunStore::takeNews() {
         news_.tree = makeTree();
         treeCost_ = Clock::now() - start;
     }
-    return std::exchange(news_, {});
+    StoreNews news = std::exchange(news_, {});
+    const auto later = std::ranges::stable_partition(news.arrivals, [this](const Arrival& arrival) {
+        return !entries_.contains(arrival.id) || !isRepeatSettingUp(*entries_.at(arrival.id).run);
+    });
+    news_.arrivals.assign(later.begin(), later.end());
+    news.arrivals.erase(later.begin(), later.end());
+    return news;
 }
 
 }  // namespace gfnprof::ui

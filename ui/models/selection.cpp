@@ -5,12 +5,21 @@
 #include "config/option.h"
 
 namespace gfnprof::ui {
+namespace {
+
+/// A run that is setting up may not have said all of what it is, and would pass for a case of its own.
+compare::Runs withoutStarting(compare::Runs runs) {
+    std::erase_if(runs, [](const Run* run) { return run->status == Status::Running && run->iterationsMade() == 0; });
+    return runs;
+}
+
+}  // namespace
 
 Selection::Selection(RunSnapshot runs, compare::Options options, std::uint64_t revision)
     : kept_(std::move(runs)),
       runs_(kept_.pointers()),
       options_(std::move(options)),
-      facets_(runs_, options_),
+      facets_(withoutStarting(runs_), options_),
       revision_(revision) {
     compare::Runs ended = runs_;
     std::erase_if(ended, [](const Run* run) { return run->status == Status::Running; });

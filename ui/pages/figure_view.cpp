@@ -48,6 +48,7 @@ std::size_t FigureView::panelsAtOnce() const {
 }
 
 figure::Request FigureView::inView(figure::Request request) const {
+    request.widthInches = width() / kUnitsPerInch;
     request.view = {.firstPanel = firstPanel_,
                     .panels = panelsAtOnce(),
                     .lines = kMostLines,

@@ -120,7 +120,7 @@ void MainWindow::buildLayout() {
     columns->addWidget(rows);
     columns->setStretchFactor(1, 1);
     columns->setSizes({270, 1010});
-    rows->setSizes({475, 195});
+    rows->setSizes({488, 182});
     for (QSplitter* splitter : {rows, columns}) splitter->setChildrenCollapsible(false);
     setCentralWidget(columns);
     statusBar()->addWidget(sweep_, 1);

@@ -19,8 +19,8 @@ RunTreeView::RunTreeView(RunTreeModel& model, QWidget* parent) : TreeView(model,
     setAllColumnsShowFocus(true);
     // Fixed widths, since fitting the contents would look at the rows again at each update of a live run.
     for (const auto& [column, sample] : std::initializer_list<std::pair<int, const char*>>{
-             {RunNode::Name, "0000000 torchgfn · HyperGrid · TB · estimators"},
-             {RunNode::State, "000 completed"},
+             {RunNode::Name, "0000000 torchgfn · HyperGrid · TB · eager"},
+             {RunNode::State, "0 running, 00 completed"},
              {RunNode::MedianMs, "Median ms"},
              {RunNode::Verdict, "00.000×, inconclusive"},
              {RunNode::Started, "0000-00-00 00:00"}}) {
