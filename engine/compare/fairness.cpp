@@ -177,6 +177,12 @@ Warnings warningsByKind(const Row& row) {
     return warnings;
 }
 
+/// Leaves out a last sentence that begins with a command or a flag, which a paper's reader cannot use.
+std::string withoutAdvice(const std::string& warning) {
+    const std::size_t end = std::min(warning.find(". `gfnprof "), warning.find(". --"));
+    return end != std::string::npos ? warning.substr(0, end + 1) : warning;
+}
+
 }  // namespace
 
 std::vector<std::string> warningsOf(const Row& row) {
@@ -195,7 +201,7 @@ std::vector<std::string> warningsOnce(const Comparison& comparison) {
     std::vector<Use> uses;
     for (const Row& row : comparison.rows) {
         if (row.baseline == nullptr && compared > 0) continue;
-        for (auto& [kind, sentence] : warningsByKind(row)) uses.push_back({kind, std::move(sentence), &row});
+        for (auto& [kind, sentence] : warningsByKind(row)) uses.push_back({kind, withoutAdvice(sentence), &row});
     }
     std::vector<std::string> sentences;
     for (const auto& alike : splitBy(uses, [](const Use& use) { return std::string(use.kind); })) {

@@ -10,7 +10,7 @@ std::vector<std::string> warningsOf(const Row& row);
 /// "batch_size 32 → 64", from the baseline to the row's own case.
 std::vector<std::string> differingOptions(const Row& row);
 
-/// The warnings of all rows, with one sentence for each kind that several have.
+/// Gives the warnings of all rows for a caption, with one sentence for each kind that several have.
 std::vector<std::string> warningsOnce(const Comparison& comparison);
 
 }  // namespace gfnprof::compare

@@ -36,6 +36,14 @@ Panel boxPanel(const Facet& facet, bool logarithmic) {
     return panel;
 }
 
+/// Panels of boxes side by side would mislead if only some were logarithmic.
+void giveBoxesOneKindOfAxis(std::vector<Panel>& panels) {
+    const auto hasBoxes = [](const Panel& panel) { return !panel.bars.empty() && panel.bars.front().mark > 0; };
+    if (std::ranges::none_of(panels, [&](const Panel& panel) { return hasBoxes(panel) && panel.x.isLogarithmic; }))
+        return;
+    for (Panel& panel : panels) panel.x.isLogarithmic = panel.x.isLogarithmic || hasBoxes(panel);
+}
+
 constexpr const char* kBoxes =
     "Boxes: the quartiles and the median of a repeat's iterations, joined over the repeats. Whiskers: the 5th and 95th "
     "percentiles.";
@@ -48,6 +56,7 @@ constexpr double kNotableSlowShare = 0.1;
 void addDistributions(Figure& figure, const Facets& facets, const compare::Comparison& comparison) {
     for (const Facet& facet : byEnvironment(figure, facets, comparison))
         keepRowsInView(figure, figure.panels.emplace_back(boxPanel(facet, figure.request.logarithmic)));
+    giveBoxesOneKindOfAxis(figure.panels);
     figure.key = kBoxes;
 }
 
@@ -87,7 +96,8 @@ void addPhases(Figure& figure, const Facets& facets, const compare::Comparison& 
 
 void addOverview(Figure& figure, const Facets& facets, const compare::Comparison& comparison) {
     figure.panelsPerRow = 3;
-    for (const Facet& facet : byEnvironment(figure, facets, comparison)) {
+    // Curves of two losses would have the same colours.
+    for (const Facet& facet : facets.byKeys(*comparison.cases, {opt::env, opt::loss})) {
         Panel total{.title = facet.title, .x = {"total s"}};
         for (const Facet::Member& member : facet.members) {
             const stats::Estimate seconds = member.candidate->totalSeconds();
@@ -99,13 +109,13 @@ void addOverview(Figure& figure, const Facets& facets, const compare::Comparison
                                   text::significant(seconds.value)});
         }
         Panel boxes = boxPanel(facet, figure.request.logarithmic);
-        Panel losses = curvePanel(facet, {.view = {.pixels = 250}}, true);
+        Panel losses = curvePanel(facet, {.view = {.pixels = 400}}, true);
         boxes.title = losses.title = "";
         figure.panels.insert(figure.panels.end(), {total, boxes, losses});
     }
+    giveBoxesOneKindOfAxis(figure.panels);
     figure.key = std::string("Total: the timed iterations of a repeat, as a mean with its 95% interval if repeated. ") +
-                 kBoxes +
-                 " Loss: a rolling median, in the colours of the bars; where lines coincide, the thinner lie on top.";
+                 kBoxes + " Loss: a rolling median, in the colours of the bars.";
 }
 
 }  // namespace gfnprof::figure

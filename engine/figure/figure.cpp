@@ -138,7 +138,7 @@ Figure makePanels(const Request& request, Facets& facets, const compare::Compari
     if (kind == Kind::Overview) addOverview(figure, facets, comparison);
     if (kind == Kind::Distribution) addDistributions(figure, facets, comparison);
     if (kind == Kind::Phases) addPhases(figure, facets, comparison);
-    if (kind == Kind::Scaling) addScaling(figure, facets, comparison);
+    if (kind == Kind::Scaling) addScaling(figure, comparison);
     for (Panel& panel : figure.panels) {
         fitAxes(panel);
         panel.x.label = report::printable(request.xLabel.value_or(panel.x.label));
@@ -153,6 +153,8 @@ Figure makeFigure(const Request& request, std::span<const Run* const> runs) {
     Facets facets(runs, request.comparison);
     compare::Options options = request.comparison;
     if (!heeds(request.kind, Choice::Baseline)) options.baseline.clear();
+    // Its warnings are then of the cases at one size, and not of the sizes against each other.
+    if (request.kind == Kind::Scaling) options.prefersEager = true;
     const compare::Comparison comparison = compare::compareRuns(runs, options);
     Figure figure = makePanels(request, facets, comparison);
 

@@ -19,7 +19,7 @@ Panel curvePanel(const Facet& facet, const Request& request, bool showsLoss);
 
 void addIterations(Figure& figure, const Facets& facets);
 void addQuality(Figure& figure, const Facets& facets);
-void addScaling(Figure& figure, Facets& facets, const compare::Comparison& comparison);
+void addScaling(Figure& figure, const compare::Comparison& comparison);
 void addSpeedups(Figure& figure, Facets& facets, const compare::Comparison& comparison);
 void addReasons(Figure& figure, const Facets& facets, const compare::Comparison& comparison);
 void addDistributions(Figure& figure, const Facets& facets, const compare::Comparison& comparison);

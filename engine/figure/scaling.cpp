@@ -37,7 +37,7 @@ std::string sweptKey(const std::vector<compare::Case>& cases) {
 
 }  // namespace
 
-void addScaling(Figure& figure, Facets& facets, const compare::Comparison& comparison) {
+void addScaling(Figure& figure, const compare::Comparison& comparison) {
     const std::string key = sweptKey(*comparison.cases);
     // Without the swept number, the cases of one line look like repeats of one case.
     std::vector<Run> outlines;
@@ -51,6 +51,7 @@ void addScaling(Figure& figure, Facets& facets, const compare::Comparison& compa
         outlines.back().config.erase(key);
     }
     const std::vector<compare::Case> lines = compare::casesOf(pointersTo(outlines), comparison.options.sweepsApart);
+    Facets facets(pointersTo(outlines), comparison.options);
     const config::Option* option = config::findOption(key);
     for (const Facet& facet : facets.byKeys(lines, lines.size() > 6 ? Keys{opt::env, opt::loss} : Keys{opt::env})) {
         Panel panel{.title = facet.title,

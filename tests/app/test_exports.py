@@ -323,3 +323,9 @@ def test_a_study_with_long_names_keeps_its_axis_and_its_column(gfnprof):
     table = (gfnprof.home / "t.tex").read_text()
     assert (table.count("\\begin{table"), table.count("{@{}lrrr@{}}"), table.count("{*}1.11")) == (1, 2, 1)
     assert "all iterations added up is over a tenth" in table
+
+
+def test_a_caption_has_no_advice_that_only_the_user_could_follow(gfnprof):
+    file = save(gfnprof, repeats(10, 1), repeats(30, 1), repeats(2, 2, compile="step"))
+    caption = gfnprof.call(f"export {file} --figure speedup --caption -")[0]
+    assert caption.endswith("The repeats of eager disagree: their medians run from 10.0 to 30.0 ms.\n")

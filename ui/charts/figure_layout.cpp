@@ -24,6 +24,20 @@ void requireHeight(const figure::Request& request, int least) {
     }
 }
 
+/// Breaks a title between the options that it names, and not within one.
+QString brokenAtParts(const std::string& title, const QFont& font, int width) {
+    QStringList lines;
+    for (const std::string& part : partsOfLabel(title)) {
+        const QString longer = lines.isEmpty() ? "" : lines.back() + " · " + oneLine(part);
+        if (!longer.isEmpty() && QFontMetrics(font).horizontalAdvance(longer) <= width) {
+            lines.back() = longer;
+        } else {
+            lines << oneLine(part);
+        }
+    }
+    return lines.join('\n');
+}
+
 void paintChart(QCPPainter& painter, const figure::Panel& panel, const PanelGrid::Cell& cell) {
     PanelChart chart;
     chart.fixTheme(Theme::paper());
@@ -72,7 +86,7 @@ FigureLayout::Block FigureLayout::textBlock(const std::string& text, Style style
     Theme theme = Theme::paper();
     theme.font.setBold(style == Style::Title);
     if (style == Style::Caption) theme.font.setPixelSize(kCaptionPixels);
-    const QString content = oneLine(text);
+    const QString content = style == Style::Title ? brokenAtParts(text, theme.font, width_ - 4) : oneLine(text);
     const int height = drawWrapped(nullptr, content, theme.font, {0, 0, width_ - 4, 0});
     return {height > 0 ? height + kGap : 0, [=, width = width_](QCPPainter& painter) {
                 painter.setPen(style == Style::Title ? theme.text : theme.muted);

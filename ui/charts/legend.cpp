@@ -5,6 +5,7 @@
 
 #include "charts/hatch.h"
 #include "charts/marker.h"
+#include "charts/panel_lines.h"
 #include "models/shown_run.h"
 
 namespace gfnprof::ui {
@@ -12,13 +13,16 @@ namespace {
 
 using Kind = figure::Figure::Legend;
 
-void drawSample(QPainter& painter, Kind kind, const QRectF& room, int slot, const Theme& theme) {
+void drawSample(QPainter& painter, const figure::Figure& figure, const QRectF& room, int slot, const Theme& theme) {
+    const Kind kind = figure.legendKind;
     const double middle = room.center().y();
     if (kind == Kind::Boxes) drawHatchedBox(painter, {room.left() + 0.5, middle - 5, room.width(), 10}, slot, theme);
     if (kind == Kind::Dots) drawMarker(painter, room.center(), slot, theme);
     if (kind != Kind::Lines) return;
-    painter.setPen(theme.seriesPen(slot, 2));
+    const bool isMarked = std::ranges::any_of(figure.panels, hasMarkers);
+    painter.setPen(theme.seriesPen(slot, isMarked ? 1.4 : 2));
     painter.drawLine(QLineF(room.left(), middle, room.right(), middle));
+    if (isMarked) drawMarker(painter, room.center(), slot, theme, 3);
 }
 
 }  // namespace
@@ -54,7 +58,7 @@ QSize drawLegend(QPainter* painter, const figure::Figure& figure, const Theme& t
             ++row;
         }
         if (painter != nullptr) {
-            drawSample(*painter, figure.legendKind, QRect(at, QSize(sample, metrics.height())), all[index].slot, theme);
+            drawSample(*painter, figure, QRect(at, QSize(sample, metrics.height())), all[index].slot, theme);
             painter->setPen(theme.text);
             painter->drawText(QRect(at + QPoint(indent, 0), size), Qt::TextWordWrap | Qt::TextDontClip, name);
         }

@@ -138,8 +138,8 @@ void PanelGrid::frameCell(std::size_t index) {
     const Panel* below = panelAt(cell.row + 1, cell.column);
     frame.hasXTicks = !hasLines(panel) || below == nullptr || below->x != panel.x;
     frame.hasXLabel = frame.hasXTicks && sharedXLabel_.isEmpty() && !panel.x.label.empty();
-    const int bottom =
-        (frame.hasXTicks ? lineHeight_ + 6 : lineHeight_ / 2 + 1) + (frame.hasXLabel ? lineHeight_ + 4 : 0);
+    const int bottom = (frame.hasXTicks ? lineHeight_ + 6 : lineHeight_ / 2 + 1) +
+                       (frame.hasXLabel ? lineHeight_ + 4 : 0) + (frame.hasXLabel && below != nullptr ? 4 : 0);
     if (hasLines(panel)) {
         frame.hasYTicks = left == nullptr || left->y != panel.y;
         frame.hasYLabel = frame.hasYTicks && sharedYLabel_.isEmpty();

@@ -14,6 +14,7 @@ namespace {
 
 /// A line with no more points than this shows each.
 constexpr std::size_t kMostMarkers = 12;
+constexpr std::size_t kMostWideLines = 8;
 
 /// An SVG is not clipped, so what is off the scale is drawn at its edge.
 double onScale(const QCustomPlot& plot, double y) {
@@ -50,16 +51,40 @@ void addBand(QCustomPlot& plot, const figure::Line& line, const Theme& theme) {
     addPainted(plot, paint);
 }
 
-void addMarkers(QCustomPlot& plot, const figure::Line& line, const Theme& theme) {
-    addPainted(plot, [&plot, &line, theme](QPainter& painter) {
-        for (const auto& [x, y] : line.points) {
-            if (plot.xAxis->range().contains(x) && plot.yAxis->range().contains(y.value))
-                drawMarker(painter, pixelOf(plot, x, y.value), line.series.slot, theme, 2.4);
+/// Gives the places on a line at which the pixels from the left are `first`, and then every `gap` more.
+QPolygonF placesAlong(const QPolygonF& line, double first, double gap) {
+    QPolygonF places;
+    double next = first;
+    for (qsizetype index = 1; index < line.size(); ++index) {
+        const QLineF segment(line[index - 1], line[index]);
+        while (next <= segment.x2()) {
+            if (next >= segment.x1()) places << segment.pointAt((next - segment.x1()) / segment.dx());
+            next += gap;
+        }
+    }
+    return places.isEmpty() ? QPolygonF(line.mid(0, 1)) : places;
+}
+
+/// Where lines may coincide, their markers take turns along them, so that each line is seen.
+void addMarkers(QCustomPlot& plot, const figure::Panel& panel, const Theme& theme) {
+    addPainted(plot, [&plot, &panel, theme](QPainter& painter) {
+        const QRectF area = plot.axisRect()->rect();
+        const auto count = static_cast<double>(panel.lines.size());
+        const double gap = std::max(11.0, area.width() / (8 * count));
+        for (double place = 0.5; const figure::Line& line : panel.lines) {
+            QPolygonF places;
+            for (const auto& [x, y] : line.points) {
+                if (plot.xAxis->range().contains(x) && plot.yAxis->range().contains(y.value))
+                    places << pixelOf(plot, x, y.value);
+            }
+            if (panel.linesMayCoincide && count > 1)
+                places = placesAlong(places, area.left() + (gap * place++), gap * count);
+            for (const QPointF& at : places) drawMarker(painter, at, line.series.slot, theme, 2.5);
         }
     });
 }
 
-void addLine(QCustomPlot& plot, const figure::Line& line, const QPen& pen, bool withMarkers, const Theme& theme) {
+void addLine(QCustomPlot& plot, const figure::Line& line, const QPen& pen, const Theme& theme) {
     const QColor ink = theme.seriesColor(line.series.slot);
     figure::Points points;
     for (const auto& [x, y] : line.points) {
@@ -70,7 +95,6 @@ void addLine(QCustomPlot& plot, const figure::Line& line, const QPen& pen, bool 
                       y.high > plot.yAxis->range().upper);
     }
     addGraph(plot, points, pen)->setName(qt(line.series.name));
-    if (withMarkers || line.points.size() == 1) addMarkers(plot, line, theme);
     for (const figure::Line::Mark& mark : line.marks) {
         if (!plot.xAxis->range().contains(mark.x)) continue;
         auto* item = new QCPItemText(&plot);
@@ -82,22 +106,6 @@ void addLine(QCustomPlot& plot, const figure::Line& line, const QPen& pen, bool 
         item->setFont(theme.font);
         item->setColor(ink);
     }
-}
-
-QPen penOf(const figure::Panel& panel, std::size_t index, const Theme& theme) {
-    const auto count = static_cast<double>(panel.lines.size());
-    const auto place = static_cast<double>(index);
-    // In a crowd, wide lines hide each other, and Qt draws them ten times as slowly.
-    QPen pen = theme.seriesPen(panel.lines[index].series.slot, count > 8 ? 1 : (theme.dashes ? 1.4 : 2));
-    if (!panel.linesMayCoincide || count < 2 || count > 5) return pen;
-    // On paper each line is thinner than the one below it. A screen is too coarse for that, so there they take turns.
-    constexpr double kDash = 3;
-    if (theme.dashes) {
-        pen.setWidthF(0.9 + ((count - 1 - place) * std::min(1.3, 3 / (count - 1))));
-    } else if (index > 0) {
-        pen.setDashPattern({0.01, kDash * (place - 1) + 0.01, kDash, kDash * (count - place)});
-    }
-    return pen;
 }
 
 void shadeWarmUp(QCustomPlot& plot, double end, const Theme& theme) {
@@ -140,12 +148,19 @@ void addLines(QCustomPlot& plot, const figure::Panel& panel, int plotWidth, cons
         addGraph(plot, line.faint, QPen(withAlpha(theme.seriesColor(line.series.slot), 90), theme.dashes ? 0.6 : 1))
             ->setAntialiased(theme.dashes || std::ssize(line.faint.x) < plotWidth);
     }
-    const bool withMarkers =
-        !panel.linesMayCoincide && panel.warmupEnds.empty() &&
-        std::ranges::all_of(panel.lines, [](const figure::Line& line) { return line.points.size() <= kMostMarkers; });
-    for (std::size_t index = 0; index < panel.lines.size(); ++index)
-        addLine(plot, panel.lines[index], penOf(panel, index, theme), withMarkers, theme);
-    if (withMarkers && panel.x.isLogarithmic && panel.y.isLogarithmic) tickAtPoints(plot, panel, plotWidth);
+    // In a crowd, wide lines hide each other, and Qt draws them ten times as slowly.
+    const double usual = theme.dashes ? 1.4 : 2;
+    const bool isThin = panel.lines.size() > kMostWideLines || (panel.linesMayCoincide && hasMarkers(panel));
+    for (const figure::Line& line : panel.lines)
+        addLine(plot, line, theme.seriesPen(line.series.slot, isThin ? 1 : usual), theme);
+    if (hasMarkers(panel)) addMarkers(plot, panel, theme);
+    if (hasMarkers(panel) && panel.x.isLogarithmic && panel.y.isLogarithmic) tickAtPoints(plot, panel, plotWidth);
+}
+
+bool hasMarkers(const figure::Panel& panel) {
+    if (panel.linesMayCoincide && panel.lines.size() > 1) return panel.lines.size() <= kMostWideLines;
+    return std::ranges::all_of(panel.lines,
+                               [](const figure::Line& line) { return line.points.size() <= kMostMarkers; });
 }
 
 QString describeLinesAt(const figure::Panel& panel, double x) {
