@@ -46,6 +46,17 @@ Names readRenames(const std::vector<std::string>& renames, const std::vector<std
     return names;
 }
 
+Names namesFor(const ExportFlags& flags, const figure::Request& request, std::span<const Run* const> runs,
+               bool makesFigure) {
+    if (flags.renames.empty()) return {};
+    std::vector<std::string> known =
+        makesFigure ? figure::seriesNames(figure::makeFigure(request, runs)) : std::vector<std::string>();
+    for (const std::string& name : namesInTable(runs, request.comparison)) {
+        if (std::ranges::count(known, name) == 0) known.push_back(name);
+    }
+    return readRenames(flags.renames, known);
+}
+
 void writeCaption(const std::string& file, const std::string& caption) {
     writeOutput(file, (text::lower(file).ends_with(".tex") ? report::latexText(caption) : printable(caption)) + "\n");
 }
@@ -70,14 +81,7 @@ int exportNamed(const ExportFlags& flags, const Library& library) {
     for (const Run& run : runs) {
         if (run.unread && flags.jsonFile.empty()) log::warning(run.id + ": " + describeUnreadLines(run));
     }
-    if (!flags.renames.empty() && (makesFigure || makesTable)) {
-        std::vector<std::string> known =
-            makesFigure ? figure::seriesNames(figure::makeFigure(request, pointers)) : std::vector<std::string>();
-        for (const std::string& name : namesInTable(pointers, request.comparison)) {
-            if (std::ranges::count(known, name) == 0) known.push_back(name);
-        }
-        request.comparison.names = readRenames(flags.renames, known);
-    }
+    if (makesFigure || makesTable) request.comparison.names = namesFor(flags, request, pointers, makesFigure);
 
     if (makesFigure) {
         const figure::Figure made = figure::makeFigure(request, pointers);

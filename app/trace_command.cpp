@@ -170,9 +170,8 @@ int showTrace(const TraceFlags& flags, const Library& library) {
     if (query.extension == ".json") writeOutput(flags.out, encodeTraceReport(result));
     if (isFigureExtension(query.extension)) writeFigure(figure::tableFigure(title, table, top.rows.size()), flags.out);
     // A spreadsheet has room for all rows, and a page has not.
-    if (const auto text = report::toFormat(
-            query.extension == ".csv" ? table : (query.extension == ".tex" ? report::mainColumns(top) : top),
-            query.extension))
+    const report::Table forPage = query.extension == ".tex" ? report::mainColumns(top) : top;
+    if (const auto text = report::toFormat(query.extension == ".csv" ? table : forPage, query.extension))
         writeOutput(flags.out, *text);
     return kDone;
 }

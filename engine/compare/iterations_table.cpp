@@ -77,7 +77,7 @@ report::Table iterationsTable(std::span<const Run* const> runs, const Options& o
         columns.push_back(report::Column::ofText(
             title, "", [records, textOf](std::size_t record) -> std::string { return textOf(records->at(record)); }));
     };
-    const auto addNumber = [&](const std::string& title, auto numberOf) {
+    const auto addNumber = [&](const std::string& title, const auto& numberOf) {
         columns.push_back(report::Column::ofNumbers(title, "", [records, numberOf](std::size_t record) -> double {
             const Stretch& stretch = records->at(record);
             return numberOf(stretch, record - stretch.firstRecord);

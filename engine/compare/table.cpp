@@ -1,5 +1,7 @@
 #include "compare/table.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <set>
@@ -323,8 +325,8 @@ report::Table withColumns(report::Table table, const std::vector<std::string>& n
                                    [](const Column& column) { return column.key.empty() ? column.title : column.key; });
             const std::string suggestion = text::suggestion(name, known);
             known.resize(std::min<std::size_t>(known.size(), 60));
-            throw config::UsageError("--columns: '" + name + "' is none of this table's: " + text::join(known, ", ") +
-                                     "." + suggestion);
+            throw config::UsageError(fmt::format("--columns: '{}' is none of this table's: {}.{}", name,
+                                                 text::join(known, ", "), suggestion));
         }
         table.columns.push_back(*found);
     }

@@ -248,9 +248,9 @@ void addIterations(Figure& figure, const Facets& facets) {
     const bool hasFaint = anyLine(figure, [](const Line& line) { return !line.faint.x.empty(); });
     const bool warmsUp =
         std::ranges::any_of(figure.panels, [](const Panel& panel) { return !panel.warmupEnds.empty(); });
+    const char* faint = hasBands ? "Faint: the last repeat." : "Faint: each iteration.";
     figure.key = text::sentences(
-        {"Line: rolling median.", hasBands ? "Band: the range of the repeats." : "",
-         hasFaint ? (hasBands ? "Faint: the last repeat." : "Faint: each iteration.") : "",
+        {"Line: rolling median.", hasBands ? "Band: the range of the repeats." : "", hasFaint ? faint : "",
          warmsUp ? "Grey: warm-up." : "",
          anyLine(figure, [](const Line& line) { return !line.marks.empty(); }) ? "▼: compiling, off the scale." : ""});
     if (shown.size() == 1 && !request.perTransition && !showsLoss) figure.caption = describeMedians(shown.front());

@@ -84,7 +84,7 @@ void addGroups(Figure& figure, Panel& panel, Facets& facets, const compare::Comp
     if (std::ranges::any_of(comparison.rows, compare::totalIsFarOff)) figure.key = compare::kTotalIsFarOffKey;
 }
 
-/// From the baseline's time, each part leads on towards the candidate's.
+/// From the baseline's time, each part leads on towards the candidate's. A line is named without its text.
 Panel waterfall(const Row& row, const Split& split, const Facets& facets) {
     Panel panel{.x = {split.quantity}};
     double ms = 0;
@@ -104,7 +104,7 @@ Panel waterfall(const Row& row, const Split& split, const Facets& facets) {
     std::optional<double> restMs;
     for (std::size_t index = 0; const trace::Difference& part : split.reasons.parts) {
         if (split.reasons.isBeyondNoise[index++] && panel.bars.size() <= kMostReasons) {
-            addStep(part.name, part.deltaUs() / 1000);
+            addStep(part.name.substr(0, part.name.find(" `")), part.deltaUs() / 1000);
         } else {
             restMs = restMs.value_or(0) + (part.deltaUs() / 1000);
         }

@@ -156,6 +156,7 @@ void JournalReader::take(Event event, const EventSink& sink) {
     sink(std::move(event));
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): the parts of a line have no zeros
 void JournalReader::takeLine(std::string_view line, const EventSink& sink) {
     // After a crash, zeros stand for what had not reached the disk. A whole event may lie on either side of them.
     if (const std::size_t zero = line.find('\0'); zero != std::string_view::npos && started_) {

@@ -60,8 +60,8 @@ Need needOfEvaluation(const gfn::Model& model, const Values& settings) {
     const std::int64_t draws = std::max(settings[opt::numRolloutSamples], states ? 0 : kDistributionDraws);
     const auto samples = static_cast<double>(std::min(draws, samplesAtOnce(model)));
     const double trajectoryBytes = 4 * sizeof(float) * (stateSize + 8) * static_cast<double>(shape.maxSteps);
-    const Need sampling{samples * (bytesPerRow(model) + trajectoryBytes), true,
-                        "the samples of an evaluation; lower the environment's size or the networks' widths"};
+    Need sampling{samples * (bytesPerRow(model) + trajectoryBytes), true,
+                  "the samples of an evaluation; lower the environment's size or the networks' widths"};
     if (!states) return sampling;
     // Each state is kept, with its reward and its probabilities.
     const double chunk = std::min(*states, static_cast<double>(settings[opt::evalBatchSize]));

@@ -139,7 +139,7 @@ private:
             const std::string plain = record ? column->text(*record) : column->title;
             const bool isNegative = record && column->isNumeric() && plain.starts_with('-');
             std::string cell = latexText(isNegative ? "−" + plain.substr(1) : plain);
-            if (record && column->isBest && column->isBest(*record)) cell = "\\textbf{" + cell + "}";
+            if (record && column->isBest && column->isBest(*record)) cell = fmt::format("\\textbf{{{}}}", cell);
             // The widest column of text gives up what the page lacks.
             if (cells.size() == widest && !column->alignsRight() && widthEm() > kNarrowestPageEm && record) {
                 const double othersEm = widthEm() - widthsEm_[widest] + 2;

@@ -52,9 +52,9 @@ void FigureCanvas::layOut() {
                     : QRect(0, legend.height(), width(), 0);
     key_.setHeight(drawWrapped(nullptr, qt(figure_.key), font(), key_));
     gridTop_ = std::max(legend.height(), key_.top() + key_.height()) + 5;
-    grid_.emplace(figure_, theme, width());
-    setMinimumHeight(gridTop_ + grid_->leastHeight());
-    grid_->setHeight(std::min(height() - gridTop_, grid_->greatestUsefulHeight()));
+    PanelGrid& grid = grid_.emplace(figure_, theme, width());
+    setMinimumHeight(gridTop_ + grid.leastHeight());
+    grid.setHeight(std::min(height() - gridTop_, grid.greatestUsefulHeight()));
     renewer_.start();
 }
 

@@ -26,6 +26,7 @@ bool hasLines(const Panel& panel) {
 /// If the titles come in equal runs with the same first part, such as the environment, gives their length. Otherwise 1.
 int panelsPerFamily(const std::vector<Panel>& panels) {
     std::vector<std::string> families;
+    families.reserve(panels.size());
     for (const Panel& panel : panels) families.push_back(partsOfLabel(panel.title).front());
     const auto size = static_cast<std::size_t>(std::ranges::count(families, families.front()));
     if (size == panels.size() || panels.size() % size != 0) return 1;

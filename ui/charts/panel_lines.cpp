@@ -149,10 +149,9 @@ void addLines(QCustomPlot& plot, const figure::Panel& panel, int plotWidth, cons
             ->setAntialiased(theme.dashes || std::ssize(line.faint.x) < plotWidth);
     }
     // In a crowd, wide lines hide each other, and Qt draws them ten times as slowly.
-    const double usual = theme.dashes ? 1.4 : 2;
-    const bool isThin = panel.lines.size() > kMostWideLines || (panel.linesMayCoincide && hasMarkers(panel));
+    const double usual = theme.dashes || (panel.linesMayCoincide && hasMarkers(panel)) ? 1.3 : 2;
     for (const figure::Line& line : panel.lines)
-        addLine(plot, line, theme.seriesPen(line.series.slot, isThin ? 1 : usual), theme);
+        addLine(plot, line, theme.seriesPen(line.series.slot, panel.lines.size() > kMostWideLines ? 1 : usual), theme);
     if (hasMarkers(panel)) addMarkers(plot, panel, theme);
     if (hasMarkers(panel) && panel.x.isLogarithmic && panel.y.isLogarithmic) tickAtPoints(plot, panel, plotWidth);
 }

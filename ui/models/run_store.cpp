@@ -210,6 +210,7 @@ ShownRuns RunStore::showTicked() {
 
 std::unordered_set<const Run*> RunStore::runsFound() {
     std::vector<const SearchWords*> words;
+    words.reserve(entries_.size());
     for (auto& [id, entry] : entries_) words.push_back(entry.words ? &*entry.words : &entry.words.emplace(*entry.run));
     const std::vector<bool> isFound = search(words, order_.search.toStdString());
     std::unordered_set<const Run*> found;

@@ -87,6 +87,7 @@ RunNode caseNode(const std::string& name, RunSnapshot runs) {
 
 std::vector<std::string> namesOf(const std::vector<compare::Case>& cases) {
     std::vector<std::string> names;
+    names.reserve(cases.size());
     for (const compare::Case& each : cases)
         names.push_back(shortLabel(*compare::representatives(std::array{&each}).front()));
     if (std::set(names.begin(), names.end()).size() < names.size())

@@ -11,7 +11,7 @@
 
 namespace gfnprof::ui {
 
-struct RunNode {
+struct RunNode {  // NOLINT(misc-no-recursion): a tree has three levels
     enum Column : std::uint8_t { Name, State, MedianMs, Verdict, Options, Started, ColumnCount };
 
     std::string key;  ///< Finds the same row among its siblings in a later tree.

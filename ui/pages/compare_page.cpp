@@ -109,14 +109,16 @@ QWidget* ComparePage::buildViews() {
     parts_->setObjectName("parts");
     parts_->setAccessibleName("What the difference is divided into");
     parts_->addItems({"By lines or phases", "By phases", "By operators", "By lines", "By functions"});
-    auto* splitter = new QSplitter(Qt::Vertical);
-    splitter->addWidget(reasons_);
-    splitter->addWidget(differences_);
-    splitter->setSizes({230, 120});
-    auto* column = new QVBoxLayout(why_);
-    column->setContentsMargins(0, 4, 0, 0);
-    column->addWidget(parts_, 0, Qt::AlignLeft);
-    column->addWidget(splitter, 1);
+    auto* shown = new QStackedWidget;
+    shown->addWidget(reasons_);
+    shown->addWidget(differences_);
+    auto* asTable = new QCheckBox("All parts, as a table");
+    connect(asTable, &QCheckBox::toggled, shown, &QStackedWidget::setCurrentIndex);
+    auto* grid = new QGridLayout(why_);
+    grid->setContentsMargins(0, 4, 0, 0);
+    grid->addWidget(parts_, 0, 0, Qt::AlignLeft);
+    grid->addWidget(asTable, 0, 1, Qt::AlignRight);
+    grid->addWidget(shown, 1, 0, 1, 2);
     for (FigureView* view : {speedups_, boxes_}) view->setContentsMargins(4, 6, 0, 0);
     figures_->showAllColumns(true);
     views_->setObjectName("compare views");
@@ -193,7 +195,6 @@ void ComparePage::showDetails(const CompareDetails& details) {
     setTone(*verdict_, details.tone);
     setText(*details_, details.explanation);
     differences_->setTable(details.differences);
-    differences_->setVisible(!details.differences.rows.empty());
     worthRepeating_ = details.worthRepeating;
     more_->setVisible(!worthRepeating_.runs.empty());
 }

@@ -249,7 +249,7 @@ void MainWindow::connectViewActions() {
         options_->setVisible(isShown);
         sweep_->setHasStop(!isShown);
     });
-    connect(menus_.dark, &QAction::triggered, this, [this](bool isDark) {
+    connect(menus_.dark, &QAction::triggered, this, [](bool isDark) {
         QApplication::setPalette(windowPalette(isDark));
         QSettings().setValue("dark", isDark);
     });

@@ -8,6 +8,7 @@
 #include <QShortcut>
 #include <QTextBlock>
 #include <QTextStream>
+#include <QTextTable>
 
 #include "pages/widgets.h"
 
@@ -33,6 +34,20 @@ public:
 QString titleOf(const QString& link) {
     QFile file(":/manual/" + link);
     return file.open(QIODevice::ReadOnly) ? QTextStream(&file).readLine().section(' ', 1) : link;
+}
+
+void styleTables(const QTextDocument& document, const QColor& rule) {
+    for (QTextFrame* frame : document.rootFrame()->childFrames()) {
+        auto* table = qobject_cast<QTextTable*>(frame);
+        if (table == nullptr) continue;
+        QTextTableFormat format = table->format();
+        format.setBorderCollapse(true);
+        format.setBorderBrush(rule);
+        format.setCellPadding(4);
+        format.setTopMargin(6);
+        format.setBottomMargin(8);
+        table->setFormat(format);
+    }
 }
 
 /// Gives the name by which Markdown links to a heading.
@@ -91,9 +106,10 @@ void ManualWindow::showPart(const QString& link) {
 }
 
 void ManualWindow::followSource(const QUrl& source) {
+    styleTables(*text_->document(), palette().color(QPalette::Mid));
     const QSignalBlocker blocker(contents_);
     for (int row = 0; row < contents_->count(); ++row) {
-        if (text_->source().path().endsWith(contents_->item(row)->data(Qt::UserRole).toString().section('/', -1)))
+        if (source.fileName() == QUrl(contents_->item(row)->data(Qt::UserRole).toString()).fileName())
             contents_->setCurrentRow(row);
     }
     // Qt gives the headings of Markdown no anchors.

@@ -15,20 +15,20 @@
 namespace gfnprof::ui {
 namespace {
 
-ProfileChoice choiceOf(const ShownRun& shown, const Library& library) {
+/// The profile is the run's, which the choice keeps alive.
+ProfileChoice choiceOf(const ShownRun& shown, const Profile& profile, const Library& library) {
     // Samples are scaled to the iterations, which the window has only once the run has ended.
     const bool isSampled = shown.run->code() != nullptr && shown.run->status != Status::Running;
-    const QString key =
-        qt(shown.run->id + " " + std::to_string(shown.run->profile->steps) + (isSampled ? " sampled" : ""));
-    return {key, shown.label, [=] {
+    const QString key = qt(shown.run->id + " " + std::to_string(profile.steps) + (isSampled ? " sampled" : ""));
+    return {key, shown.label, [=, &profile] {
                 const Run& run = *shown.run;
                 return ProfileSource{key,
                                      shown.slot,
                                      fullLabel(run),
-                                     text::sentences({report::describeProfile(*run.profile, run),
+                                     text::sentences({report::describeProfile(profile, run),
                                                       compare::describeMachines(std::array{&run})}),
                                      library.tracesOf(run),
-                                     trace::StepTable{run.profile->operators, static_cast<double>(run.profile->steps)},
+                                     trace::StepTable{profile.operators, static_cast<double>(profile.steps)},
                                      isSampled ? sampledCodeOf(run) : nullptr};
             }};
 }
@@ -104,9 +104,9 @@ void ProfilePage::openTrace(const QString& path) {
     pickedKey_ = file.absoluteFilePath();
     std::erase_if(traces_, [&](const ProfileChoice& source) { return source.key == pickedKey_; });
     const bool taken = std::ranges::count(traces_, file.fileName(), &ProfileChoice::label) > 0;
-    const ProfileSource source{
-        .key = pickedKey_, .title = file.fileName().toStdString(), .files = {pickedKey_.toStdString()}};
-    traces_.push_back({pickedKey_, taken ? pickedKey_ : file.fileName(), [source] { return source; }});
+    traces_.push_back({pickedKey_, taken ? pickedKey_ : file.fileName(), [key = pickedKey_, title = file.fileName()] {
+                           return ProfileSource{.key = key, .title = title.toStdString(), .files = {key.toStdString()}};
+                       }});
     follow();
     load(true);
 }
@@ -121,7 +121,7 @@ void ProfilePage::follow() {
     const bool had = hasTable();
     sources_ = traces_;
     for (const ShownRun& shown : model_->ticked()) {
-        if (shown.run->profile) sources_.push_back(choiceOf(shown, library_));
+        if (shown.run->profile) sources_.push_back(choiceOf(shown, *shown.run->profile, library_));
     }
     QStringList labels;
     for (const ProfileChoice& source : sources_) labels << source.label;

@@ -27,6 +27,9 @@ RunTreeView::RunTreeView(RunTreeModel& model, QWidget* parent) : TreeView(model,
         header()->resizeSection(column, fontMetrics().horizontalAdvance(sample) + 18);
     }
     header()->setSectionResizeMode(RunNode::Options, QHeaderView::Stretch);
+    // The numbers come last, so that no text follows one closely.
+    header()->moveSection(RunNode::Options, 1);
+    header()->moveSection(RunNode::Started, 2);
     header()->setSortIndicator(RunNode::Started, Qt::DescendingOrder);
     setSortingEnabled(true);
     connect(model_, &RunTreeModel::selectionChanged, this, &RunTreeView::unfoldTicked);

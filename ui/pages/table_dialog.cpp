@@ -34,7 +34,7 @@ TableDialog::TableDialog(RunSnapshot runs, const compare::Options& options, RunF
     preview_->setReadOnly(true);
     preview_->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
-    QPushButton* copy = buttons->addButton("&Copy", QDialogButtonBox::ActionRole);
+    const QPushButton* copy = buttons->addButton("&Copy", QDialogButtonBox::ActionRole);
     save_ = buttons->addButton("&Save…", QDialogButtonBox::AcceptRole);
     save_->setObjectName("save table");
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);

@@ -1,11 +1,20 @@
 #include "pages/training_page.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace gfnprof::ui {
 namespace {
 
 constexpr const char* kNotEvaluated = "No ticked run has been evaluated. Run a case to see what it learns.";
+
+/// Leaves out the legend and the key that the figure of quality already has.
+figure::Figure besideQuality(figure::Figure logZ) {
+    if (logZ.panels.empty()) return logZ;
+    logZ.legend.clear();
+    logZ.key = std::isnan(logZ.panels.front().reference) ? " " : "Dashed: the true log Z.";
+    return logZ;
+}
 
 }  // namespace
 
@@ -78,7 +87,7 @@ SelectionPage::Work TrainingPage::prepare() {
             setAdvice({});
             arrange(hasGroups);
             quality_->setFigure(qualityFigure);
-            logZ_->setFigure(logZFigure);
+            logZ_->setFigure(hasGroups ? logZFigure : besideQuality(logZFigure));
             samples_->picker().setRuns(std::move(runs));
             samples_->setShown(shown);
         };

@@ -8,9 +8,9 @@
 
 namespace gfnprof::ui {
 
-WindowExports::WindowExports(QWidget& window, const WindowMenus& menus, RunFeed& feed, RunFiles& files,
-                             const Library& library, ProfilePage& profile, std::function<Page&()> currentPage)
-    : QObject(&window), window_(&window), feed_(&feed), files_(&files), library_(library) {
+WindowExports::WindowExports(QWidget& window, const WindowMenus& menus, RunFeed& feed, RunFiles& files, Library library,
+                             ProfilePage& profile, std::function<Page&()> currentPage)
+    : QObject(&window), window_(&window), feed_(&feed), files_(&files), library_(std::move(library)) {
     connect(menus.exportPage, &QAction::triggered, this, [&menus, &profile, currentPage] {
         (&currentPage() == &profile ? menus.exportTable : menus.exportFigure)->trigger();
     });

@@ -13,7 +13,7 @@ class WindowExports : public QObject {
 
 public:
     /// `currentPage` gives the page in view.
-    WindowExports(QWidget& window, const WindowMenus& menus, RunFeed& feed, RunFiles& files, const Library& library,
+    WindowExports(QWidget& window, const WindowMenus& menus, RunFeed& feed, RunFiles& files, Library library,
                   ProfilePage& profile, std::function<Page&()> currentPage);
 
     /// `prepare` runs on this thread, and gives what writes the file on another.
