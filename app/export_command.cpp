@@ -14,16 +14,6 @@
 namespace gfnprof::app {
 namespace {
 
-/// The labels of the runs' cases and groups, and the parts of those.
-std::vector<std::string> namesInTable(std::span<const Run* const> runs, const compare::Options& options) {
-    const compare::Comparison comparison = compare::compareRuns(runs, options);
-    figure::Figure labels{.title = sharedLabel(comparison.used)};
-    for (const compare::Row& row : comparison.rows) {
-        for (const std::string& label : {row.label, row.group, row.candidate->label}) labels.legend.push_back({label});
-    }
-    return figure::seriesNames(labels);
-}
-
 /// An old name may itself hold an equals sign, so each is matched against those that there are.
 Names readRenames(const std::vector<std::string>& renames, const std::vector<std::string>& known) {
     Names names;
@@ -51,7 +41,7 @@ Names namesFor(const ExportFlags& flags, const figure::Request& request, std::sp
     if (flags.renames.empty()) return {};
     std::vector<std::string> known =
         makesFigure ? figure::seriesNames(figure::makeFigure(request, runs)) : std::vector<std::string>();
-    for (const std::string& name : namesInTable(runs, request.comparison)) {
+    for (const std::string& name : figure::namesInTable(compare::compareRuns(runs, request.comparison))) {
         if (std::ranges::count(known, name) == 0) known.push_back(name);
     }
     return readRenames(flags.renames, known);

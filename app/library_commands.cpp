@@ -37,6 +37,7 @@ int listRuns(const Library& library, const std::string& query, const std::string
 struct EditFlags {
     std::vector<std::string> ids;
     std::optional<std::string> name;
+    std::optional<std::string> sweepName;
     std::optional<std::string> note;
     std::vector<std::string> tags;
     std::vector<std::string> untags;
@@ -51,12 +52,18 @@ int deleteRuns(const std::set<std::string>& ids, const Library& library) {
 }
 
 int editRuns(const EditFlags& flags, const Library& library) {
-    if (!flags.name && !flags.note && flags.tags.empty() && flags.untags.empty())
-        throw config::UsageError("edit needs --name, --note, --tag or --untag.");
-    for (const std::string& id : flags.ids) library.require(id);
-    for (const std::string& id : flags.ids) {
+    if (!flags.name && !flags.sweepName && !flags.note && flags.tags.empty() && flags.untags.empty())
+        throw config::UsageError("edit needs --name, --sweep-name, --note, --tag or --untag.");
+    std::vector<std::string> ids;
+    for (const std::string& name : flags.ids) {
+        const std::vector<std::string> meant = library.idsOf(name);
+        if (meant.empty()) library.require(name);
+        ids.insert(ids.end(), meant.begin(), meant.end());
+    }
+    for (const std::string& id : ids) {
         Notes notes = readNotes(library, id);
         notes.name = flags.name.value_or(notes.name);
+        notes.sweepName = flags.sweepName.value_or(notes.sweepName);
         notes.note = flags.note.value_or(notes.note);
         notes.retag(flags.untags, flags.tags);
         writeNotes(library, id, notes);
@@ -82,7 +89,9 @@ Command addListCommand(CLI::App& program) {
 Command addEditCommand(CLI::App& program) {
     CLI::App* command = program.add_subcommand("edit", "Name runs, tag them or add a note");
     const auto flags = std::make_shared<EditFlags>();
-    command->add_option("IDS", flags->ids, "Runs of the library")->type_name("")->required();
+    command->add_option("IDS", flags->ids, "Runs or sweeps of the library")->type_name("")->required();
+    command->add_option("--sweep-name", flags->sweepName, "In place of the time by which their sweep is called")
+        ->type_name("TEXT");
     command->add_option("--name", flags->name, "In place of their label, also in figures")->type_name("TEXT");
     command->add_option("--note", flags->note, "Replaces their note")->type_name("TEXT");
     command->add_option("--tag", flags->tags, "Add tags")->type_name("WORD");

@@ -57,10 +57,10 @@ std::string describeEngine(const config::BackendEntry& backend, const Runs& runs
                 kinds.insert(modes.at(mode.name));
         }
         if (!kinds.empty())
-            meanings.push_back(names(mode.name) + (meanings.empty() ? " is " : " ") +
+            meanings.push_back("“" + names(mode.name) + "”" + " is " +
                                text::join({kinds.begin(), kinds.end()}, " or "));
     }
-    return backend.engine + (meanings.empty() ? "" : ": " + text::join(meanings, ", ")) + ".";
+    return backend.engine + (meanings.empty() ? "" : ": " + text::join(meanings, "; ")) + ".";
 }
 
 }  // namespace
@@ -105,10 +105,16 @@ std::string describeMethod(const Comparison& comparison, bool withStatistics) {
         timed.push_back(run->summary.iterations);
         warmup.push_back(run->config.get(opt::warmupIters).value_or(std::ssize(run->warmup.ms)));
     }
-    for (const Case& each : *comparison.cases) repeats.push_back(std::ssize(each.runs));
+    std::int64_t sweeps = 0;
+    for (const Case& each : *comparison.cases) {
+        repeats.push_back(std::ssize(each.runs));
+        sweeps = std::max(
+            sweeps, std::ssize(splitBy(each.runs, [](const Run* run) { return run->settings.textOr(opt::sweep); })));
+    }
     const std::int64_t most = std::ranges::max(repeats);
     const std::string iterations = spread(timed) + " timed iterations after " + spread(warmup) + " of warm-up";
-    const std::string counts = iterations + (most == 1 ? ", run once" : ", in " + spread(repeats) + " repeats");
+    const std::string counts = iterations + (most == 1 ? ", run once" : ", in " + spread(repeats) + " repeats") +
+                               (sweeps > 1 ? ", pooled from up to " + text::counted(sweeps, "sweep") : "");
     return text::sentences({counts + ".", withStatistics ? describeStatistics(comparison, most) : ""});
 }
 

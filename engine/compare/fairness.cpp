@@ -106,7 +106,7 @@ void warnOfPairing(Warnings& warnings, const Row& row) {
 void warnOfCase(Warnings& warnings, const Case& each, const std::string& label) {
     const auto repeats = std::ssize(each.runs);
     if (const auto found = disagreementIn(each))
-        warnings.emplace_back("medians that disagree are pooled", warningOf(*found, label));
+        warnings.emplace_back("the repeats of a case had medians far apart", warningOf(*found, label));
     if (const auto busy = std::ranges::count_if(each.runs, wasBusy); busy > 0)
         warnings.emplace_back("the machine was busy", "The machine was busy at the start of " + std::to_string(busy) +
                                                           " of " + text::counted(repeats, "run") + " of " + label +

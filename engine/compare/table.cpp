@@ -215,13 +215,16 @@ private:
         if (kind_ != Columns::Data && !hasStars && anyRow(needsTotal)) addTotalSpeedup();
         if (kind_ == Columns::Few) return;
         columns_.push_back(Column::ofWords(
-            "Verdict", "Where the intervals lie against the noise threshold", [all = all_](std::size_t index) {
+            "Verdict", "Where the intervals lie against the noise threshold",
+            [all = all_, isData = kind_ == Columns::Data](std::size_t index) {
                 if (index >= all->rows.size())
                     return std::string(stats::nameOf(
                         stats::verdictOf(all->means[index - all->rows.size()].speedup, all->options.noise)));
                 const Row& row = all->rows[index];
                 if (row.baseline == nullptr) return std::string(row.isBaseline() ? "baseline" : "no baseline");
-                return std::string(stats::nameOf(row.verdict));
+                const bool isAgainstInterval = totalDecides(row, all->options) &&
+                                               stats::verdictOf(row.speedup.typical, all->options.noise) != row.verdict;
+                return std::string(stats::nameOf(row.verdict)) + (isAgainstInterval && !isData ? " in total" : "");
             }));
         columns_.back().tone = [at = rowAt()](std::size_t index) { return toneOf(at(index)); };
     }
@@ -274,6 +277,30 @@ std::vector<Column> columnsToChooseFrom(const Comparison& comparison) {
         if (std::ranges::count(columns, column.key, &Column::key) == 0) columns.push_back(std::move(column));
     }
     return columns;
+}
+
+/// Puts the group and the case in front of chosen columns, unless options among those tell the rows apart. The means,
+/// which come after the `cases` and have no options, are then named in the first option's column.
+void nameRows(report::Table& table, std::vector<Column> names, std::size_t cases) {
+    const auto isOption = [](const Column& column) { return column.key.empty(); };
+    std::set<std::string> distinct;
+    for (std::size_t record = 0; record < cases; ++record) {
+        std::string values;
+        for (const Column& column : table.columns) values += isOption(column) ? column.text(record) + '\n' : "";
+        distinct.insert(values);
+    }
+    const auto first = std::ranges::find_if(table.columns, isOption);
+    if (first == table.columns.end() || distinct.size() < cases) {
+        std::erase_if(names, [&](const Column& name) {
+            return std::ranges::count(table.columns, name.title, &Column::title) > 0;
+        });
+        table.columns.insert(table.columns.begin(), names.begin(), names.end());
+    } else if (table.rows.size() > cases) {
+        first->value = {};
+        first->text = [option = first->text, names, cases](std::size_t record) {
+            return record < cases ? option(record) : names.front().text(record) + ": " + names.back().text(record);
+        };
+    }
 }
 
 }  // namespace
@@ -352,14 +379,7 @@ report::Table comparisonTable(const Comparison& comparison, Columns columns, con
     }
     std::vector<Column> namesOfRows(table.columns.begin(), std::ranges::find_if(table.columns, &Column::isNumeric));
     table = withColumns(std::move(table), request.columns);
-    // Rows keep their group and their case, unless an option has been chosen to tell them apart.
-    const auto lacks = [&](const Column& column) {
-        return std::ranges::count(table.columns, column.title, &Column::title) == 0;
-    };
-    if (std::ranges::none_of(table.columns, [](const Column& column) { return column.key.empty(); })) {
-        std::erase_if(namesOfRows, std::not_fn(lacks));
-        table.columns.insert(table.columns.begin(), namesOfRows.begin(), namesOfRows.end());
-    }
+    if (isChosen) nameRows(table, std::move(namesOfRows), comparison.rows.size());
 
     const Names& names = comparison.options.names;
     const std::string title = request.title.value_or(request.hasCaption ? titleOf(comparison.used, names) : "");

@@ -36,10 +36,9 @@ stats::Estimate inverse(const stats::Estimate& ratio) {
     return {1 / ratio.value, 1 / ratio.high, 1 / ratio.low};
 }
 
-/// The ratio that has decided the verdict, turned around for a slowdown.
+/// The ratio that has decided the verdict, turned around for a slowdown. Without a verdict it is the typical one.
 stats::Estimate decidingRatio(const Row& row, const Options& options) {
-    const bool isOfTotal = totalLeads(row, options) && spreadOfRatios(row) > 1 + options.noise;
-    const stats::Estimate& ratio = isOfTotal ? row.speedup.total : row.speedup.typical;
+    const stats::Estimate& ratio = totalDecides(row, options) ? row.speedup.total : row.speedup.typical;
     return row.verdict == Verdict::Slower ? inverse(ratio) : ratio;
 }
 
@@ -117,6 +116,10 @@ bool totalIsFarOff(const Row& row) {
     return row.baseline != nullptr && spreadOfRatios(row) > 1.1;
 }
 
+bool totalDecides(const Row& row, const Options& options) {
+    return toneOf(row) != 0 && totalLeads(row, options);
+}
+
 int toneOf(const Row& row) {
     return static_cast<int>(row.verdict == Verdict::Faster) - static_cast<int>(row.verdict == Verdict::Slower);
 }
@@ -124,9 +127,8 @@ int toneOf(const Row& row) {
 std::string shortVerdict(const Row& row, const Options& options) {
     if (row.baseline == nullptr) return row.isBaseline() ? "baseline" : "";
     if (row.verdict == Verdict::Same) return "same";
-    const bool isOfTotal = totalLeads(row, options) && spreadOfRatios(row) > 1 + options.noise;
     return text::ratio(decidingRatio(row, options).value) + (row.verdict == Verdict::Inconclusive ? ", " : " ") +
-           std::string(stats::nameOf(row.verdict)) + (isOfTotal ? " in total" : "");
+           std::string(stats::nameOf(row.verdict)) + (totalDecides(row, options) ? " in total" : "");
 }
 
 std::string shortInterval(const Row& row, const Options& options) {

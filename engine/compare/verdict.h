@@ -13,6 +13,8 @@ enum class Slowdowns : std::uint8_t { Inverted, AsSpeedups };
 std::string shortVerdict(const Row& row, const Options& options);
 /// Is 1 for a row that is faster, −1 for one that is slower, and otherwise 0.
 int toneOf(const Row& row);
+/// Whether it is called faster or slower for its total, and not for a typical iteration.
+bool totalDecides(const Row& row, const Options& options);
 /// Whether the total speed-up is over a tenth from that of a typical iteration.
 bool totalIsFarOff(const Row& row);
 /// Explains the star of such a row.

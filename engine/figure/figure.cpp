@@ -155,8 +155,13 @@ Figure makeFigure(const Request& request, std::span<const Run* const> runs) {
     if (!heeds(request.kind, Choice::Baseline)) options.baseline.clear();
     // Its warnings are then of the cases at one size, and not of the sizes against each other.
     if (request.kind == Kind::Scaling) options.prefersEager = true;
-    const compare::Comparison comparison = compare::compareRuns(runs, options);
+    compare::Comparison comparison = compare::compareRuns(runs, options);
     Figure figure = makePanels(request, facets, comparison);
+    if (request.kind == Kind::Reasons && !request.candidate.empty()) {
+        std::erase_if(comparison.rows, [&](const compare::Row& row) {
+            return std::ranges::count(row.candidate->runs, request.candidate, &Run::id) == 0;
+        });
+    }
 
     const bool compares = comparesCases(request.kind);
     compare::Runs drawn = comparison.used;
@@ -197,6 +202,14 @@ std::vector<std::string> seriesNames(const Figure& figure) {
     for (const std::string& name : std::vector(names)) std::ranges::for_each(partsOfLabel(name), add);
     std::ranges::for_each(partsOfLabel(figure.title), add);
     return names;
+}
+
+std::vector<std::string> namesInTable(const compare::Comparison& comparison) {
+    Figure labels{.title = sharedLabel(comparison.used)};
+    for (const auto part : {&compare::Row::label, &compare::Row::group}) {
+        for (const compare::Row& row : comparison.rows) labels.legend.push_back({row.*part});
+    }
+    return seriesNames(labels);
 }
 
 }  // namespace gfnprof::figure

@@ -99,6 +99,8 @@ Figure tableFigure(std::string title, const report::Table& table, std::size_t ro
 std::string captionText(const Figure& figure);
 /// The names that `compare::Options::names` can change: each label, and then each part of one.
 std::vector<std::string> seriesNames(const Figure& figure);
+/// The same for the table of a comparison.
+std::vector<std::string> namesInTable(const compare::Comparison& comparison);
 /// The numbers that are drawn, as CSV.
 std::string dataOf(const Figure& figure);
 

@@ -78,7 +78,13 @@ void addGroups(Figure& figure, Panel& panel, Facets& facets, const compare::Comp
     }
     keepRowsInView(figure, panel);
     if (!comparison.means.empty()) panel.bars.push_back({.label = "Geometric mean", .standsApart = true});
-    for (const compare::Mean& mean : comparison.means) addDot(mean.label, mean.speedup.typical, false);
+    for (const compare::Mean& mean : comparison.means) {
+        // One label has several means if it has several baselines.
+        const auto isSame = [&](const Bar::Dot& dot) { return dot.series.name == mean.label; };
+        if (std::ranges::any_of(panel.bars.back().dots, isSame))
+            panel.bars.push_back({.label = "Mean of " + std::to_string(mean.groups) + " others"});
+        addDot(mean.label, mean.speedup.typical, false);
+    }
     fitValues(figure, panel);
     figure.legendKind = Figure::Legend::Dots;
     if (std::ranges::any_of(comparison.rows, compare::totalIsFarOff)) figure.key = compare::kTotalIsFarOffKey;
@@ -142,14 +148,14 @@ void addSpeedups(Figure& figure, Facets& facets, const compare::Comparison& comp
                 .reference = 1};
     if (isMatrix) {
         addGroups(figure, panel, facets, comparison);
-        if (!namesBaseline)
-            figure.key = text::sentences(
-                {"Each is against " + (hasOneBaseline ? compared->baselineLabel : "the baseline of its row") + ".",
-                 figure.key});
     } else {
         addOneGroup(panel, facets, comparison);
         keepRowsInView(figure, panel);
     }
+    if (!namesBaseline)
+        figure.key = text::sentences(
+            {"Each is against " + (hasOneBaseline ? compared->baselineLabel : "the baseline of its row") + ".",
+             figure.key});
     figure.panels.push_back(std::move(panel));
 }
 

@@ -6,6 +6,7 @@
 #include <chrono>
 #include <cstdlib>
 #include <mutex>
+#include <set>
 #include <tuple>
 #include <utility>
 
@@ -134,6 +135,21 @@ std::vector<Run> Library::open(const fs::path& file) const {
     return runs;
 }
 
+std::vector<std::string> Library::idsOf(const std::string& name) const {
+    if (contains(name)) return {name};
+    const std::vector<Run> all = list().runs;
+    std::set<std::string> sweeps{name};
+    for (const Run& run : all) {
+        if (run.notes.sweepName == name && run.settings.has(opt::sweep)) sweeps.insert(run.settings.textOr(opt::sweep));
+    }
+    std::vector<std::string> ids;
+    for (const Run& run : all) {
+        if (!name.empty() && (run.notes.sweepName == name || sweeps.contains(run.settings.textOr(opt::sweep))))
+            ids.push_back(run.id);
+    }
+    return ids;
+}
+
 std::vector<Run> Library::gather(const std::vector<std::string>& names) const {
     std::vector<Run> runs;
     std::map<std::string, std::string> startOf;
@@ -148,6 +164,8 @@ std::vector<Run> Library::gather(const std::vector<std::string>& names) const {
             renameClashing(opened,
                            [&](const Run& run) { return startOf.contains(run.id) && startOf[run.id] != run.started; });
             for (Run& run : opened) add(std::move(run));
+        } else if (const std::vector<std::string> ids = idsOf(name); !ids.empty()) {
+            for (const std::string& id : ids) add(load(id));
         } else {
             throw FileError("'" + name + "' is neither a file nor a run in the library " + folder_.string() + "." +
                             hintFor(name));

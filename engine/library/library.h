@@ -65,7 +65,9 @@ public:
     /// The runs of a result file or a bundle. Those that it only lists are taken whole from this library, where it has
     /// them.
     std::vector<Run> open(const std::filesystem::path& file) const;
-    /// The runs named by ids and result files, each once.
+    /// Gives the id itself if it is of a run, or else the runs of the sweep that has it as its id or its name.
+    std::vector<std::string> idsOf(const std::string& name) const;
+    /// The runs named by ids, sweeps and result files, each once.
     std::vector<Run> gather(const std::vector<std::string>& names) const;
 
 private:

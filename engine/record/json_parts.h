@@ -46,7 +46,9 @@ struct Fields {
     static void of(CompilePlace& x, auto list) {
         list("kind", x.kind, "file", x.file, "line", x.line, "reason", x.reason);
     }
-    static void of(Notes& x, auto list) { list("name", OrNull{&x.name}, "tags", x.tags, "note", OrNull{&x.note}); }
+    static void of(Notes& x, auto list) {
+        list("name", OrNull{&x.name}, "tags", x.tags, "note", OrNull{&x.note}, "sweep_name", OrNull{&x.sweepName});
+    }
     static void of(Compiled& x, auto list) {
         list("estimators", x.estimators, "loss", x.loss, "step", x.step, "seconds", x.seconds);
         list("max_relative_error", x.maxRelativeError, "check_seconds", x.checkSeconds);

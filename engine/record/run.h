@@ -63,6 +63,7 @@ struct Notes {
     std::string name;  ///< Takes the place of its label.
     std::vector<std::string> tags;
     std::string note;
+    std::string sweepName;  ///< Takes the place of the time or the file by which its sweep is called.
 
     /// An entry may hold several tags, with spaces or commas between them and a # before each.
     void retag(const std::vector<std::string>& removed, const std::vector<std::string>& added);

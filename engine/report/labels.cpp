@@ -159,6 +159,7 @@ public:
         for (const Run* run : runs) {
             kinds_.push_back(static_cast<int>(run->isScript()) + static_cast<int>(run->isForeign()));
             ranks_.insert(run->rank());
+            if (!run->notes.name.empty()) casesByName_[run->notes.name].insert(config::caseIdentity(run->config).key());
             for (const std::string& fact : machineIdentity()) {
                 if (run->machine.has(fact)) facts_[fact].insert(run->machine.textOr(fact));
             }
@@ -166,8 +167,10 @@ public:
     }
 
     std::string labelOf(const Run& run) {
-        if (!run.notes.name.empty()) return run.notes.name;
-        std::vector<std::string> parts;
+        const std::string& name = run.notes.name;
+        if (!name.empty() && casesByName_[name].size() == 1) return name;
+        // A name that several cases have does not tell them apart.
+        std::vector<std::string> parts(name.empty() ? 0 : 1, name);
         for (const std::string& key : labelKeys(run.config)) {
             if (!setsApart(key, run)) continue;
             parts.push_back(key == opt::script && config::runsScript(run.config) ? ownArguments(run)
@@ -240,6 +243,7 @@ private:
     std::vector<int> kinds_;
     std::set<std::optional<std::int64_t>> ranks_;
     std::map<std::string, std::set<std::string>> facts_;
+    std::map<std::string, std::set<std::string>> casesByName_;
     std::map<std::string, Classes> classes_;
 };
 

@@ -22,7 +22,7 @@ constexpr std::size_t kMostLines = 46;
 
 std::string latexCharacter(char32_t code) {
     const std::string character = utf8::encode({&code, 1});
-    constexpr std::array<std::pair<std::string_view, std::string_view>, 27> special{{
+    constexpr std::array<std::pair<std::string_view, std::string_view>, 29> special{{
         {"\\", "\\textbackslash{}"},
         {"^", "\\textasciicircum{}"},
         {"~", "\\textasciitilde{}"},
@@ -41,6 +41,8 @@ std::string latexCharacter(char32_t code) {
         {"±", "$\\pm$"},
         {"−", "$-$"},
         {"–", "--{}"},
+        {"“", "``"},
+        {"”", "''"},
         {"…", "\\dots{}"},
         {"→", "$\\rightarrow$"},
         {"≥", "$\\geq$"},

@@ -8,6 +8,7 @@
 #include "config/options.h"
 #include "config/same_case.h"
 #include "record/sweep_file.h"
+#include "report/sweep_names.h"
 
 namespace gfnprof::report {
 namespace {
@@ -38,7 +39,11 @@ std::vector<std::string> linesOf(std::span<const Run* const> runs, Values Run::*
 
 std::vector<std::string> notesOf(std::span<const Run* const> runs) {
     std::vector<std::string> lines;
-    if (runs.size() == 1) lines.push_back(runs.front()->id);
+    const std::map<std::string, std::string> sweeps = sweepNames(runs);
+    if (sweeps.size() == 1)
+        lines.push_back("of " + sweeps.begin()->second +
+                        (runs.front()->settings.has(opt::sweep) ? ", the sweep " + sweeps.begin()->first : ""));
+    if (sweeps.size() > 1) lines.push_back("of " + text::counted(std::ssize(sweeps), "sweep"));
     for (const Run* run : runs) {
         for (const std::string& line :
              {run->notes.note, run->reason.empty() ? "" : run->stateText() + ": " + run->reason,
@@ -77,7 +82,8 @@ std::string commandFor(std::span<const Run* const> runs) try {
     for (const Run* run : runs) {
         if (keys.insert(config::caseIdentity(run->config).key()).second) cases.push_back(run);
     }
-    if (cases.empty()) return {};
+    const auto isOfOtherSweep = [&](const Run* run) { return sweepKey(*run) != sweepKey(*runs.front()); };
+    if (cases.empty() || std::ranges::any_of(runs, isOfOtherSweep)) return {};
     config::Request request = requestForAll(cases);
     if (cases.size() > 1) {
         const std::vector<config::Case> made = request.cases();
@@ -98,11 +104,12 @@ std::string commandFor(std::span<const Run* const> runs) try {
 
 std::vector<Section> detailsOf(std::span<const Run* const> runs) {
     const std::string command = commandFor(runs);
-    std::vector<Section> sections{{runs.size() == 1 ? "Run" : "Notes", notesOf(runs)},
-                                  {"Command", command.empty() ? std::vector<std::string>() : std::vector{command}},
-                                  {"Options", linesOf(runs, &Run::config)},
-                                  {"Machine", linesOf(runs, &Run::machine)},
-                                  {"Settings", linesOf(runs, &Run::settings)}};
+    std::vector<Section> sections{
+        {runs.size() == 1 ? "Run " + runs.front()->id : text::counted(std::ssize(runs), "selected run"), notesOf(runs)},
+        {"Command", command.empty() ? std::vector<std::string>() : std::vector{command}},
+        {"Options", linesOf(runs, &Run::config)},
+        {"Machine", linesOf(runs, &Run::machine)},
+        {"Settings", linesOf(runs, &Run::settings)}};
     if (runs.size() == 1 && !runs.front()->output.empty())
         sections.push_back({"Last output", text::split(runs.front()->output, '\n')});
     std::erase_if(sections, [](const Section& section) { return section.lines.empty(); });

@@ -18,7 +18,8 @@ struct Section {
 /// Gives the notes, the command, the options and the machine. Where the runs differ, it lists their values.
 std::vector<Section> detailsOf(std::span<const Run* const> runs);
 
-/// Gives the `gfnprof run` line that makes these cases again. It is empty if no single line makes just these.
+/// Gives the `gfnprof run` line that makes these cases again. It is empty if they are of several sweeps, or if no
+/// single line makes just these.
 std::string commandFor(std::span<const Run* const> runs);
 
 }  // namespace gfnprof::report

@@ -36,6 +36,7 @@ SearchWords::SearchWords(const Run& run) {
     std::vector<std::string> texts{run.id,
                                    run.notes.name,
                                    run.notes.note,
+                                   run.notes.sweepName,
                                    run.stateText(),
                                    run.reason,
                                    fullLabel(run),

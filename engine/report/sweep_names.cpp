@@ -18,6 +18,7 @@ std::string localTimeOf(const std::string& utc, const char* format) {
 
 /// A higher `detail` gives a longer name, which fewer sweeps share.
 std::string nameOf(const Run& run, int detail) {
+    if (detail == 0 && !run.notes.sweepName.empty()) return run.notes.sweepName;
     if (detail == 0 && !run.origin.empty()) return run.origin;
     std::string id = run.settings.textOr(opt::sweep);
     if (id.empty()) return sweepKey(run).empty() ? "undated" : sweepKey(run);
@@ -40,7 +41,10 @@ std::string sweepKey(const Run& run) {
 
 std::map<std::string, std::string> sweepNames(std::span<const Run* const> runs) {
     std::map<std::string, const Run*> unnamed;
-    for (const Run* run : runs) unnamed.emplace(sweepKey(*run), run);
+    for (const Run* run : runs) {
+        const Run*& known = unnamed[sweepKey(*run)];
+        if (known == nullptr || !run->notes.sweepName.empty()) known = run;
+    }
     std::map<std::string, std::string> names;
     for (int detail = 0; !unnamed.empty(); ++detail) {
         std::map<std::string, int> uses;

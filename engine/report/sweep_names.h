@@ -13,7 +13,8 @@ namespace gfnprof {
 /// Is equal for the runs of one sweep. Another program's runs have none, and go by their file or else their day.
 std::string sweepKey(const Run& run);
 
-/// Names the sweep of each run, by its key: by its file, its run id or its local time. No two have the same name.
+/// Names the sweep of each run, by its key: by its owner's name for it, its file, its run id or its local time. No two
+/// have the same name.
 std::map<std::string, std::string> sweepNames(std::span<const Run* const> runs);
 
 /// Gives a time in UTC, such as a run's start, in local time as "2026-01-31 13:00:00". It is empty if that is no time.

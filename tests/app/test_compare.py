@@ -158,6 +158,7 @@ def test_periodic_work_is_not_hidden_by_the_median(gfnprof, group, count):
     assert (row["paired"], row["speedup"], row["total_speedup"]) == (bool(group), pytest.approx(1), pytest.approx(0.25))
     assert row["verdict"] == ("slower" if group or count > 1 else "inconclusive")
     assert "0.250× as fast as eager in total" in row["sentence"]
+    assert ("slower in total" in gfnprof.call("compare runs.json")[0]) == (row["verdict"] == "slower")
     assert "one in every 10, which take 620 ms each, mostly in backward" in row["sentence"]
 
 

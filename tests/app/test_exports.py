@@ -161,7 +161,7 @@ def test_a_paper_s_sweep_fits_one_column(gfnprof, paper, kind, most):
     inches, texts = svg_of(gfnprof, f"{paper} --figure {kind} --width 3.25")
     assert inches <= most
     assert texts.count("Line · DB") == 1
-    assert texts.count("step") == 1
+    assert texts.count("step") == (2 if kind == "speedup" else 1)  # There it also heads the column of its values.
     assert "not Python or torch.compile" in " ".join(texts)
     assert (
         texts.count({"speedup": "speed-up over eager", "iterations": "iteration"}.get(kind, "seconds of training")) == 1
@@ -268,12 +268,19 @@ def test_a_caption_names_the_engine_and_keeps_the_warnings(gfnprof):
     native = save(gfnprof, repeats(10, machine=busy), repeats(2, compile="step", machine=busy))
     caption = gfnprof.call(f"export {native} --figure speedup --caption -")[0]
     assert caption.startswith("C++ engine · HyperGrid · TB")
-    for part in ("not Python or torch.compile", "step a hand-fused iteration", "LibTorch 2.10.0", "Warning:", "busy"):
+    for part in (
+        "not Python or torch.compile",
+        "“step” is a hand-fused iteration",
+        "LibTorch 2.10.0",
+        "Warning:",
+        "busy",
+    ):
         assert part in caption
     python = save(gfnprof, repeats(10, backend="torchgfn"), repeats(8, backend="torchgfn", compile="loss"))
     gfnprof.call(f"export {python} --out t.tex --caption caption.tex")
     caption = (gfnprof.home / "caption.tex").read_text()
     assert "torchgfn" in caption
+    assert "``loss'' is" in caption
     assert "95\\%" in caption
     assert "C++" not in caption
 
@@ -329,3 +336,22 @@ def test_a_caption_has_no_advice_that_only_the_user_could_follow(gfnprof):
     file = save(gfnprof, repeats(10, 1), repeats(30, 1), repeats(2, 2, compile="step"))
     caption = gfnprof.call(f"export {file} --figure speedup --caption -")[0]
     assert caption.endswith("The repeats of eager disagree: their medians run from 10.0 to 30.0 ms.\n")
+
+
+def test_a_sweep_is_known_by_its_id_or_by_the_name_that_it_was_given(gfnprof):
+    sweeps = [
+        repeats(ms, sweep=sweep, compile=mode) for sweep, ms in [("a", 4), ("b", 2)] for mode in ("eager", "step")
+    ]
+    gfnprof.call("import " + save(gfnprof, *sweeps))
+    gfnprof.call("edit b --sweep-name after")
+    assert "step: after is faster: 2.00× as fast as a " in gfnprof.call("compare a after --sweeps-apart")[0]
+    assert "pooled from up to 2 sweeps" in gfnprof.call("export a after --out t.md --caption -")[0]
+    gfnprof.call("edit a --name ours")
+    assert "ours · step is the same" in gfnprof.call("compare a")[0]
+
+
+def test_chosen_columns_never_leave_a_row_without_its_name(gfnprof, paper):
+    gfnprof.call(f"export {paper} --out t.md --columns env speedup")
+    assert "| Line · DB | step | line | 20.0× |" in (gfnprof.home / "t.md").read_text()
+    gfnprof.call(f"export {paper} --out t.md --columns env loss compile speedup")
+    assert "| Geometric mean of 6: step |  |  | 20.0× |" in (gfnprof.home / "t.md").read_text()

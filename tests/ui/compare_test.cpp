@@ -288,6 +288,9 @@ private Q_SLOTS:
         QCOMPARE(readFile(path.toStdString()), ui::encodeFigure(expected, ".svg"));
         GFNPROF_VERIFY_CONTAINS(QString::fromStdString(readFile(path.toStdString() + ".csv")),
                                 ",ours,,speed-up over eager,,4,3.");
+        trigger("export comparison");
+        QTRY_VERIFY(driver_->window.findChild<QPlainTextEdit*>("table preview"));
+        GFNPROF_VERIFY_CONTAINS(driver_->find<QPlainTextEdit>("table preview").toPlainText(), "\nours & ");
     }
 };
 

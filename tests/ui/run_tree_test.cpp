@@ -129,6 +129,28 @@ private Q_SLOTS:
         QCOMPARE(rows.match(rows.index(0, 2), Qt::DisplayRole, "▲ 2.00× faster", -1).size(), 4 + 1);
     }
 
+    void aSweepIsNamedAndItsCasesKeepTheirs() {
+        store(sweepOf(kToday, "compile=eager,step repeats=2"));
+        openWindow(1);
+        driver_->select(driver_->sweepAt());
+        driver_->find<QAction>("edit runs").trigger();
+        driver_->type("run name", "after");
+        driver_->find<QDialog>("notes").accept();
+        QTRY_COMPARE(driver_->sweepAt().data(), "after · 2 cases");
+        QCOMPARE(driver_->cell(1, ui::RunNode::Name), "HyperGrid · TB · step");
+    }
+
+    void undoingADeletionTicksTheRunsAgain() {
+        store(sweepOf(kToday, "compile=eager,step repeats=2"));
+        openWindow(1);
+        driver_->clickRow(driver_->sweepAt(), true);
+        driver_->select(driver_->caseAt(1));
+        driver_->find<QAction>("delete runs").trigger();
+        QTRY_VERIFY(label("status").startsWith("Deleted 2 runs") && driver_->tickedRuns() == 2);
+        driver_->find<QAction>("undo delete").trigger();
+        QTRY_COMPARE(driver_->tickedRuns(), 4U);
+    }
+
     void sweepsAreNeverPooledInSilence() {
         store(sweepOf(kLastWeek, "compile=eager,step repeats=3"));
         store(sweepOf(kToday, "compile=eager,step repeats=3", 0.5));

@@ -28,11 +28,11 @@ QString wrapped(const std::string& text, const QFont& font, int width) {
     return lines.join('\n');
 }
 
-std::vector<int> slotsOfDots(const figure::Panel& panel) {
-    std::vector<int> all;
+std::vector<figure::Series> seriesOfDots(const figure::Panel& panel) {
+    std::vector<figure::Series> all;
     for (const figure::Bar& bar : panel.bars) {
         for (const figure::Bar::Dot& dot : bar.dots) {
-            if (std::ranges::count(all, dot.series.slot) == 0) all.push_back(dot.series.slot);
+            if (std::ranges::count(all, dot.series.slot, &figure::Series::slot) == 0) all.push_back(dot.series);
         }
     }
     return all;
@@ -51,12 +51,11 @@ public:
           area_(plot.axisRect()->rect()),
           rowHeight_(area_.height() / static_cast<double>(panel.bars.size())),
           columns_(columnsOfDots(panel)),
-          slots_(slotsOfDots(panel)) {}
+          series_(seriesOfDots(panel)) {}
 
     void paint() const {
         painter_->setFont(theme_->font);
-        for (std::size_t column = 0; column < columns_.size(); ++column)
-            drawMarker(*painter_, {textCell(column, 0).right() - 14, area_.top() - 6}, columns_[column], *theme_);
+        for (std::size_t column = 0; column < columns_.size(); ++column) paintHeading(column);
         for (double middle = area_.top() + (rowHeight_ / 2); const figure::Bar& bar : panel_->bars) {
             paintRow(bar, middle);
             middle += rowHeight_;
@@ -77,6 +76,17 @@ private:
         painter_->drawText(cell, Qt::AlignRight | Qt::AlignVCenter | Qt::TextDontClip, text);
     }
 
+    /// A column of values has the name of its series above it, or its marker if that is too long.
+    void paintHeading(std::size_t column) const {
+        const QRectF cell = textCell(column, area_.top() - (painter_->fontMetrics().height() / 2.0));
+        const QString name = qt(columns_[column].name);
+        if (painter_->fontMetrics().horizontalAdvance(name) + 4 > cell.width()) {
+            drawMarker(*painter_, {cell.right() - 14, cell.center().y()}, columns_[column].slot, *theme_);
+        } else {
+            paintText(cell, name);
+        }
+    }
+
     /// An end that runs off the scale has an arrow in place of its cap.
     void paintWhisker(double low, double high, double middle, double cap, const QColor& ink) const {
         if (!std::isfinite(low) || std::isnan(high)) return;
@@ -90,8 +100,8 @@ private:
     }
 
     void paintDot(const figure::Bar::Dot& dot, double middle) const {
-        const auto place = std::ranges::find(slots_, dot.series.slot) - slots_.begin();
-        const auto count = static_cast<double>(slots_.size());
+        const auto place = std::ranges::find(series_, dot.series.slot, &figure::Series::slot) - series_.begin();
+        const auto count = static_cast<double>(series_.size());
         // Each series has its own height in the row, so that close values do not hide each other.
         const double y =
             middle + ((static_cast<double>(place) - ((count - 1) / 2)) * std::min(5.0, (rowHeight_ - 10) / count));
@@ -129,8 +139,8 @@ private:
     QPainter* painter_;
     QRectF area_;
     double rowHeight_;
-    std::vector<int> columns_;
-    std::vector<int> slots_;
+    std::vector<figure::Series> columns_;
+    std::vector<figure::Series> series_;
 };
 
 }  // namespace
@@ -145,10 +155,10 @@ void addBars(QCustomPlot& plot, const figure::Panel& panel, const PanelFrame& fr
     });
 }
 
-std::vector<int> columnsOfDots(const figure::Panel& panel) {
+std::vector<figure::Series> columnsOfDots(const figure::Panel& panel) {
     const bool hasValues =
         !panel.bars.empty() && !panel.bars.front().dots.empty() && !panel.bars.front().dots.front().text.empty();
-    return hasValues ? slotsOfDots(panel) : std::vector<int>();
+    return hasValues ? seriesOfDots(panel) : std::vector<figure::Series>();
 }
 
 int rowHeightOf(const figure::Panel& panel, const QFont& font, int labelWidth) {
@@ -156,7 +166,7 @@ int rowHeightOf(const figure::Panel& panel, const QFont& font, int labelWidth) {
     for (const figure::Bar& bar : panel.bars)
         lines = std::max(lines, wrapped(bar.label, font, labelWidth).count('\n') + 1);
     const int ofText = (static_cast<int>(lines) * QFontMetrics(font).height()) + (panel.bars.size() > 4 ? 2 : 7);
-    return std::max(ofText, std::min(60, 10 + (3 * static_cast<int>(slotsOfDots(panel).size()))));
+    return std::max(ofText, std::min(60, 10 + (3 * static_cast<int>(seriesOfDots(panel).size()))));
 }
 
 QString describeBarAt(const figure::Panel& panel, double y) {

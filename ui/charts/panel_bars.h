@@ -8,8 +8,8 @@ namespace gfnprof::ui {
 /// anything. The panel must outlive what this adds.
 void addBars(QCustomPlot& plot, const figure::Panel& panel, const PanelFrame& frame, const Theme& theme);
 
-/// The slots of the dots whose values stand in columns at the right.
-std::vector<int> columnsOfDots(const figure::Panel& panel);
+/// The series of the dots whose values stand in columns at the right.
+std::vector<figure::Series> columnsOfDots(const figure::Panel& panel);
 /// The height of each row at which all have room for their labels and dots.
 int rowHeightOf(const figure::Panel& panel, const QFont& font, int labelWidth);
 

@@ -1,8 +1,10 @@
 #include "charts/panel_chart.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "charts/panel_bars.h"
+#include "charts/panel_items.h"
 #include "charts/panel_lines.h"
 #include "models/shown_run.h"
 
@@ -30,7 +32,7 @@ void PanelChart::build() {
     setScale(yAxis, panel_.y.isLogarithmic);
     xAxis->setRange(zoom_.value_or(QCPRange(panel_.x.low, panel_.x.high)));
     xAxis->setTickLabels(frame_.hasXTicks);
-    xAxis->setLabel(frame_.hasXLabel ? qt(panel_.x.label) : "");
+    if (frame_.hasXLabel) addPainted(*this, [this](QPainter& painter) { paintXLabel(painter); });
     yAxis->setRange(panel_.y.low, panel_.y.high);
     yAxis->setRangeReversed(hasBars);
     yAxis->setTickLabels(frame_.hasYTicks);
@@ -42,6 +44,18 @@ void PanelChart::build() {
     } else {
         addLines(*this, panel_, plotSize().width(), theme());
     }
+}
+
+/// It is centred on the axis as far as the chart's edges allow.
+void PanelChart::paintXLabel(QPainter& painter) const {
+    const Theme colors = theme();
+    const QFontMetrics metrics(colors.font);
+    const QString label = metrics.elidedText(qt(panel_.x.label), Qt::ElideRight, viewport().width());
+    const int width = metrics.horizontalAdvance(label);
+    const int left = std::max(0, std::min(axisRect()->center().x() - (width / 2), viewport().width() - width));
+    painter.setFont(colors.font);
+    painter.setPen(colors.text);
+    painter.drawText(left, axisRect()->bottom() + metrics.height() + 9 + metrics.ascent(), label);
 }
 
 QString PanelChart::readOut(double x, double y) const {

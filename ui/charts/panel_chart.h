@@ -37,6 +37,8 @@ protected:
     QSize plotSize() const override { return size().shrunkBy(frame_.margins); }
 
 private:
+    void paintXLabel(QPainter& painter) const;
+
     figure::Panel panel_;
     PanelFrame frame_;
     std::optional<QCPRange> zoom_;

@@ -17,7 +17,7 @@ constexpr int kWide = 560;
 constexpr int kLeastPlotHeight = 44;
 /// Half of a tick's label may stand beyond the end of its axis.
 constexpr int kOverhang = 12;
-constexpr int kMostLinesOfNotes = 2;
+constexpr int kMostLinesOfNotes = 3;
 
 bool hasLines(const Panel& panel) {
     return panel.bars.empty();
@@ -153,7 +153,7 @@ void PanelGrid::frameCell(std::size_t index) {
     frame.hasYTicks = figure_->panelsPerRow == 1 || left == nullptr;
     frame.labelWidth = labelWidth_;
     frame.textWidth = textWidth_;
-    frame.margins = {frame.hasYTicks ? labelWidth_ + 6 : kOverhang, columnsOfDots(panel).empty() ? 2 : 12,
+    frame.margins = {frame.hasYTicks ? labelWidth_ + 6 : kOverhang, columnsOfDots(panel).empty() ? 2 : lineHeight_,
                      std::max(kOverhang, (columns * textWidth_) + (cell.column + 1 < columns_ ? 12 : 2)), bottom};
 }
 

@@ -26,7 +26,10 @@ protected:
     double getTickStep(const QCPRange& range) override {
         const double rough = range.size() / tickCount();
         const double power = std::pow(10, std::floor(std::log10(rough)));
-        const double step = power * pickClosest(rough / power, {1, 2, 5, 10});
+        double step = power * pickClosest(rough / power, {1, 2, 5, 10});
+        // No value can be read off an axis with a single tick.
+        if (std::floor(range.upper / step) <= std::ceil(range.lower / step))
+            step = power * pickClosest(step / power / 2.2, {0.5, 1, 2, 5});
         return wholeNumbers_ ? std::max(1.0, step) : step;
     }
     QString getTickLabel(double tick, const QLocale& /*locale*/, QChar /*format*/, int /*precision*/) override {

@@ -49,7 +49,12 @@ bool listsWarningsApart(const compare::Comparison& comparison) {
 std::vector<std::string> distinctWarnings(const compare::Comparison& comparison) {
     std::vector<std::pair<std::string, std::string>> uses;
     for (const Row& row : comparison.rows) {
-        for (std::string& warning : compare::warningsOf(row)) uses.emplace_back(std::move(warning), row.group);
+        for (const std::string& warning : compare::warningsOf(row)) {
+            const bool namesACase =
+                warning.find(row.label) != std::string::npos || warning.find(row.baselineLabel) != std::string::npos;
+            const bool hasOwnNumbers = warning.find("×") != std::string::npos;
+            uses.emplace_back((hasOwnNumbers && !namesACase ? row.label + ": " : "") + warning, row.group);
+        }
     }
     const std::size_t allGroups = compare::splitBy(comparison.rows, [](const Row& row) { return row.group; }).size();
     std::vector<std::string> sentences;

@@ -94,7 +94,9 @@ void RunFiles::setNotes(const std::string& id, const Notes& notes) {
 }
 
 void RunFiles::deleteRuns(const std::vector<std::string>& ids) {
-    inBackground([this, ids]() -> Completion {
+    std::vector<std::string> ticked = ids;
+    std::erase_if(ticked, [this](const std::string& id) { return !feed_->model().ticks().ids().contains(id); });
+    inBackground([this, ids, ticked]() -> Completion {
         std::vector<std::string> onlyOpened;
         std::vector<std::string> binned;
         QString problem;
@@ -107,10 +109,10 @@ void RunFiles::deleteRuns(const std::vector<std::string>& ids) {
                 problem = qt(error.what());
             }
         }
-        return [this, onlyOpened, binned, problem] {
+        return [this, onlyOpened, binned, ticked, problem] {
             feed_->change([onlyOpened](RunStore& store) { store.remove(onlyOpened); });
             feed_->refresh();
-            if (!binned.empty()) deleted_.push_back(binned);
+            if (!binned.empty()) deleted_.push_back({binned, ticked});
             Q_EMIT canUndoChanged(!deleted_.empty());
             if (!binned.empty())
                 Q_EMIT done(qt("Deleted " + text::counted(std::ssize(binned), "run") + ". Ctrl+Z undoes that."));
@@ -121,10 +123,12 @@ void RunFiles::deleteRuns(const std::vector<std::string>& ids) {
 
 void RunFiles::undoDelete() {
     if (deleted_.empty()) return;
-    inBackground([this, ids = deleted_.back()]() -> Completion {
+    inBackground([this, ids = deleted_.back().ids, ticked = deleted_.back().ticked]() -> Completion {
         for (const std::string& id : ids) restoreRun(library_, id);
-        return [this, ids] {
-            feed_->refresh();
+        return [this, ids, ticked] {
+            feed_->refresh([this, ticked] {
+                if (!ticked.empty()) feed_->model().tickAlso(ticked);
+            });
             Q_EMIT done(qt("Restored " + text::counted(std::ssize(ids), "run")));
         };
     });

@@ -41,6 +41,11 @@ Q_SIGNALS:
     void failed(const QString& message);
 
 private:
+    struct Deletion {
+        std::vector<std::string> ids;
+        std::vector<std::string> ticked;
+    };
+
     /// They join the runs that the user has ticked, and replace any others.
     void tick(const std::vector<std::string>& ids);
     Completion readSweep(const QString& path);
@@ -48,7 +53,7 @@ private:
 
     Library library_;
     RunFeed* feed_;
-    std::vector<std::vector<std::string>> deleted_;
+    std::vector<Deletion> deleted_;
     QThreadPool pool_;  ///< Last, so that it waits for its work, such as an export, while the rest still exists.
 };
 

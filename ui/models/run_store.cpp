@@ -222,7 +222,11 @@ std::unordered_set<const Run*> RunStore::runsFound() {
 
 std::shared_ptr<const RunTree> RunStore::makeTree() {
     compare::Runs firsts;
-    for (const auto& [key, sweep] : sweeps_) firsts.push_back(entries_.at(*sweep.ids.begin()).run.get());
+    for (const auto& [key, sweep] : sweeps_) {
+        // The oldest run has the name, since the later ones may have come after it was given.
+        firsts.push_back(sweep.node ? sweep.node->runs.runs.front().get()
+                                    : oldestFirst(sweep.ids, true).runs.front().get());
+    }
     const std::map<std::string, std::string> names = sweepNames(firsts);
     const bool searches = !order_.search.trimmed().isEmpty();
     const std::unordered_set<const Run*> found = searches ? runsFound() : std::unordered_set<const Run*>();

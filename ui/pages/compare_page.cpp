@@ -1,5 +1,6 @@
 #include "pages/compare_page.h"
 
+#include <QHeaderView>
 #include <QScopedValueRollback>
 #include <QSplitter>
 #include <QVBoxLayout>
@@ -58,7 +59,7 @@ ComparePage::ComparePage(RunFeed& feed, QWidget* parent)
     heading->addWidget(controls_);
     heading->addStretch();
     heading->addWidget(more_);
-    auto* splitter = new QSplitter;
+    auto* splitter = splitter_ = new QSplitter;
     splitter->setChildrenCollapsible(false);
     splitter->addWidget(buildVerdicts());
     splitter->addWidget(buildViews());
@@ -121,6 +122,7 @@ QWidget* ComparePage::buildViews() {
     grid->addWidget(shown, 1, 0, 1, 2);
     for (FigureView* view : {speedups_, boxes_}) view->setContentsMargins(4, 6, 0, 0);
     figures_->showAllColumns(true);
+    differences_->setTextElideMode(Qt::ElideRight);
     views_->setObjectName("compare views");
     views_->setDocumentMode(true);
     views_->addTab(speedups_, "Speed-up");
@@ -152,7 +154,13 @@ SelectionPage::Work ComparePage::prepare() {
     return [this, view, wanted = view != nullptr ? view->inView(figureRequest()) : figure::Request(),
             known = shownRevision_, picked = pickedRun_,
             parts = static_cast<figure::Parts>(parts_->currentIndex())](Selection& selection) -> Completion {
-        if (selection.comparison().rows.empty()) return [this] { setAdvice(kNothingFinished); };
+        if (selection.comparison().rows.empty()) {
+            const bool isWaiting = std::ranges::count(selection.runs(), Status::Running, &Run::status) > 0;
+            return [this, isWaiting] {
+                setAdvice(isWaiting ? "The comparison appears once a repeat has finished. Live has the figures so far."
+                                    : kNothingFinished);
+            };
+        }
         const auto overview = selection.revision() != known ? std::optional(overviewOf(selection)) : std::nullopt;
         const CompareDetails details = detailsOf(selection, picked, parts);
         figure::Request request = wanted;
@@ -179,6 +187,10 @@ void ComparePage::showOverview(const CompareOverview& overview) {
     noticeText_->setText(overview.pooledNotice);
     table_->setTable(overview.verdicts);
     table_->setMaximumHeight(table_->heightOfRows());
+    if (const int lacking = table_->horizontalHeader()->length() - table_->viewport()->width(); lacking > 0) {
+        const int left = std::min(splitter_->sizes().front() + lacking + 20, splitter_->width() * 64 / 100);
+        splitter_->setSizes({left, splitter_->width() - left});
+    }
     figures_->setTable(overview.figures);
     QStringList warnings;
     for (const std::string& warning :

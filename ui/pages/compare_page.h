@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QPlainTextEdit>
+#include <QSplitter>
 #include <QTabWidget>
 
 #include "pages/compare_controls.h"
@@ -49,6 +50,7 @@ private:
     ReportView* table_;
     QLabel* verdict_;
     QPlainTextEdit* details_;
+    QSplitter* splitter_ = nullptr;
     QTabWidget* views_;
     FigureView* speedups_;
     QWidget* why_;

@@ -13,7 +13,8 @@ constexpr qsizetype kLongestLine = 4000;
 QString htmlOf(const std::vector<report::Section>& sections) {
     QString html;
     for (const report::Section& section : sections) {
-        html += "<p style='margin:0 0 6px 0; white-space:pre-wrap'><b>" + qt(section.title) + "</b>";
+        html +=
+            "<p style='margin:0 0 6px 0; white-space:pre-wrap'><b>" + oneLine(section.title).toHtmlEscaped() + "</b>";
         const std::size_t shown = std::min(section.lines.size(), kMostDetails);
         for (const std::string& line : std::span(section.lines).first(shown)) {
             const QString text = oneLine(line);

@@ -15,7 +15,6 @@ namespace gfnprof::ui {
 namespace {
 
 constexpr double kPreviewDotsPerInch = 108;
-constexpr std::size_t kMostNames = 60;
 
 struct Switch {
     figure::Choice choice;
@@ -43,7 +42,8 @@ std::optional<std::string> typed(const QLineEdit& field) {
 
 }  // namespace
 
-FigureDialog::FigureDialog(RunSnapshot runs, figure::Request request, RunFiles& files, QWidget* parent)
+FigureDialog::FigureDialog(RunSnapshot runs, figure::Request request, std::shared_ptr<Names> names, RunFiles& files,
+                           QWidget* parent)
     : QDialog(parent),
       runs_(std::move(runs)),
       initial_(std::move(request)),
@@ -60,7 +60,7 @@ FigureDialog::FigureDialog(RunSnapshot runs, figure::Request request, RunFiles& 
       captioned_(new QCheckBox("Caption")),
       parts_(new QComboBox),
       withData_(new QCheckBox("Save the data beside it, as CSV")),
-      names_(new QFormLayout) {
+      names_(new NamesForm(std::move(names))) {
     setWindowTitle("Export a figure");
     setAttribute(Qt::WA_DeleteOnClose);
     preview_->setObjectName("figure preview");
@@ -119,6 +119,7 @@ QWidget* FigureDialog::buildForm() {
     for (const std::string_view name : figure::kPartsNames) parts_->addItem(qt(name));
     parts_->setCurrentIndex(static_cast<int>(initial_.parts));
     connect(parts_, &QComboBox::currentIndexChanged, this, changed);
+    connect(names_, &NamesForm::changed, this, changed);
     connect(kind_, &QComboBox::currentIndexChanged, this, changed);
     connect(size_, &QComboBox::activated, this, [this] {
         if (size_->currentData().isValid()) width_->setValue(size_->currentData().toDouble());
@@ -165,29 +166,11 @@ figure::Request FigureDialog::request() const {
     wanted.title = titled_->isChecked() ? typed(*title_) : "";
     wanted.xLabel = typed(*xLabel_);
     wanted.yLabel = typed(*yLabel_);
-    wanted.comparison.names = newNames_;
     return wanted;
 }
 
-void FigureDialog::listNames(const std::vector<std::string>& names) {
-    if (std::exchange(listedNames_, names) == names) return;
-    while (names_->rowCount() > 0) names_->removeRow(0);
-    for (const std::string& name : std::span(names).first(std::min(names.size(), kMostNames))) {
-        auto* field = new QLineEdit(qt(newNames_.byOld.contains(name) ? newNames_.byOld[name] : ""));
-        field->setPlaceholderText(qt(name));
-        field->setObjectName(qt("name of " + name));
-        field->setAccessibleName(qt("New name of " + name));
-        connect(field, &QLineEdit::textChanged, this, [this, name](const QString& text) {
-            newNames_.byOld[name] = text.toStdString();
-            if (text.isEmpty()) newNames_.byOld.erase(name);
-            pause_.start();
-        });
-        names_->addRow(field);
-    }
-}
-
 void FigureDialog::refresh() {
-    const figure::Request wanted = request();
+    figure::Request wanted = request();
     for (const auto& [choice, box] : switches_) form_->setRowVisible(box, figure::heeds(wanted.kind, choice));
     for (const auto& [choice, field] : std::initializer_list<std::pair<figure::Choice, QWidget*>>{
              {figure::Choice::Parts, parts_}, {figure::Choice::XLabel, xLabel_}, {figure::Choice::YLabel, yLabel_}})
@@ -196,9 +179,9 @@ void FigureDialog::refresh() {
     try {
         figure::Request unnamed = wanted;
         unnamed.title = unnamed.xLabel = unnamed.yLabel = std::nullopt;
-        unnamed.comparison.names = {};
         const figure::Figure plain = figure::makeFigure(unnamed, runs_.pointers());
-        listNames(figure::seriesNames(plain));
+        names_->setOldNames(figure::seriesNames(plain));
+        wanted.comparison.names = names_->names();
         title_->setPlaceholderText(qt(plain.title));
         xLabel_->setPlaceholderText(qt(plain.panels.front().x.label));
         yLabel_->setPlaceholderText(qt(plain.panels.front().y.label));

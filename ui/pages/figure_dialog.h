@@ -11,27 +11,26 @@
 
 #include "figure/figure.h"
 #include "models/run_files.h"
+#include "pages/names_form.h"
 
 namespace gfnprof::ui {
 
 /// Previews a figure of some runs, lets its size and words be changed, and saves or copies it.
 class FigureDialog : public QDialog {
 public:
-    FigureDialog(RunSnapshot runs, figure::Request request, RunFiles& files, QWidget* parent = nullptr);
+    FigureDialog(RunSnapshot runs, figure::Request request, std::shared_ptr<Names> names, RunFiles& files,
+                 QWidget* parent = nullptr);
 
 private:
     QWidget* buildForm();
     figure::Request request() const;
     void refresh();
-    void listNames(const std::vector<std::string>& names);
     void save(const QString& path);
 
     RunSnapshot runs_;
     figure::Request initial_;
     RunFiles* files_;
     std::optional<figure::Figure> figure_;
-    Names newNames_;
-    std::vector<std::string> listedNames_;
     QTimer pause_;
     QLabel* preview_;
     QComboBox* kind_;
@@ -48,7 +47,7 @@ private:
     std::map<figure::Choice, QCheckBox*> switches_;
     QFormLayout* form_ = nullptr;
     QCheckBox* withData_;
-    QFormLayout* names_;
+    NamesForm* names_;
     QPushButton* copy_;
     QPushButton* copyCaption_;
     QPushButton* save_;

@@ -1,8 +1,8 @@
 #include "pages/run_tree_view.h"
 
 #include <QHeaderView>
+#include <QPainter>
 #include <algorithm>
-#include <set>
 #include <utility>
 
 namespace gfnprof::ui {
@@ -18,15 +18,13 @@ RunTreeView::RunTreeView(RunTreeModel& model, QWidget* parent) : TreeView(model,
     setIndentation(16);
     setAllColumnsShowFocus(true);
     // Fixed widths, since fitting the contents would look at the rows again at each update of a live run.
-    for (const auto& [column, sample] : std::initializer_list<std::pair<int, const char*>>{
-             {RunNode::Name, "0000000 torchgfn · HyperGrid · TB · eager"},
-             {RunNode::State, "0 running, 00 completed"},
-             {RunNode::MedianMs, "Median ms"},
-             {RunNode::Verdict, "00.000×, inconclusive"},
-             {RunNode::Started, "0000-00-00 00:00"}}) {
+    for (const auto& [column, sample] :
+         std::initializer_list<std::pair<int, const char*>>{{RunNode::State, "0 running, 00 completed"},
+                                                            {RunNode::MedianMs, "Median ms"},
+                                                            {RunNode::Verdict, "00.000×, inconclusive"},
+                                                            {RunNode::Started, "0000-00-00 00:00"}}) {
         header()->resizeSection(column, fontMetrics().horizontalAdvance(sample) + 18);
     }
-    header()->setSectionResizeMode(RunNode::Options, QHeaderView::Stretch);
     // The numbers come last, so that no text follows one closely.
     header()->moveSection(RunNode::Options, 1);
     header()->moveSection(RunNode::Started, 2);
@@ -41,8 +39,23 @@ void RunTreeView::resizeEvent(QResizeEvent* event) {
     const int letters = viewport()->width() / fontMetrics().averageCharWidth();
     setColumnHidden(RunNode::Started, letters < 140);
     setColumnHidden(RunNode::Options, letters < 120);
-    header()->setSectionResizeMode(RunNode::Name, letters < 120 ? QHeaderView::Stretch : QHeaderView::Interactive);
+    int room = viewport()->width();
+    for (const int column : {RunNode::State, RunNode::MedianMs, RunNode::Verdict, RunNode::Started})
+        room -= columnWidth(column);
+    const int forName = isColumnHidden(RunNode::Options) ? room : room * 57 / 100;
+    setColumnWidth(RunNode::Name, std::max(forName, 30 * fontMetrics().averageCharWidth()));
+    setColumnWidth(RunNode::Options, std::max(room - forName, 60));
     TreeView::resizeEvent(event);
+}
+
+void RunTreeView::paintEvent(QPaintEvent* event) {
+    TreeView::paintEvent(event);
+    if (model_->rowCount() > 0) return;
+    QPainter painter(viewport());
+    painter.setPen(palette().color(QPalette::PlaceholderText));
+    painter.drawText(
+        viewport()->rect(), Qt::AlignCenter,
+        model_->tree().byKey.empty() ? "The library has no runs yet." : "No run has all the words of the search.");
 }
 
 RunSnapshot RunTreeView::selectedRuns() const {

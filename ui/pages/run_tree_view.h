@@ -16,6 +16,7 @@ public:
     RunSnapshot selectedRuns() const;
 
 protected:
+    void paintEvent(QPaintEvent* event) override;
     void resizeEvent(QResizeEvent* event) override;
 
 private:

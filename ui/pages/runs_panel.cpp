@@ -84,7 +84,9 @@ void RunsPanel::addActions() {
         return action;
     };
     const auto edit = [this] {
-        askForNotes(*this, tree_->selectedRuns().pointers(),
+        const QModelIndexList rows = tree_->selectionModel()->selectedRows();
+        const bool isSweep = rows.size() == 1 && !rows.front().parent().isValid() && model_->tree().search.isEmpty();
+        askForNotes(*this, tree_->selectedRuns().pointers(), isSweep,
                     [this](const std::string& id, const Notes& notes) { files_->setNotes(id, notes); });
     };
     ofSelection_ = {add("tick selected", "&Tick Only These", Qt::Key_Return,

@@ -17,16 +17,19 @@
 
 namespace gfnprof::ui {
 
-TableDialog::TableDialog(RunSnapshot runs, const compare::Options& options, RunFiles& files, QWidget* parent)
+TableDialog::TableDialog(RunSnapshot runs, const compare::Options& options, std::shared_ptr<Names> names,
+                         RunFiles& files, QWidget* parent)
     : QDialog(parent),
       runs_(std::move(runs)),
+      options_(options),
       comparison_(compare::compareRuns(runs_.pointers(), options)),
       preview_(new QPlainTextEdit),
       format_(new QComboBox),
       columns_(new QListWidget),
       title_(new QLineEdit),
       label_(new QLineEdit),
-      captioned_(new QCheckBox("Caption")) {
+      captioned_(new QCheckBox("Caption")),
+      names_(new NamesForm(std::move(names))) {
     setWindowTitle("Export the comparison");
     setAttribute(Qt::WA_DeleteOnClose);
     preview_->setObjectName("table preview");
@@ -52,6 +55,9 @@ TableDialog::TableDialog(RunSnapshot runs, const compare::Options& options, RunF
     grid->addWidget(buttons, 1, 0, 1, 2);
     grid->setColumnStretch(0, 1);
     resize(1080, 600);
+    names_->setOldNames(figure::namesInTable(comparison_));
+    connect(names_, &NamesForm::changed, this, &TableDialog::rename);
+    rename();
     tickUsualColumns();
 }
 
@@ -65,7 +71,7 @@ QWidget* TableDialog::buildForm() {
         (new QListWidgetItem(qt(title), columns_))->setCheckState(Qt::Unchecked);
     title_->setPlaceholderText(oneLine(compare::titleOf(comparison_.used)));
     label_->setObjectName("table label");
-    label_->setPlaceholderText("tab:speed-up");
+    label_->setPlaceholderText("none");
     label_->setValidator(new QRegularExpressionValidator(QRegularExpression("[A-Za-z0-9:._-]*"), label_));
     captioned_->setChecked(true);
     connect(format_, &QComboBox::currentIndexChanged, this, &TableDialog::tickUsualColumns);
@@ -85,6 +91,7 @@ QWidget* TableDialog::buildForm() {
     form->addRow("&Label", label_);
     form->addRow("", captioned_);
     form->addRow("C&olumns", columns_);
+    form->addRow("Names", scrolling(names_));
     return body;
 }
 
@@ -114,6 +121,12 @@ void TableDialog::tickUsualColumns() {
     hasUsualColumns_ = true;
     label_->setEnabled(extension() == ".tex");
     for (QWidget* field : std::initializer_list<QWidget*>{title_, captioned_}) field->setEnabled(extension() != ".csv");
+    refresh();
+}
+
+void TableDialog::rename() {
+    options_.names = names_->names();
+    comparison_ = compare::compareRuns(runs_.pointers(), options_);
     refresh();
 }
 

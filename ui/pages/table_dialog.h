@@ -9,22 +9,26 @@
 
 #include "compare/table.h"
 #include "models/run_files.h"
+#include "pages/names_form.h"
 
 namespace gfnprof::ui {
 
 /// Previews the comparison of some runs as LaTeX, Markdown or CSV, lets its columns be chosen, and saves or copies it.
 class TableDialog : public QDialog {
 public:
-    TableDialog(RunSnapshot runs, const compare::Options& options, RunFiles& files, QWidget* parent = nullptr);
+    TableDialog(RunSnapshot runs, const compare::Options& options, std::shared_ptr<Names> names, RunFiles& files,
+                QWidget* parent = nullptr);
 
 private:
     QWidget* buildForm();
     std::string extension() const;
     compare::TableRequest request() const;
     void tickUsualColumns();
+    void rename();
     void refresh();
 
     RunSnapshot runs_;
+    compare::Options options_;
     compare::Comparison comparison_;
     QPlainTextEdit* preview_;
     QComboBox* format_;
@@ -33,6 +37,7 @@ private:
     QLineEdit* title_;
     QLineEdit* label_;
     QCheckBox* captioned_;
+    NamesForm* names_;
     QPushButton* save_ = nullptr;
 };
 

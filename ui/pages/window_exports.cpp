@@ -19,12 +19,12 @@ WindowExports::WindowExports(QWidget& window, const WindowMenus& menus, RunFeed&
             [this, shown = page().figureRequest()](const RunSnapshot& runs, const compare::Options& options) {
                 figure::Request request = shown;
                 request.comparison = options;
-                (new FigureDialog(runs, request, *files_, window_))->show();
+                (new FigureDialog(runs, request, newNames_, *files_, window_))->show();
             });
     });
     connect(menus.exportComparison, &QAction::triggered, this, [this] {
         feed_->withSnapshot([this](const RunSnapshot& runs, const compare::Options& options) {
-            (new TableDialog(runs, options, *files_, window_))->show();
+            (new TableDialog(runs, options, newNames_, *files_, window_))->show();
         });
     });
     connect(menus.exportTable, &QAction::triggered, this, [this, &profile] {

@@ -31,6 +31,7 @@ private:
     RunFeed* feed_;
     RunFiles* files_;
     Library library_;
+    std::shared_ptr<Names> newNames_ = std::make_shared<Names>();
 };
 
 }  // namespace gfnprof::ui
