@@ -124,7 +124,7 @@ private:
             exactNorm = std::hypot(exactNorm, normOf(entry.second));
             eagerNorm = std::hypot(eagerNorm, at::_foreach_norm({entry.second}).front().item<double>());
         }
-        if (std::isinf(eagerNorm))
+        if (eagerNorm * eagerNorm > std::numeric_limits<float>::max())
             throw std::runtime_error("the norm of the first gradients overflows float32, in eager mode too");
         const double allowance = 3 * std::abs(eagerNorm - exactNorm) / std::max(exactNorm, kUnderflow);
 

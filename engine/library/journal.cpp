@@ -142,7 +142,9 @@ void JournalReader::take(Event event, const EventSink& sink) {
     const auto* started = std::get_if<Started>(&event);
     const auto* resumed = std::get_if<Resumed>(&event);
     if (finished_ && resumed == nullptr) {
-        leaveOut("it follows the end of the run", sink);
+        // A resumption that could not begin leaves its log and its end, which change nothing of the run.
+        const bool isOfAttempt = std::holds_alternative<Finished>(event) || std::holds_alternative<Message>(event);
+        if (!isOfAttempt) leaveOut("it follows the end of the run", sink);
         return;
     }
     if ((started != nullptr) == started_) {

@@ -84,7 +84,7 @@ def test_a_damaged_run_is_shown_as_that_and_the_index_is_only_a_cache(gfnprof):
     assert gfnprof.runs("list") == listed
 
     journal = gfnprof.library / first / "events.jsonl"
-    journal.write_text(journal.read_text().replace('"ms":', '"ms"', 1))
+    journal.write_text(journal.read_text().replace('"config":', '"config"', 1))
     assert [(run["id"], run["damaged"]) for run in gfnprof.runs("list", status=1)] == [(first, True), (second, False)]
     assert f"{first} damaged: Cannot open" in gfnprof.call("list", status=1)[0]
     gfnprof.call(f"delete {first}")

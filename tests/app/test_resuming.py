@@ -1,6 +1,7 @@
 """Run ids and checkpoints."""
 
 import json
+import os
 import random
 import signal
 import sys
@@ -167,6 +168,8 @@ def test_timings_from_two_machines_are_labelled(gfnprof):
     cut_off(gfnprof, "a-2", 18)
     journal = gfnprof.library / "a-2/events.jsonl"
     journal.write_text(journal.read_text().replace('"host":"', '"host":"other-', 1))
+    assert "is running in another process" in gfnprof.call("run --run-id a", status=2)[1]
+    os.utime(journal, (time.time() - 120,) * 2)
     _, run = gfnprof.runs("run --run-id a")
     assert run["machine"]["partly_timed_on"] == "host other-" + run["machine"]["host"]
     assert run["versus_eager"] is None
