@@ -39,12 +39,9 @@ Names readRenames(const std::vector<std::string>& renames, const std::vector<std
 Names namesFor(const ExportFlags& flags, const figure::Request& request, std::span<const Run* const> runs,
                bool makesFigure) {
     if (flags.renames.empty()) return {};
-    std::vector<std::string> known =
-        makesFigure ? figure::seriesNames(figure::makeFigure(request, runs)) : std::vector<std::string>();
-    for (const std::string& name : figure::namesInTable(compare::compareRuns(runs, request.comparison))) {
-        if (std::ranges::count(known, name) == 0) known.push_back(name);
-    }
-    return readRenames(flags.renames, known);
+    return readRenames(flags.renames, makesFigure
+                                          ? figure::seriesNames(figure::makeFigure(request, runs))
+                                          : figure::namesInTable(compare::compareRuns(runs, request.comparison)));
 }
 
 void writeCaption(const std::string& file, const std::string& caption) {

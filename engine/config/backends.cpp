@@ -117,8 +117,8 @@ const std::vector<BackendEntry>& backends() {
 }
 
 const BackendEntry* backendOf(const Values& config) {
-    const auto found =
-        std::ranges::find(backends(), config.textOr(opt::backend), [](const auto& entry) { return entry.choice.name; });
+    const auto found = std::ranges::find(backends(), config.textOr(opt::backend),
+                                         [](const auto& entry) -> const std::string& { return entry.choice.name; });
     if (found == backends().end()) return nullptr;
     return found->runsScript && config.get(opt::launched) != true ? nullptr : &*found;
 }

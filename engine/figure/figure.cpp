@@ -169,6 +169,7 @@ Figure makeFigure(const Request& request, std::span<const Run* const> runs) {
         drawn.assign(runs.begin(), runs.end());
         std::erase_if(drawn, [&](const Run* run) { return !facets.slotOf(*run); });
     }
+    figure.caseNames = namesInTable(comparison);
     figure.subject = compare::titleOf(drawn, options.names);
     figure.title = request.title.value_or(figure.subject);
     const bool showsMedians = isOneOf(request.kind, {Kind::Speedup, Kind::Scaling});
@@ -198,6 +199,8 @@ std::vector<std::string> seriesNames(const Figure& figure) {
     const auto add = [&](const std::string& name) {
         if (seen.insert(name).second) names.push_back(name);
     };
+    for (const Series& series : figure.legend) add(series.name);
+    std::ranges::for_each(figure.caseNames, add);
     forEachName(figure, add);
     for (const std::string& name : std::vector(names)) std::ranges::for_each(partsOfLabel(name), add);
     std::ranges::for_each(partsOfLabel(figure.title), add);

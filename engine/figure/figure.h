@@ -87,6 +87,8 @@ struct Figure {
     std::size_t panelsPerRow = 1;
     std::string key;  ///< Says how to read the panels, and begins the caption.
     std::string caption;
+    /// Has those of all cases and groups, some of which only an axis or the caption may name.
+    std::vector<std::string> caseNames;
 };
 
 /// Throws std::runtime_error, with what to do, if the runs lack the data.

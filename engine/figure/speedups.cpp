@@ -77,7 +77,8 @@ void addGroups(Figure& figure, Panel& panel, Facets& facets, const compare::Comp
         addDot(row.label, row.speedup.typical, compare::totalIsFarOff(row));
     }
     keepRowsInView(figure, panel);
-    if (!comparison.means.empty()) panel.bars.push_back({.label = "Geometric mean", .standsApart = true});
+    if (!comparison.means.empty())
+        panel.bars.push_back({.label = comparison.options.names("Geometric mean"), .standsApart = true});
     for (const compare::Mean& mean : comparison.means) {
         // One label has several means if it has several baselines.
         const auto isSame = [&](const Bar::Dot& dot) { return dot.series.name == mean.label; };
@@ -91,7 +92,7 @@ void addGroups(Figure& figure, Panel& panel, Facets& facets, const compare::Comp
 }
 
 /// From the baseline's time, each part leads on towards the candidate's. A line is named without its text.
-Panel waterfall(const Row& row, const Split& split, const Facets& facets) {
+Panel waterfall(const Row& row, const Split& split, const Facets& facets, const Names& names) {
     Panel panel{.x = {split.quantity}};
     double ms = 0;
     for (const trace::Difference& part : split.reasons.parts) ms += part.baseUs / 1000;
@@ -99,7 +100,8 @@ Panel waterfall(const Row& row, const Split& split, const Facets& facets) {
         const Series series{label, facets.slotOf(side.first()).value_or(0)};
         panel.bars.push_back({.label = label, .parts = {{series, 0, ms}}, .text = text::significant(ms)});
     };
-    const auto addStep = [&](const std::string& label, double changeMs) {
+    const auto addStep = [&](const std::string& name, double changeMs) {
+        const std::string label = names(name);
         const Series series{label, kFirstPartSlot + static_cast<int>(changeMs > 0)};
         panel.bars.push_back({.label = label,
                               .parts = {{series, ms, ms + changeMs}},
@@ -167,7 +169,7 @@ void addReasons(Figure& figure, const Facets& facets, const compare::Comparison&
             continue;
         const Split split = splitOf(row, comparison.options, figure.request.parts);
         if (split.reasons.parts.empty()) continue;
-        figure.panels.emplace_back(waterfall(row, split, facets)).title = row.group;
+        figure.panels.emplace_back(waterfall(row, split, facets, comparison.options.names)).title = row.group;
     }
     if (figure.panels.empty()) {
         const bool needsProfiles = figure.request.parts != Parts::Usual && figure.request.parts != Parts::Phases;

@@ -164,6 +164,7 @@ public:
                 if (run->machine.has(fact)) facts_[fact].insert(run->machine.textOr(fact));
             }
         }
+        findDifferingKeys();
     }
 
     std::string labelOf(const Run& run) {
@@ -171,7 +172,7 @@ public:
         if (!name.empty() && casesByName_[name].size() == 1) return name;
         // A name that several cases have does not tell them apart.
         std::vector<std::string> parts(name.empty() ? 0 : 1, name);
-        for (const std::string& key : labelKeys(run.config)) {
+        for (const std::string& key : labelKeys(differing_ ? *differing_ : run.config)) {
             if (!setsApart(key, run)) continue;
             parts.push_back(key == opt::script && config::runsScript(run.config) ? ownArguments(run)
                                                                                  : describe(key, run));
@@ -197,6 +198,22 @@ private:
     /// Holds all that `differs` asks of the other run for one key, apart from what it asks once two sources differ.
     using Likeness = std::tuple<int, std::optional<Value>, bool, std::string>;
     using Classes = std::map<Likeness, std::vector<const Run*>>;
+
+    /// In most sets, all runs have the same keys and few values differ. Only those keys need a closer look.
+    void findDifferingKeys() {
+        if (runs_.empty() || std::ranges::count(kinds_, kinds_.front()) < std::ssize(kinds_)) return;
+        const Values& first = runs_.front()->config;
+        Values differing;
+        for (const Run* run : runs_) {
+            auto theirs = run->config.begin();
+            for (const auto& [key, value] : first) {
+                if (theirs == run->config.end() || theirs->first != key) return;
+                if ((theirs++)->second != value) differing.set(key, value);
+            }
+            if (theirs != run->config.end()) return;
+        }
+        differing_ = std::move(differing);
+    }
 
     Classes classesBy(const std::string& key) const {
         const config::Option* option = config::findOption(key);
@@ -244,6 +261,7 @@ private:
     std::set<std::optional<std::int64_t>> ranks_;
     std::map<std::string, std::set<std::string>> facts_;
     std::map<std::string, std::set<std::string>> casesByName_;
+    std::optional<Values> differing_;
     std::map<std::string, Classes> classes_;
 };
 

@@ -185,6 +185,8 @@ def test_the_operators_are_of_all_repeats_per_step(gfnprof):
 
 def test_the_reasons_lead_from_the_baseline_to_the_case(gfnprof):
     gfnprof.call(f"export {save(gfnprof, repeats(10), repeats(4, compile='step'))} --figure reasons --data d.csv")
+    gfnprof.call("export runs.json --figure reasons --data named.csv --rename backward=gradients")
+    assert rows_of(gfnprof, "named.csv")[1]["series"] == "gradients"
     steps = [(row["series"], round(float(row["value"]), 2)) for row in rows_of(gfnprof, "d.csv")]
     assert steps == [("eager", 10), ("backward", -6), ("step", 4)]
 

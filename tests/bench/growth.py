@@ -54,7 +54,12 @@ def growth(bench: Bench) -> None:
         words = bench.call(*XVFB, bench.build / "window_bench", bench.scratch / "none", "--open", file).split()
         return list(map(float, words))
 
-    report(bench, ["window, s of work", "window, longest pause in ms", "window, MB added"], in_window, files)
+    report(
+        bench,
+        ["window, s of the UI thread's work", "window, longest pause in ms", "window, MB added"],
+        in_window,
+        files,
+    )
     seconds = [
         cost_of(bench, program, "export", files[0], "--out", bench.scratch / f"figure.{kind}")[0]
         for kind in ("png", "pdf")

@@ -173,6 +173,7 @@ private Q_SLOTS:
         store(sweepOf(kToday, "env=line compile=eager,step batch_size=16,64,164,640,6400 seed=0,1,2,3,4 repeats=4"));
         openWindow(2);
         QCOMPARE(library().list().runs.size(), 500U);
+        QTRY_COMPARE(driver_->cell(0, ui::RunNode::Verdict), "baseline");
         driver_->type("runs filter", "tb step batch_size=64 seed=3 2026-01-01");
         QTRY_VERIFY(driver_->runs().rowCount() == 1 && driver_->runs().rowCount(driver_->sweepAt()) == 1);
         QCOMPARE(driver_->cell(0, ui::RunNode::Name), "TB · step · batch 64 · seed 3");
@@ -248,6 +249,7 @@ private Q_SLOTS:
         }
         QCOMPARE(driver_->sweepAt().data(), "after.json · 1 case");
         QTRY_VERIFY(label("live verdict").startsWith("after.json is slower: it takes 2.00× as long as before.json"));
+        QCOMPARE(label("speed-up"), "2.00× slower");
     }
 
     void aPapersSweepHasAPanelForEachGroupAndAColourForEachMode() {

@@ -165,7 +165,7 @@ int rowHeightOf(const figure::Panel& panel, const QFont& font, int labelWidth) {
     qsizetype lines = 1;
     for (const figure::Bar& bar : panel.bars)
         lines = std::max(lines, wrapped(bar.label, font, labelWidth).count('\n') + 1);
-    const int ofText = (static_cast<int>(lines) * QFontMetrics(font).height()) + (panel.bars.size() > 4 ? 2 : 7);
+    const int ofText = (static_cast<int>(lines) * QFontMetrics(font).height()) + (panel.bars.size() > 2 ? 2 : 7);
     return std::max(ofText, std::min(60, 10 + (3 * static_cast<int>(seriesOfDots(panel).size()))));
 }
 

@@ -246,7 +246,7 @@ int PanelGrid::drawNotes(QPainter* painter, const Panel& panel, const QRect& roo
             painter->setFont(theme_.font);
             painter->setPen(note.tone == 0 ? theme_.muted : theme_.toneColor(note.tone));
             painter->drawText(room.topLeft() + at + QPoint(0, metrics.ascent()),
-                              overflows && isLastLine ? "…" : metrics.elidedText(text, Qt::ElideMiddle, room.width()));
+                              overflows && isLastLine ? "…" : metrics.elidedText(text, Qt::ElideLeft, room.width()));
         }
         if (overflows && isLastLine) break;
         at.rx() += metrics.horizontalAdvance(text) + 12;

@@ -26,9 +26,13 @@ bool isFinished(const Run* run) {
     return !isRunning(run) && run->isFullyTimed();
 }
 
-std::string listOfSpeedups(const std::vector<const Row*>& rows) {
+std::string listOfSpeedups(const std::vector<const Row*>& rows, const compare::Options& options) {
     std::vector<std::string> entries;
     for (const Row* row : std::span(rows).first(std::min(rows.size(), kListedSpeedups))) {
+        if (!isRunning(&row->candidate->first())) {
+            entries.push_back(row->label + " " + compare::shortVerdict(*row, options));
+            continue;
+        }
         const std::string interval = compare::intervalText(row->speedup.typical);
         entries.push_back(row->label + " " + text::ratio(row->speedup.typical.value) +
                           (interval.empty() ? "" : " (" + interval + ")"));
@@ -62,12 +66,17 @@ void addSpeedup(Headline& headline, const Row& row, const std::vector<const Row*
     // A verdict waits for the end of a repeat, since one of many looks at an interval would be wrong too often.
     if (!isUnderWay) {
         headline.tone = compare::toneOf(row);
+        if (headline.tone < 0 || compare::totalDecides(row, options)) {
+            const std::string deciding = compare::shortInterval(row, options);
+            headline.speedup = compare::shortVerdict(row, options);
+            headline.speedupCaption = deciding.empty() ? "" : "95% interval " + deciding;
+        }
         sentences.push_back(compare::verdictSentence(row, options));
         if (!std::isnan(row.payoffIterations))
             sentences.push_back("Compiled in " + text::duration(row.candidate->compileSeconds()) +
                                 "; pays off: " + payoffText(row.payoffIterations) + ".");
     }
-    if (isUnderWay || compared.size() > 1) sentences.push_back(listOfSpeedups(compared));
+    if (isUnderWay || compared.size() > 1) sentences.push_back(listOfSpeedups(compared, options));
     headline.verdict = text::sentences(sentences);
 }
 
@@ -142,8 +151,9 @@ std::string addVerdicts(figure::Figure& figure, Selection& selection) {
                 if (!rowOf.contains(run) || rowOf.at(run)->baseline == nullptr) continue;
                 const Row& row = *rowOf.at(run);
                 baselines.insert(row.baselineLabel);
-                panel.notes.push_back(
-                    {member.series.name + " " + compare::shortVerdict(row, selection.options()), compare::toneOf(row)});
+                panel.notes.push_back({(facet->members.size() > 2 ? member.series.name + " " : "") +
+                                           compare::shortVerdict(row, selection.options()),
+                                       compare::toneOf(row)});
             }
         }
         if (isAnyRunning) panel.notes.insert(panel.notes.begin(), {"running…"});

@@ -11,6 +11,7 @@ namespace gfnprof::ui {
 namespace {
 
 constexpr std::size_t kNewestRuns = 300;
+constexpr std::size_t kManyRuns = 400;
 
 std::shared_ptr<const Run> copyWithoutIterations(Run& run) {
     Series warmup = std::exchange(run.warmup, {});
@@ -116,7 +117,8 @@ void RunStore::summarizeGrown() {
     }
     // This thread shares caches, and maybe a core, with the run that is being timed.
     using namespace std::chrono_literals;
-    nextSummaryAt_ = start + std::clamp<Clock::duration>(50 * (Clock::now() - start + treeCost_), 200ms, 1s);
+    nextSummaryAt_ = start + std::clamp<Clock::duration>(50 * (Clock::now() - start + treeCost_), 200ms,
+                                                         std::max<Clock::duration>(1s, 10 * treeCost_));
 }
 
 void RunStore::remove(const std::vector<std::string>& ids) {
@@ -221,6 +223,9 @@ std::unordered_set<const Run*> RunStore::runsFound() {
 }
 
 std::shared_ptr<const RunTree> RunStore::makeTree() {
+    // A large library is listed at once, and its verdicts, which take longer, follow with the next news.
+    const bool isFirst = !std::exchange(hasMadeTree_, true) && entries_.size() > kManyRuns;
+    treeIsStale_ = isFirst;
     compare::Runs firsts;
     for (const auto& [key, sweep] : sweeps_) {
         // The oldest run has the name, since the later ones may have come after it was given.
@@ -235,8 +240,11 @@ std::shared_ptr<const RunTree> RunStore::makeTree() {
     const auto tree = std::make_shared<RunTree>(RunTree{.search = order_.search});
     std::vector<std::shared_ptr<const Run>>& newest = tree->newest.runs;
     for (auto& [key, sweep] : sweeps_) {
-        if (std::exchange(sweep.name, names.at(key)) != names.at(key) || !sweep.node)
-            sweep.node = std::make_shared<const RunNode>(sweepNode(sweep.name, oldestFirst(sweep.ids, true)));
+        if (std::exchange(sweep.name, names.at(key)) != names.at(key) || !sweep.node || !sweep.hasVerdicts) {
+            sweep.hasVerdicts = !isFirst;
+            sweep.node =
+                std::make_shared<const RunNode>(sweepNode(sweep.name, oldestFirst(sweep.ids, true), sweep.hasVerdicts));
+        }
         tree->byKey[key] = sweep.node;
         const std::vector<std::shared_ptr<const Run>>& runs = sweep.node->runs.runs;
         newest.insert(newest.end(), runs.begin(), runs.end());

@@ -59,6 +59,7 @@ private:
     struct Sweep {
         std::set<std::string> ids;
         std::string name;
+        bool hasVerdicts = false;
         SharedNode node;  ///< Is null if it must be made anew.
     };
     using Clock = std::chrono::steady_clock;
@@ -93,6 +94,7 @@ private:
 
     StoreNews news_;
     bool treeIsStale_ = true;
+    bool hasMadeTree_ = false;
     std::uint64_t shownRevision_ = 0;
 };
 

@@ -121,16 +121,17 @@ private:
 
 }  // namespace
 
-RunNode sweepNode(const std::string& name, RunSnapshot runs) {
+RunNode sweepNode(const std::string& name, RunSnapshot runs, bool withVerdicts) {
     const compare::Runs all = runs.pointers();
-    const std::vector<compare::Case> cases = compare::casesOf(all);
+    compare::Runs ended = withVerdicts ? all : compare::Runs();
+    std::erase_if(ended, [](const Run* run) { return run->status == Status::Running; });
+    const compare::Comparison comparison = compare::compareRuns(ended, {.prefersEager = true});
+    const std::vector<compare::Case> cases =
+        comparison.used.size() == all.size() ? *comparison.cases : compare::casesOf(all);
     RunNode sweep = nodeOf(name + " · " + text::counted(std::ssize(cases), "case"), std::move(runs));
     sweep.key = sweepKey(*all.front());
     sweep.cells[RunNode::Options] = oneLine(sharedLabel(all));
 
-    compare::Runs ended = all;
-    std::erase_if(ended, [](const Run* run) { return run->status == Status::Running; });
-    const compare::Comparison comparison = compare::compareRuns(ended, {.prefersEager = true});
     std::unordered_map<const Run*, const compare::Row*> rowOf;
     for (const compare::Row& row : comparison.rows) rowOf[&row.candidate->first()] = &row;
     std::unordered_map<const Run*, std::shared_ptr<const Run>> owners;

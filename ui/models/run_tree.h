@@ -44,7 +44,7 @@ struct TreeOrder {
 };
 
 /// The runs must be those of one sweep, oldest first.
-RunNode sweepNode(const std::string& name, RunSnapshot runs);
+RunNode sweepNode(const std::string& name, RunSnapshot runs, bool withVerdicts);
 /// Keeps only these runs, and the rows above them.
 RunNode withRunsOnly(const RunNode& sweep, const std::function<bool(const Run&)>& isKept);
 /// The names and the times sort the sweeps, and all but the times sort the cases within each.

@@ -45,7 +45,7 @@ private:
 };
 
 /// Leaves the list alone if it is the same, since it may be open. The box is at most about `widest` letters wide.
-void setChoices(QComboBox& box, const QStringList& labels, int current, int widest = 40);
+void setChoices(QComboBox& box, const QStringList& labels, int current, int widest = 50);
 
 /// Picks one of the ticked runs. It follows the newest until the user picks another.
 class RunPicker : public QComboBox {
