@@ -138,6 +138,7 @@ std::string readWithin(const std::filesystem::path& path, std::size_t maxBytes) 
 
 }  // namespace
 
+// NOLINTNEXTLINE(misc-no-recursion): the text that is parsed again has no such words left
 Json parse(std::string_view text) {
     if (text.empty()) throw FormatError("it is empty");
     // The parser would take it for the end.
