@@ -155,14 +155,19 @@ def test_a_trace_with_stacks_has_the_users_functions(gfnprof):
         time.sleep(0.1)
     with torch.profiler.profile(with_stack=True) as profile:
         learn(0)
+        start = time.perf_counter()
         validate()
+        open("truth", "w").write(str(1000 * (time.perf_counter() - start)))
     profile.export_chrome_trace("trace.json")
     """
     script = write(gfnprof, body)
     subprocess.run([sys.executable, script], cwd=gfnprof.home, check=True)
     functions = json.loads(gfnprof.call("trace trace.json --json -")[0])["functions"]
-    assert (functions[0]["function"], functions[0]["line"]) == ("validate", line_of(script, "def validate"))
-    assert 100 <= functions[0]["ms"] < 150
+    (validate,) = (each for each in functions if each["function"] == "validate")
+    assert validate["line"] == line_of(script, "def validate")
+    # The profiler's clock is calibrated, and so differs a little from Python's.
+    assert 100 <= validate["ms"] <= 1.01 * float((gfnprof.home / "truth").read_text())
+    assert functions == sorted(functions, key=lambda each: -each["ms"])
     assert {each["function"] for each in functions} <= {"validate", "learn", "loss_of", "<module>"}
 
 

@@ -7,6 +7,11 @@ from support.scripts import LOOP, command, line_of, losses_of, remarks_of, run_s
 COUNTED = [1, 2, 3, 4, 5, 6]
 
 
+def assert_no_time_counts_twice(timed):
+    """A sleep that one phase holds is then in no other, however busy the machine is."""
+    assert [sum(parts) for parts in zip(*timed["phases"].values(), strict=True)] == pytest.approx(timed["ms"])
+
+
 def test_one_step_is_an_iteration_and_the_script_never_reaches_its_end(gfnprof):
     script = write(gfnprof, "for index in range(50):\n    learn(index)\nopen('model.pt', 'w')")
     run = run_script(gfnprof)
@@ -250,7 +255,9 @@ def test_torchgfn_has_its_own_phases_and_transitions(gfnprof):
     assert timed["loss"] == pytest.approx([float(loss) for loss, _ in truth], 1e-5)
     assert timed["transitions"] == [int(count) for _, count in truth]
     assert list(timed["phases"]) == ["sample", "reward", "loss", "data", "backward", "optimizer", "other"]
-    assert min(timed["phases"]["reward"]) >= 50 > min(timed["phases"]["sample"]) + min(timed["phases"]["loss"]) > 0
+    assert min(timed["phases"]["reward"]) >= 50
+    assert min(timed["phases"]["sample"] + timed["phases"]["loss"]) > 0
+    assert_no_time_counts_twice(timed)
 
 
 def test_lightning_computes_its_loss_outside_the_optimiser_phase(gfnprof):
@@ -267,7 +274,8 @@ def test_lightning_computes_its_loss_outside_the_optimiser_phase(gfnprof):
     write(gfnprof, body)
     run = run_script(gfnprof)
     assert (losses_of(run), remarks_of(run)) == (COUNTED, "")
-    assert min(run["timed"]["phases"]["other"]) >= 50 > min(run["timed"]["phases"]["optimizer"])
+    assert min(run["timed"]["phases"]["other"]) >= 50
+    assert_no_time_counts_twice(run["timed"])
     assert not list(gfnprof.home.glob("**/*.ckpt"))
 
 
