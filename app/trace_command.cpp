@@ -4,95 +4,42 @@
 #include "app/commands.h"
 #include "app/gui.h"
 #include "app/terminal.h"
+#include "app/trace_query.h"
 #include "compare/code_shares.h"
-#include "config/option.h"
+#include "figure/trace_figures.h"
 #include "report/code_report.h"
-#include "report/findings.h"
+#include "report/gpu_tables.h"
 #include "report/profile_tables.h"
 #include "report/table_formats.h"
-#include "report/trace_report.h"
 #include "trace/reader.h"
 
 namespace gfnprof::app {
 namespace {
 
-struct TraceFlags {
-    std::string file;
-    std::string other;
-    std::string jsonFile;
-    std::string out;
-    std::string groupBy = "name";
-    std::string time = "cpu";
-    std::string top = "20";
-    std::string step;
-    bool allCode = false;
-};
+/// Of each GPU table that stands above the operators.
+constexpr std::size_t kRowsInOverview = 6;
 
-/// The flags, checked before any file is read.
-struct TraceQuery {
-    explicit TraceQuery(const TraceFlags& flags)
-        : deviceTime(toText(config::Option::choice({"time"}, "", {{"cpu"}, {"gpu"}}, "").parse(flags.time)) == "gpu"),
-          top(std::get<std::int64_t>(config::Option::integer({"top"}, "", 0, 1e9, "").parse(flags.top))),
-          extension(requireExtension("--out", flags.out, {".png", ".pdf", ".svg", ".json", ".csv", ".md", ".tex"})) {
-        std::vector<config::Choice> names;
-        names.reserve(report::kGroupings.size());
-        for (const report::GroupingName& each : report::kGroupings) names.push_back({each.name});
-        names.insert(names.end(), {{"function"}, {"line"}});
-        const std::string chosen = toText(config::Option::choice({"group_by"}, "", names, "").parse(flags.groupBy));
-        if (chosen == "function" || chosen == "line") {
-            codeUnit = chosen == "line" ? trace::CodeUnit::Line : trace::CodeUnit::Function;
-        } else {
-            grouping = std::ranges::find(report::kGroupings, chosen, &report::GroupingName::name)->grouping;
-        }
-        if (flags.allCode && (!codeUnit || !flags.other.empty()))
-            throw config::UsageError("--all-code needs --group-by function or line, and no --diff.");
-        if (!flags.other.empty() && (grouping == trace::Grouping::Shape || grouping == trace::Grouping::Stack))
-            throw config::UsageError("--diff compares by name, module, phase, function or line, and not by " + chosen +
-                                     ".");
-        if (!flags.step.empty())
-            step = std::get<std::int64_t>(config::Option::integer({"step"}, "", 0, 1e15, "").parse(flags.step));
-    }
-
-    bool deviceTime;
-    std::int64_t top;
-    std::string extension;
-    trace::Grouping grouping{};
-    std::optional<trace::CodeUnit> codeUnit;  ///< Is set if the table is of code, and not of operators.
-    std::optional<std::int64_t> step;
-};
-
-trace::Range rangeOf(const trace::Trace& trace, const std::string& name, std::optional<std::int64_t> number) {
-    if (!number) return {};
-    const auto step = std::ranges::find(trace.steps, *number, &trace::Step::number);
-    if (step != trace.steps.end()) return step->range;
-    std::string recorded;
-    for (std::size_t index = 0; index < trace.steps.size(); ++index) {
-        const std::int64_t each = trace.steps[index].number;
-        const bool follows = index > 0 && trace.steps[index - 1].number == each - 1;
-        const bool goesOn = index + 1 < trace.steps.size() && trace.steps[index + 1].number == each + 1;
-        if (!follows) recorded += (index > 0 ? ", " : "steps ") + std::to_string(each);
-        if (follows && !goesOn) recorded += " to " + std::to_string(each);
-    }
-    throw std::runtime_error(name + " has no step " + std::to_string(*number) + ". It has " +
-                             (recorded.empty() ? "none" : recorded) + ".");
+void requireData(const TraceReport& result, const TraceQuery& query, const std::string& name) {
+    const bool isOfGpu = query.view != TraceView::Operators && query.view != TraceView::Ranks;
+    if ((query.deviceTime || isOfGpu) && result.gpus.empty())
+        throw std::runtime_error(name + " has no GPU time" + (query.step ? " in that step." : "."));
+    if (query.view == TraceView::Products && result.kernels.products.empty())
+        throw std::runtime_error(name + " has no matrix products with shapes. Record it with record_shapes.");
+    if (query.view == TraceView::Ranks && result.ranks.empty())
+        throw std::runtime_error(name + " is of one process. Give the traces of all ranks, or their folder.");
 }
 
-TraceReport examineTrace(const std::vector<std::filesystem::path>& files, const std::string& name,
-                         const TraceQuery& query) {
-    const trace::Trace trace = trace::readTrace(files);
-    for (const std::string& repair : report::describeRepairs(trace.repairs))
-        std::cerr << "gfnprof: repaired in " << report::printable(name) << ": " << repair << '\n';
-    if (query.deviceTime && !trace.has(trace::Track::Type::Stream))
-        throw std::runtime_error(name + " has no GPU time.");
-    const trace::Range range = rangeOf(trace, name, query.step);
-    TraceReport result{{trace::operatorTable(trace, query.grouping, range), trace.stepsIn(range)}, trace.repairs};
-    result.findings =
-        report::findings(trace, range, query.grouping == trace::Grouping::Name ? &result.table.operators : nullptr);
+TraceReport examineTraces(const std::vector<std::filesystem::path>& files, const std::string& name,
+                          const TraceQuery& query) {
+    const trace::Job job = trace::readJob(files);
+    for (const std::string& repair : report::describeRepairs(job.repairs))
+        std::cerr << "gfnprof: repaired in " << report::printable(name + ": " + repair) << '\n';
+    TraceReport result = report::reportOfJob(job, query, name);
+    requireData(result, query, name);
     if (query.deviceTime)
         std::ranges::stable_sort(result.table.operators, std::greater{}, &trace::Operator::selfDeviceUs);
     if (const std::string advice = report::groupingAdvice(result.table.operators, query.grouping); !advice.empty())
         std::cerr << "gfnprof: " << advice << '\n';
-    result.code = trace::codeOf(trace, range);
     return result;
 }
 
@@ -101,36 +48,83 @@ struct Examined {
     double meanMs = kNaN;  ///< Of an iteration: as it was timed, or else as it was recorded.
 };
 
-Examined examine(const std::string& name, const TraceQuery& query, const Library& library) {
-    const bool isRun = library.contains(name);
-    const Run run = isRun ? library.load(name) : Run();
-    const std::vector files = isRun ? library.tracesOf(run) : std::vector<std::filesystem::path>{name};
-    const bool isSampled = run.code() != nullptr && !query.step;
-    if (files.empty() && !(isSampled && query.codeUnit)) {
-        throw std::runtime_error("The run " + name + " has no trace. " +
-                                 (isSampled ? "--group-by line shows its samples." : "Run it again with --profile."));
+/// Each name is a file, a folder or the id of a run.
+Examined examine(const std::vector<std::string>& names, const TraceQuery& query, const Library& library) {
+    const std::string name = text::join(names, ", ");
+    Run run;
+    std::vector<std::filesystem::path> files;
+    for (const std::string& each : names) {
+        if (!library.contains(each)) {
+            files.emplace_back(each);
+            continue;
+        }
+        run = library.load(each);
+        const std::vector<std::filesystem::path> traces = library.tracesOf(run);
+        if (traces.empty() && !(names.size() == 1 && run.code() != nullptr && !query.step && query.codeUnit)) {
+            const bool hasSamples = run.code() != nullptr && !query.step;
+            throw std::runtime_error(
+                "The run " + each + " has no trace. " +
+                (hasSamples ? "--group-by line shows its samples." : "Run it again with --profile."));
+        }
+        files.insert(files.end(), traces.begin(), traces.end());
     }
-    TraceReport result = files.empty() ? TraceReport() : examineTrace(files, name, query);
+    if (names.size() > 1) run = {};
+    const bool isSampled = run.code() != nullptr && !query.step;
+    TraceReport result = files.empty() ? TraceReport() : examineTraces(files, name, query);
     if (isSampled) result.code = *run.code();
     if (query.codeUnit && result.code.stacks.empty())
         throw std::runtime_error(name + " has no stacks. Record it with with_stack, or run the script with --script.");
     if (query.codeUnit == trace::CodeUnit::Line && result.code.samples == 0)
         throw std::runtime_error(
             "A trace knows only functions. For lines, run the script with --script and --profile.");
-    const std::vector<std::string> leading = report::codeFindings(result.code, &run);
-    result.findings.insert(result.findings.begin(), leading.begin(), leading.end());
+    if (result.ranks.empty()) report::lead(result.findings, report::codeFindings(result.code, &run));
     const double meanMs = isSampled ? run.summary.meanMs : result.code.totalMs();
     return {std::move(result), meanMs};
 }
 
-report::Table tableOf(const TraceReport& result, const TraceQuery& query, bool allCode) {
+std::string describeSums(const TraceReport& result, const TraceQuery& query) {
+    std::string ranks;
+    if (query.rank) ranks = "Only rank " + std::to_string(*query.rank) + ".";
+    if (!query.rank && !result.ranks.empty())
+        ranks = "The steps of " + text::counted(std::ssize(result.ranks), "rank") + " are added up.";
+    return text::sentences({report::describeSteps(result.table.steps), ranks});
+}
+
+report::Table tableOf(const TraceReport& result, const TraceQuery& query, TraceView view, bool allCode) {
+    if (view == TraceView::Gpus) return report::gpuTable(result.gpus);
+    if (view == TraceView::Idle) return report::idleTable(result.gpus);
+    if (view == TraceView::Ranks) return report::rankTable(result.ranks, result.gpus);
     const trace::CodeProfile& code = result.code;
-    report::Table table =
-        query.codeUnit ? report::codeTable(trace::codeCosts(code, *query.codeUnit, !allCode && code.hasOwnCode()),
-                                           *query.codeUnit, code.totalMs())
-                       : report::operatorTable(result.table, query.grouping);
-    table.caption = query.codeUnit ? report::describeCode(code) : report::describeSteps(result.table.steps);
+    report::Table table;
+    if (query.codeUnit) {
+        table = report::codeTable(trace::codeCosts(code, *query.codeUnit, !allCode && code.hasOwnCode()),
+                                  *query.codeUnit, code.totalMs());
+        table.caption = report::describeCode(code);
+        if (!result.ranks.empty()) {
+            const std::int64_t rank = query.rank.value_or(result.ranks[report::leadingRank(result.ranks)].rank);
+            table.caption += " Only rank " + std::to_string(rank) + ".";
+        }
+        return table;
+    }
+    if (view == TraceView::Operators) table = report::operatorTable(result.table, query.grouping);
+    if (view == TraceView::Kernels) table = report::kernelTable(result.kernels.kernels, result.table.steps);
+    if (view == TraceView::Products) table = report::productTable(result.kernels.products);
+    table.caption = describeSums(result, query);
     return table;
+}
+
+/// The findings, and unless a view was asked for, the top of the tables of ranks and GPUs.
+void printOverview(std::ostream& screen, const TraceReport& result, const TraceQuery& query, bool hasTables) {
+    for (const report::Finding& finding : result.findings) screen << report::printable(finding.sentences()) << '\n';
+    screen << '\n';
+    if (!hasTables) return;
+    const auto print = [&](const report::Table& table) { screen << report::toPlainText(table) << '\n'; };
+    if (!result.ranks.empty()) print(report::rankTable(result.ranks, result.gpus));
+    if (result.gpus.empty()) return;
+    if (result.ranks.empty()) print(report::gpuTable(result.gpus));
+    print(tableOf(result, query, TraceView::Kernels, false)
+              .only({"Kernel", "Launched by", "Share %", "Total ms", "Calls", "Mean µs", "TFLOP/s"})
+              .top(kRowsInOverview));
 }
 
 /// Adds the differences to the base's report, and gives their table.
@@ -144,31 +138,49 @@ report::Table addDiff(Examined& base, const Examined& other, const TraceQuery& q
     }
     const trace::StepTable& theirs = other.report.table;
     result.diff = {trace::diffTables(result.table, theirs, query.deviceTime), query.deviceTime, other.report.repairs};
-    report::Table table = report::diffTable(result.diff->rows, query.deviceTime);
-    table.caption = report::describeDiff(result.diff->rows, query.deviceTime, result.table.steps, theirs.steps);
+    if (!result.gpus.empty() && !other.report.gpus.empty()) {
+        result.diff->kernels = trace::diffTables(trace::asStepTable(result.kernels.times(), result.table.steps),
+                                                 trace::asStepTable(other.report.kernels.times(), theirs.steps), true);
+    }
+    const bool isOfKernels = query.view == TraceView::Kernels;
+    const std::vector<trace::Difference>& rows = isOfKernels ? result.diff->kernels : result.diff->rows;
+    report::Table table = isOfKernels ? report::kernelDiffTable(rows) : report::diffTable(rows, query.deviceTime);
+    table.caption = report::describeDiff(rows, isOfKernels || query.deviceTime, result.table.steps, theirs.steps);
     return table;
+}
+
+std::string titleOf(const std::vector<std::string>& files) {
+    const std::filesystem::path first = std::filesystem::absolute(files.front()).lexically_normal();
+    return (first.has_filename() ? first : first.parent_path()).filename().string() +
+           (files.size() > 1 ? " and " + std::to_string(files.size() - 1) + " more" : "");
 }
 
 int showTrace(const TraceFlags& flags, const Library& library) {
     const TraceQuery query(flags);
-    requireNotAnInput({flags.out, flags.jsonFile}, {flags.file, flags.other});
-    Examined examined = examine(flags.file, query, library);
+    requireNotAnInput({flags.out, flags.jsonFile}, flags.files);
+    requireNotAnInput({flags.out, flags.jsonFile}, {flags.other});
+    Examined examined = examine(flags.files, query, library);
     const TraceReport& result = examined.report;
-    report::Table table = tableOf(result, query, flags.allCode);
-    std::string title = std::filesystem::path(flags.file).filename();
+    report::Table table = tableOf(result, query, query.view, flags.allCode);
+    std::string title = titleOf(flags.files);
     if (!flags.other.empty()) {
-        table = addDiff(examined, examine(flags.other, query, library), query);
-        title += " → " + std::filesystem::path(flags.other).filename().string();
+        table = addDiff(examined, examine({flags.other}, query, library), query);
+        title += " → " + titleOf({flags.other});
     }
     const report::Table top = query.top > 0 ? table.top(static_cast<std::size_t>(query.top)) : table;
 
     std::ostream& screen = flags.jsonFile == "-" ? std::cerr : std::cout;
-    for (const std::string& finding : result.findings) screen << (result.diff ? "" : report::printable(finding) + "\n");
-    screen << (result.diff ? "" : "\n") << report::toPlainText(report::mainColumns(top)) << top.rows.size() << " of "
-           << table.rows.size() << " rows. " << table.caption << '\n';
+    if (!result.diff) printOverview(screen, result, query, flags.view.empty() && !query.codeUnit);
+    screen << report::toPlainText(report::mainColumns(top)) << top.rows.size() << " of " << table.rows.size()
+           << " rows. " << table.caption << '\n';
     if (!flags.jsonFile.empty()) writeOutput(flags.jsonFile, encodeTraceReport(result));
     if (query.extension == ".json") writeOutput(flags.out, encodeTraceReport(result));
-    if (isFigureExtension(query.extension)) writeFigure(figure::tableFigure(title, table, top.rows.size()), flags.out);
+    if (isFigureExtension(query.extension)) {
+        figure::Figure drawn = figure::tableFigure(title, table, top.rows.size());
+        if (query.view == TraceView::Gpus) drawn = figure::gpuFigure(title, result.gpus);
+        if (query.view == TraceView::Ranks) drawn = figure::rankFigure(title, result.ranks);
+        writeFigure(drawn, flags.out);
+    }
     // A spreadsheet has room for all rows, and a page has not.
     const report::Table forPage = query.extension == ".tex" ? report::mainColumns(top) : top;
     if (const auto text = report::toFormat(query.extension == ".csv" ? table : forPage, query.extension))
@@ -179,13 +191,18 @@ int showTrace(const TraceFlags& flags, const Library& library) {
 }  // namespace
 
 Command addTraceCommand(CLI::App& program) {
-    CLI::App* command = program.add_subcommand("trace", "Show the operator table of any PyTorch trace");
+    CLI::App* command = program.add_subcommand("trace", "Show where the time goes in any PyTorch trace");
     const auto flags = std::make_shared<TraceFlags>();
-    command->add_option("FILE", flags->file, "A Chrome trace, plain or gzipped, or the id of a profiled run")
+    command
+        ->add_option("FILE", flags->files,
+                     "Chrome traces, archives or folders of them, or ids of profiled runs, all of one job")
         ->type_name("")
         ->required();
     command->add_option("--diff", flags->other, "Show what differs per step in this trace, with FILE as the base")
         ->type_name("OTHER");
+    command
+        ->add_option("--view", flags->view, "The table: operators, kernels, products, gpus, idle or ranks [operators]")
+        ->type_name("NAME");
     command
         ->add_option("--group-by", flags->groupBy,
                      "name, shape, module, stack or phase; or your own code by function or line [name]")
@@ -194,6 +211,7 @@ Command addTraceCommand(CLI::App& program) {
     command->add_option("--time", flags->time, "Order and compare by the self time of the cpu or the gpu [cpu]")
         ->type_name("NAME");
     command->add_option("--step", flags->step, "Only the step of this number")->type_name("N");
+    command->add_option("--rank", flags->rank, "Only this rank; otherwise the tables add up all")->type_name("N");
     command->add_option("--top", flags->top, "Rows to show; 0 is all. JSON and CSV always have all [20]")
         ->type_name("N");
     command->add_option("--out", flags->out, "Write the table as .png, .pdf, .svg, .json, .csv, .md or .tex")

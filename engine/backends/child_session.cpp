@@ -14,6 +14,7 @@
 #include "process/guard_protocol.h"
 #include "record/event_json.h"
 #include "record/json_parts.h"
+#include "trace/kernel_table.h"
 #include "trace/reader.h"
 
 namespace gfnprof {
@@ -152,7 +153,9 @@ private:
         if (auto* profile = std::get_if<Profile>(&event); profile != nullptr && !profile->traces.empty()) {
             // torch's own table can take minutes and gigabytes.
             const std::filesystem::path file = folder_ / profile->traces.front().name;
-            profile->operators = trace::operatorTable(trace::readTrace({&file, 1}));
+            const trace::Trace trace = trace::readTrace({&file, 1});
+            profile->operators = trace::operatorTable(trace);
+            profile->kernels = trace::kernelTimes(trace);
         }
         sink_(std::move(event));
     }

@@ -59,6 +59,7 @@ std::vector<std::string> explanation(const Row& row, const Options& options) {
     std::vector<std::string> sentences{
         describeReasons(phaseReasons(row, options), "Phases", "the medians"),
         describeReasons(operatorReasons(row, options), "Operators", "profiled steps, with the profiler's overhead"),
+        describeReasons(kernelReasons(row, options), "Kernels", "the GPU's work in profiled steps"),
         describeCompiling(row),
         describeTarget(row, "L1", options.targetL1, &Case::secondsToL1),
         describeTarget(row, "loss", options.targetLoss, &Case::secondsToLoss),

@@ -64,6 +64,7 @@ json::Json writeComparison(const Row& row, const Options& options) {
                    {"warnings", warningsOf(row)},
                    {"phases", writeReasons(phaseReasons(row, options))},
                    {"operators", writeReasons(operatorReasons(row, options))},
+                   {"kernels", writeReasons(kernelReasons(row, options))},
                    {"functions", writeReasons(codeReasons(row, options, trace::CodeUnit::Function))},
                    {"lines", writeReasons(codeReasons(row, options, trace::CodeUnit::Line))},
                    {"losses", json::textOrNull(describeLosses(row))}});

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "compare/code_shares.h"
 #include "compare/phases.h"
+#include "trace/kernel_table.h"
 
 namespace gfnprof::compare {
 namespace {
@@ -76,6 +77,27 @@ Reasons judge(std::vector<trace::Difference> parts, const Evidence& evidence, do
     return reasons;
 }
 
+/// A profile whose table has no steps does not count.
+Reasons profileReasons(const Row& row, const Options& options, trace::StepTable (*partsOf)(const Profile&)) {
+    if (row.baseline == nullptr) return {};
+    const auto addUp = [&](const Case& side, std::vector<PartTimes>& repeats) {
+        trace::StepTable all;
+        for (const Run* run : side.runs) {
+            const trace::StepTable parts = run->profile ? partsOf(*run->profile) : trace::StepTable();
+            if (parts.steps <= 0) continue;
+            repeats.push_back(partTimesOf(parts));
+            trace::addTable(all.operators, parts.operators);
+            all.steps += parts.steps;
+        }
+        return all;
+    };
+    Evidence evidence;
+    const trace::StepTable baseline = addUp(*row.baseline, evidence.baseline);
+    const trace::StepTable candidate = addUp(*row.candidate, evidence.candidate);
+    if (baseline.steps <= 0 || candidate.steps <= 0) return {};
+    return judge(trace::diffTables(baseline, candidate), evidence, options.noise);
+}
+
 std::string signedTime(double microseconds) {
     return (microseconds < 0 ? "−" : "+") + text::duration(std::abs(microseconds) / 1e6);
 }
@@ -140,23 +162,15 @@ Reasons codeReasons(const Row& row, const Options& options, trace::CodeUnit unit
 }
 
 Reasons operatorReasons(const Row& row, const Options& options) {
-    if (row.baseline == nullptr) return {};
-    const auto addUp = [](const Case& side, std::vector<PartTimes>& repeats) {
-        trace::StepTable all;
-        for (const Run* run : side.runs) {
-            if (!run->profile) continue;
-            const auto steps = static_cast<double>(run->profile->steps);
-            repeats.push_back(partTimesOf({run->profile->operators, steps}));
-            trace::addTable(all.operators, run->profile->operators);
-            all.steps += steps;
-        }
-        return all;
-    };
-    Evidence evidence;
-    const trace::StepTable baseline = addUp(*row.baseline, evidence.baseline);
-    const trace::StepTable candidate = addUp(*row.candidate, evidence.candidate);
-    if (baseline.steps <= 0 || candidate.steps <= 0) return {};
-    return judge(trace::diffTables(baseline, candidate), evidence, options.noise);
+    return profileReasons(row, options, [](const Profile& profile) {
+        return trace::StepTable{profile.operators, static_cast<double>(profile.steps)};
+    });
+}
+
+Reasons kernelReasons(const Row& row, const Options& options) {
+    return profileReasons(row, options, [](const Profile& profile) {
+        return trace::asStepTable(profile.kernels, profile.kernels.empty() ? 0 : static_cast<double>(profile.steps));
+    });
 }
 
 std::string describeReasons(const Reasons& reasons, const std::string& kind, const std::string& between) {
@@ -166,7 +180,7 @@ std::string describeReasons(const Reasons& reasons, const std::string& kind, con
     for (std::size_t index = 0; index < reasons.parts.size() && named.size() < kMostNamed; ++index) {
         const trace::Difference& part = reasons.parts[index];
         if (!reasons.isBeyondNoise[index]) continue;
-        named.push_back(part.name + " " + signedTime(part.deltaUs()) +
+        named.push_back(trace::shortKernelName(part.name) + " " + signedTime(part.deltaUs()) +
                         (part.share > 0 && part.share < 1.005 ? " (" + text::fixed(100 * part.share, 0) + "%)" : ""));
         restUs -= part.deltaUs();
     }

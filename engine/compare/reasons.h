@@ -21,6 +21,8 @@ Reasons phaseReasons(const Row& row, const Options& options);
 Reasons codeReasons(const Row& row, const Options& options, trace::CodeUnit unit);
 /// These add up to the gap between their profiled steps. There are none unless both were profiled.
 Reasons operatorReasons(const Row& row, const Options& options);
+/// These add up to the gap between the GPU's work in their profiled steps. There are none unless both have kernels.
+Reasons kernelReasons(const Row& row, const Options& options);
 
 /// Names the largest parts that are beyond the noise, and what the rest comes to. `kind` is such as "Phases", and
 /// `between` such as "the medians".

@@ -28,9 +28,10 @@ inline constexpr std::array<std::string_view, 11> kKindNames{"iterations", "spee
                                                              "loss",       "log-z",   "reasons"};
 
 /// What the difference between two cases is divided into. The first is lines for a script, and otherwise phases.
-enum class Parts : std::uint8_t { Usual, Phases, Operators, Lines, Functions };
+enum class Parts : std::uint8_t { Usual, Phases, Operators, Lines, Functions, Kernels };
 
-inline constexpr std::array<std::string_view, 5> kPartsNames{"auto", "phases", "operators", "lines", "functions"};
+inline constexpr std::array<std::string_view, 6> kPartsNames{"auto",  "phases",    "operators",
+                                                             "lines", "functions", "kernels"};
 
 /// The choices of a `Request` that only some kinds heed.
 enum class Choice : std::uint8_t { Logarithmic, PerTransition, ByIteration, AsShares, Parts, XLabel, YLabel, Baseline };

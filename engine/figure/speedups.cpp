@@ -10,6 +10,7 @@
 #include "compare/verdict.h"
 #include "figure/parts.h"
 #include "figure/split.h"
+#include "trace/kernel_table.h"
 
 namespace gfnprof::figure {
 namespace {
@@ -112,7 +113,7 @@ Panel waterfall(const Row& row, const Split& split, const Facets& facets, const 
     std::optional<double> restMs;
     for (std::size_t index = 0; const trace::Difference& part : split.reasons.parts) {
         if (split.reasons.isBeyondNoise[index++] && panel.bars.size() <= kMostReasons) {
-            addStep(part.name.substr(0, part.name.find(" `")), part.deltaUs() / 1000);
+            addStep(trace::shortKernelName(part.name.substr(0, part.name.find(" `"))), part.deltaUs() / 1000);
         } else {
             restMs = restMs.value_or(0) + (part.deltaUs() / 1000);
         }
@@ -128,6 +129,7 @@ Panel waterfall(const Row& row, const Split& split, const Facets& facets, const 
 
 Split splitOf(const Row& row, const compare::Options& options, Parts parts) {
     if (parts == Parts::Operators) return {compare::operatorReasons(row, options), "Operator", "ms per profiled step"};
+    if (parts == Parts::Kernels) return {compare::kernelReasons(row, options), "Kernel", "GPU ms per profiled step"};
     if (parts != Parts::Phases) {
         const bool byFunction = parts == Parts::Functions;
         Split byCode{compare::codeReasons(row, options, byFunction ? trace::CodeUnit::Function : trace::CodeUnit::Line),

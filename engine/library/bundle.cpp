@@ -182,6 +182,20 @@ bool isBundle(const std::filesystem::path& path) {
     return std::filesystem::is_regular_file(path, ignored) && File(path, O_RDONLY).read(4) == "PK\x03\x04";
 }
 
+bool isZipWithoutRuns(const std::filesystem::path& path) {
+    if (!isBundle(path)) return false;
+    const Utf8Locale locale;
+    const Archive zip(archive_read_new(), archive_free);
+    archive_read_support_format_zip(zip.get());
+    int status = archive_read_open_filename(zip.get(), path.c_str(), 65536);
+    for (archive_entry* entry = nullptr; status == ARCHIVE_OK || status == ARCHIVE_WARN;) {
+        status = archive_read_next_header(zip.get(), &entry);
+        const char* name = status == ARCHIVE_OK || status == ARCHIVE_WARN ? archive_entry_pathname(entry) : nullptr;
+        if (name != nullptr && std::string_view(name).ends_with(kRunsEntry)) return false;
+    }
+    return status == ARCHIVE_EOF;
+}
+
 std::vector<Run> readBundle(const std::filesystem::path& path) {
     return runsIn(unzip(path), path);
 }

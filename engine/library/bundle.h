@@ -15,6 +15,8 @@ void writeBundle(const std::filesystem::path& path, const std::string& results, 
 std::string describeMissingTraces(std::span<const Run* const> runs, const Library& library);
 
 bool isBundle(const std::filesystem::path& path);
+/// Whether it is a sound zip file without any runs, as one of traces is.
+bool isZipWithoutRuns(const std::filesystem::path& path);
 std::vector<Run> readBundle(const std::filesystem::path& path);
 
 struct Imported {

@@ -7,6 +7,7 @@
 #include "base/files.h"
 #include "config/schedule.h"
 #include "gfn/scope.h"
+#include "trace/kernel_table.h"
 #include "trace/reader.h"
 
 namespace gfnprof::native {
@@ -86,7 +87,7 @@ Profile saveCycle(Capture& capture, const std::filesystem::path& folder, const T
         if (trace.repairs.count(trace::Damage::CutOff) > 0)
             throw FileError("Cannot write all of the trace in " + folder.string() + "; is the disk full?");
         std::filesystem::remove(plain, ignored);
-        return {file.firstStep, file.steps, trace::operatorTable(trace), {file}};
+        return {file.firstStep, file.steps, trace::operatorTable(trace), {file}, {}, trace::kernelTimes(trace)};
     } catch (const std::exception&) {
         for (const std::filesystem::path& path : {plain, packed}) std::filesystem::remove(path, ignored);
         throw;

@@ -15,6 +15,7 @@
 #include "config/keys.h"
 #include "stats/summary.h"
 #include "trace/code_profile.h"
+#include "trace/kernel_times.h"
 #include "trace/operator_table.h"
 
 namespace gfnprof {
@@ -243,6 +244,7 @@ struct Profile {
     std::vector<trace::Operator> operators;
     std::vector<TraceFile> traces;
     std::optional<trace::CodeProfile> code;  ///< Only a script that gfnprof starts has this.
+    std::vector<trace::KernelTime> kernels;
 };
 
 struct Finished {

@@ -32,6 +32,7 @@ Json write(const std::vector<trace::Operator>& operators) {
     for (const trace::Operator& row : operators) {
         Json& object = rows.emplace_back(Json{{"name", row.name}});
         if (!row.group.empty()) object["group"] = row.group;
+        if (row.isRest) object["rest"] = true;
         object["calls"] = row.calls;
         for (const auto& [key, field] : trace::kOperatorSums) object[key] = count(row.*field);
     }
@@ -82,6 +83,9 @@ std::vector<trace::Operator> readOperators(const Reader& reader) {
     for (const Reader& entry : reader.objects("operators")) {
         trace::Operator& row = rows.emplace_back(trace::Operator{entry.text("name"), entry.integer("calls")});
         for (const auto& [key, field] : trace::kOperatorSums) row.*field = entry.has(key) ? entry.number(key) : 0;
+        // Older files and torch's own table lack the flag, and no call takes no time.
+        row.isRest = entry.flag("rest") ||
+                     (row.cpuTotalUs == 0 && (row.name == trace::kLooseMemory || row.name == trace::kLooseKernels));
     }
     return rows;
 }

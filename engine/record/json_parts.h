@@ -101,8 +101,10 @@ struct Fields {
     static void of(trace::CodeCost& x, auto list) {
         list("file", x.file, "line", x.line, "function", x.function, "ms", x.ms, "total_ms", x.totalMs);
     }
+    static void of(trace::KernelTime& x, auto list) { list("name", x.name, "calls", x.calls, "total_us", x.totalUs); }
     static void of(Profile& x, auto list) {
-        list("first_step", x.firstStep, "steps", x.steps, "traces", x.traces, "operators", x.operators, "code", x.code);
+        list("first_step", x.firstStep, "steps", x.steps, "traces", x.traces, "operators", x.operators, "code", x.code,
+             "kernels", x.kernels);
     }
     static void of(Finished& x, auto list) {
         list("status", x.status, "reason", OrNull{&x.reason}, "peak_rss_mb", x.peakRssMb, "stderr", OrNull{&x.output});

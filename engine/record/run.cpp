@@ -145,6 +145,7 @@ struct Applier {
         if (event.code) run->profile->code = std::move(event.code);
         run->profile->steps += event.steps;
         trace::addTable(run->profile->operators, event.operators);
+        trace::addKernelTimes(run->profile->kernels, event.kernels);
         std::ranges::move(event.traces, std::back_inserter(run->profile->traces));
     }
     void operator()(Finished event) const {

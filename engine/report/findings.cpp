@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/text.h"
+#include "report/gpu_findings.h"
 #include "stats/summary.h"
 #include "trace/costs.h"
 #include "trace/memory.h"
@@ -12,34 +12,50 @@ namespace {
 
 using trace::Kind;
 using trace::Span;
+using trace::SpanRef;
 using trace::Track;
 
 /// Below this, finding and calling an operator's kernel takes about as long as the kernel.
 constexpr double kShortCallUs = 20;
 
-std::string percent(double share) {
-    return text::fixed(100 * share, 0) + "%";
-}
+/// A sum over calls, and the call with the largest part in it.
+struct Tally {
+    double us = 0;
+    double largestUs = -1;
+    SpanRef largest;
+
+    void add(double itsUs, SpanRef call) {
+        us += itsUs;
+        if (itsUs > largestUs) largest = call;
+        largestUs = std::max(largestUs, itsUs);
+    }
+};
 
 class Examiner {
 public:
-    Examiner(const trace::Trace& trace, trace::Range range)
-        : trace_(&trace), range_(range), steps_(trace.stepsIn(range)), each_(steps_ > 0 ? " a step" : "") {
-        for (const trace::Step& step : trace.steps) addWindow(step.range);
-        if (windows_.empty()) addWindow(trace.extent);
-        for (const Track& track : trace.tracks) {
-            if (track.type == Track::Type::Thread) measure(track);
+    explicit Examiner(const TraceSums& sums)
+        : sums_(&sums),
+          trace_(sums.trace),
+          range_(sums.part.range),
+          steps_(sums.steps),
+          each_(steps_ > 0 ? " a step" : "") {
+        for (const trace::Step& step : trace_->steps) addWindow(step.range);
+        if (windows_.empty()) std::ranges::for_each(trace_->cycles, [this](trace::Range cycle) { addWindow(cycle); });
+        std::ranges::sort(windows_, {}, &trace::Range::lengthNs);
+        for (std::int32_t track = 0; track < std::ssize(trace_->tracks); ++track) {
+            if (trace_->tracks[track].type == Track::Type::Thread) measure(track);
         }
     }
 
-    std::vector<std::string> all(const std::vector<trace::Operator>& table) const {
-        std::vector<std::string> sentences{step(),    phases(),       device(table), dispatch(),
-                                           outside(), largest(table), unevenSteps()};
-        if (range_ == trace::Range()) {
-            for (const trace::MemoryCurve& curve : trace::memoryCurves(*trace_)) sentences.push_back(memory(curve));
+    std::vector<Finding> all() const {
+        std::vector<Finding> found{step()};
+        std::ranges::move(gpuFindings(*sums_, wallUs_), std::back_inserter(found));
+        found.insert(found.end(), {synchronisations(), phases(), dispatch(), outside(), largest(), unevenSteps()});
+        if (sums_->part.isWhole()) {
+            for (const trace::MemoryCurve& curve : trace::memoryCurves(*trace_)) found.push_back(memory(curve));
         }
-        std::erase(sentences, "");
-        return sentences;
+        std::erase_if(found, [](const Finding& finding) { return finding.text.empty(); });
+        return found;
     }
 
 private:
@@ -50,93 +66,79 @@ private:
         wallUs_ += static_cast<double>(window.lengthNs()) / 1000;
     }
 
-    void measure(const Track& thread) {
-        const trace::Costs costs(thread, range_);
+    void measure(std::int32_t track) {
+        const Track& thread = trace_->tracks[track];
+        const trace::Costs costs(*trace_, thread, sums_->part);
         std::vector<bool> insideWork(thread.spans.size());
-        for (std::size_t index = 0; index < thread.spans.size(); ++index) {
+        std::vector<Tally*> phaseOfSpan(thread.spans.size());
+        for (std::int32_t index = 0; index < std::ssize(thread.spans); ++index) {
             const Span& span = thread.spans[index];
             const std::string& name = trace_->texts[span.name];
             const bool inside = span.parent >= 0 && insideWork[span.parent];
             const bool dispatched = name.starts_with("aten::");
             insideWork[index] = inside || dispatched;
             if (!range_.touches(span)) continue;
+            const SpanRef call{track, index};
             const double selfUs = static_cast<double>(costs.selfNs[index]) / 1000;
             const double totalUs = static_cast<double>(range_.overlapNs(span)) / 1000;
             cpuUs_ += selfUs;
-            if (span.kind == Kind::Annotation || span.kind == Kind::Step) outsideUs_ += selfUs;
-            if (span.kind == Kind::Operator) ownUs_[span.name] += selfUs;
-            if (dispatched && !inside) callsUs_.push_back(totalUs);
+            Tally*& phase = phaseOfSpan[index] = span.parent >= 0 ? phaseOfSpan[span.parent] : nullptr;
+            if (const std::string_view opened = phase == nullptr ? phaseOf(*trace_, span) : ""; !opened.empty()) {
+                phase = &phases_[opened];
+                phase->add(totalUs, call);
+            }
+            if (span.kind == Kind::Annotation || span.kind == Kind::Step) outside_.add(selfUs, call);
+            if (span.kind == Kind::Operator) operators_[span.name].add(selfUs, call);
+            if (dispatched && !inside && !span.continues) callsUs_.push_back(totalUs);
             if (span.kind == Kind::Runtime && name.ends_with("Synchronize")) {
                 ++waits_;
-                waitUs_ += totalUs;
+                waiting_.add(totalUs, call);
             }
         }
     }
 
     double perStep(double amount) const { return steps_ > 0 ? amount / steps_ : amount; }
     std::string timePerStep(double microseconds) const { return text::duration(perStep(microseconds) / 1e6); }
+    Evidence at(const Tally& tally) const { return Evidence::of(*trace_, tally.largest); }
+    Evidence at(trace::Range range) const { return {.range = range, .rank = trace_->rank}; }
+    Evidence atMedianStep() const { return windows_.empty() ? Evidence() : at(windows_[windows_.size() / 2]); }
+    /// While a GPU is kept busy, a faster CPU would change nothing.
+    bool cpuSetsPace() const { return sums_->gpus.empty() || waitsForCpu(sums_->gpus); }
 
-    std::string step() const {
-        if (steps_ <= 0) return "The recording takes " + timePerStep(wallUs_) + " and marks no steps.";
-        return "A step takes " + timePerStep(wallUs_) + " under the profiler" +
-               (steps_ == 1 ? "." : ", as the mean of " + text::meanCount(steps_) + ".");
+    Finding step() const {
+        if (steps_ <= 0) {
+            return {
+                "The recording takes " + timePerStep(wallUs_) + " and marks no steps.",
+                trace_->steps.empty() ? "Give the profiler a schedule and call its step() to get times per step." : "",
+                atMedianStep()};
+        }
+        return {"A step takes " + timePerStep(wallUs_) + " under the profiler" +
+                    (steps_ == 1 ? "." : ", as the mean of " + text::meanCount(steps_) + "."),
+                "", atMedianStep()};
     }
 
-    std::string phases() const {
-        std::vector<trace::Operator> rows = trace::operatorTable(*trace_, trace::Grouping::Phase, range_);
-        std::erase_if(rows, [&](const trace::Operator& row) {
-            return row.name.starts_with('[') || row.selfCpuUs < 0.01 * cpuUs_;
-        });
+    Finding phases() const {
+        std::vector<std::pair<std::string_view, Tally>> rows(phases_.begin(), phases_.end());
+        std::erase_if(rows, [&](const auto& row) { return row.second.us < 0.01 * cpuUs_; });
+        if (rows.empty() || cpuUs_ <= 0) return {};
+        std::ranges::stable_sort(rows, std::greater(), [](const auto& row) { return row.second.us; });
         rows.resize(std::min<std::size_t>(rows.size(), 5));
         std::vector<std::string> parts(rows.size());
-        std::ranges::transform(rows, parts.begin(), [&](const trace::Operator& row) {
-            return row.name + " " + percent(row.selfCpuUs / cpuUs_);
+        std::ranges::transform(rows, parts.begin(), [&](const auto& row) {
+            return std::string(row.first) + " " + wholePercent(row.second.us / cpuUs_);
         });
-        return parts.empty() || cpuUs_ <= 0 ? "" : "CPU time goes to " + text::join(parts, ", ") + ".";
+        return {"CPU time goes to " + text::join(parts, ", ") + ".", "", at(rows.front().second)};
     }
 
-    /// The time within the steps in which some stream of some GPU works.
-    double busyUs() const {
-        std::vector<trace::Range> kernels;
-        for (const Track& track : trace_->tracks) {
-            for (std::size_t index = 0; track.type == Track::Type::Stream && index < track.spans.size(); ++index)
-                kernels.push_back({track.spans[index].startNs, track.spans[index].endNs()});
-        }
-        std::ranges::sort(kernels, {}, &trace::Range::beginNs);
-        std::vector<trace::Range> windows = windows_;
-        std::ranges::sort(windows, {}, &trace::Range::beginNs);
-        double busy = 0;
-        auto kernel = kernels.begin();
-        for (const trace::Range window : windows) {
-            for (std::int64_t until = window.beginNs; kernel != kernels.end() && kernel->beginNs < window.endNs;
-                 ++kernel) {
-                const std::int64_t end = std::min(kernel->endNs, window.endNs);
-                busy += static_cast<double>(std::max<std::int64_t>(0, end - std::max(until, kernel->beginNs))) / 1000;
-                until = std::max(until, end);
-                if (kernel->endNs > window.endNs) break;
-            }
-        }
-        return busy;
+    Finding synchronisations() const {
+        if (sums_->gpus.empty() || waiting_.us <= 0.02 * wallUs_) return {};
+        return {"The CPU waits for the GPU " + timePerStep(waiting_.us) + each_ + ", in " +
+                    text::counted(waits_, "synchronisation") + " in all.",
+                cpuSetsPace() ? "It cannot run ahead past one, so call item(), cpu() and the like less often." : "",
+                at(waiting_)};
     }
 
-    std::string device(const std::vector<trace::Operator>& table) const {
-        if (!trace_->has(Track::Type::Stream) || wallUs_ <= 0) return {};
-        const double idle = 1 - (busyUs() / wallUs_);
-        std::string sentence = "GPU idle for " + percent(idle) + (idle > 0.5 ? ": it waits for the CPU." : ".");
-        double allUs = 0;
-        for (const trace::Operator& row : table) allUs += row.selfDeviceUs;
-        if (allUs > 0) {
-            const auto top = std::ranges::max_element(table, {}, &trace::Operator::selfDeviceUs);
-            sentence += " " + top->name + " has the most of its work, " + percent(top->selfDeviceUs / allUs) + ".";
-        }
-        if (waitUs_ > 0.02 * wallUs_) {
-            sentence += " The CPU waits for it " + timePerStep(waitUs_) + each_ + ", in " +
-                        text::counted(waits_, "synchronisation") + " in all.";
-        }
-        return sentence;
-    }
-
-    std::string dispatch() const {
+    Finding dispatch() const {
         if (perStep(static_cast<double>(callsUs_.size())) < 2) return {};
         const double median = stats::quantile(callsUs_, 0.5);
         double shortUs = 0;
@@ -144,67 +146,89 @@ private:
         const double share = shortUs / stats::sum(callsUs_);
         const std::string sentence = text::meanCount(perStep(static_cast<double>(callsUs_.size()))) + " operators" +
                                      each_ + ", median " + text::significant(median) + " µs";
-        if (!(share > 0.5) || shortUs < 0.2 * cpuUs_) return sentence + ".";
-        return sentence + ": dispatch dominates. Calls under 20 µs take " + percent(share) +
-               " of the operators' time, so fewer and larger ones would help.";
+        if (!(share > 0.5) || shortUs < 0.2 * cpuUs_ || !cpuSetsPace()) return {sentence + ".", "", atMedianStep()};
+        return {sentence + ": dispatch dominates. Calls under 20 µs take " + wholePercent(share) +
+                    " of the operators' time.",
+                "Fewer and larger ones would help, as from a larger batch or from compiling.", atMedianStep()};
     }
 
-    std::string outside() const {
-        if (outsideUs_ <= 0.25 * cpuUs_) return {};
-        return percent(outsideUs_ / cpuUs_) +
-               " of the CPU time is in no operator: the program's own code, waiting, and the profiler's overhead.";
+    Finding outside() const {
+        if (outside_.us <= 0.25 * cpuUs_) return {};
+        const char* advice = trace_->has(Track::Type::Frames)
+                                 ? "Group by function to see which code that is."
+                                 : "Record with with_stack=True, or run the script with --script, to see which code.";
+        return {wholePercent(outside_.us / cpuUs_) +
+                    " of the CPU time is in no operator: the program's own code, waiting, and the profiler's overhead.",
+                cpuSetsPace() ? advice : "", at(outside_)};
     }
 
-    std::string largest(const std::vector<trace::Operator>& table) const {
-        const auto top = std::ranges::max_element(ownUs_);
-        if (*top <= 0.03 * cpuUs_) return {};
-        const std::string& name = trace_->texts[static_cast<trace::TextId>(top - ownUs_.begin())];
-        const auto row = std::ranges::find(table, name, &trace::Operator::name);
-        const bool rated = row != table.end() && row->flops > 0 && row->deviceTotalUs == 0 && row->cpuTotalUs > 0;
-        return name + " is the largest operator, with " + percent(*top / cpuUs_) + " of the CPU time" +
-               (rated ? ", at " + text::significant(row->flops / row->cpuTotalUs / 1000) + " GFLOP/s." : ".");
+    Finding largest() const {
+        const auto top = std::ranges::max_element(operators_, {}, &Tally::us);
+        if (top->us <= 0.03 * cpuUs_) return {};
+        const std::string& name = trace_->nameOf(top->largest);
+        const auto row = std::ranges::find(sums_->operators, name, &trace::Operator::name);
+        const bool rated =
+            row != sums_->operators.end() && row->flops > 0 && row->deviceTotalUs == 0 && row->cpuTotalUs > 0;
+        return {name + " is the largest operator, with " + wholePercent(top->us / cpuUs_) + " of the CPU time" +
+                    (rated ? ", at " + text::significant(row->flops / row->cpuTotalUs / 1000) + " GFLOP/s." : "."),
+                cpuSetsPace() && top->us > 0.2 * cpuUs_ ? "Group by shape or stack to see which of its calls cost most."
+                                                        : "",
+                at(*top)};
     }
 
-    std::string unevenSteps() const {
-        if (range_ != trace::Range() || trace_->steps.size() < 3) return {};
+    Finding unevenSteps() const {
+        if (!sums_->part.isWhole() || trace_->steps.size() < 3) return {};
         std::vector<double> lengths;
         lengths.reserve(trace_->steps.size());
         for (const trace::Step& each : trace_->steps) lengths.push_back(static_cast<double>(each.range.lengthNs()));
-        const auto slowest = std::ranges::max_element(lengths);
-        const double ratio = *slowest / stats::quantile(lengths, 0.5);
+        const auto longest = std::ranges::max_element(lengths);
+        const double ratio = *longest / stats::quantile(lengths, 0.5);
         if (ratio < 1.5) return {};
-        return "Step " + std::to_string(trace_->steps[slowest - lengths.begin()].number) + " takes " +
-               text::significant(ratio) + "× the median step, and weighs on the means.";
+        const trace::Step& slowest = trace_->steps[longest - lengths.begin()];
+        return {"Step " + std::to_string(slowest.number) + " takes " + text::significant(ratio) +
+                    "× the median step, and weighs on the means.",
+                "Look at that step by itself, and skip more steps if it is still warming up.", at(slowest.range)};
     }
 
-    std::string memory(const trace::MemoryCurve& curve) const {
-        return curve.device + " tensor memory peaks at " + text::bytes(curve.bytes[curve.peak]) +
-               (curve.absolute ? "" : " above the start") + (curve.peakOwner.empty() ? "" : ", in " + curve.peakOwner) +
-               ", with " + text::meanCount(perStep(static_cast<double>(curve.allocations))) + " allocations" + each_ +
-               ".";
+    Finding memory(const trace::MemoryCurve& curve) const {
+        const std::int64_t peakNs = curve.timeNs[curve.peak];
+        return {curve.device + " tensor memory peaks at " + text::bytes(curve.bytes[curve.peak]) +
+                    (curve.absolute ? "" : " above the start") +
+                    (curve.peakOwner.empty() ? "" : ", in " + curve.peakOwner) + ", with " +
+                    text::meanCount(perStep(static_cast<double>(curve.allocations))) + " allocations" + each_ + ".",
+                "", curve.peakCall ? Evidence::of(*trace_, curve.peakCall) : at(trace::Range{peakNs, peakNs + 1000})};
     }
 
+    const TraceSums* sums_;
     const trace::Trace* trace_;
     trace::Range range_;
     double steps_;
     std::string each_;
-    std::vector<trace::Range> windows_;
+    std::vector<trace::Range> windows_;  ///< The steps, or else the cycles. The shortest comes first.
     double wallUs_ = 0;
     double cpuUs_ = 0;
-    double outsideUs_ = 0;
-    double waitUs_ = 0;
+    Tally outside_;
+    Tally waiting_;
     std::int64_t waits_ = 0;
+    std::map<std::string_view, Tally> phases_;
     std::vector<double> callsUs_;  ///< Of the ATen operators that no other one calls.
-    std::vector<double> ownUs_ = std::vector<double>(trace_->texts.size());  ///< By name.
+    std::vector<Tally> operators_ = std::vector<Tally>(trace_->texts.size());  ///< Self time by name.
 };
 
 }  // namespace
 
-std::vector<std::string> findings(const trace::Trace& trace, trace::Range range,
-                                  const std::vector<trace::Operator>* byName) {
-    const Examiner examiner(trace, range);
-    return byName != nullptr ? examiner.all(*byName)
-                             : examiner.all(trace::operatorTable(trace, trace::Grouping::Name, range));
+TraceSums::TraceSums(const trace::Trace& whole, trace::Part itsPart)
+    : trace(&whole),
+      part(itsPart),
+      steps(whole.stepsIn(part.range)),
+      operators(trace::operatorTable(whole, trace::Grouping::Name, part)),
+      work(trace::deviceWork(whole, part)),
+      gpus(trace::gpuTimes(whole, work)) {
+    kernels.add(whole, work);
+}
+
+std::vector<Finding> findings(const TraceSums& sums) {
+    return Examiner(sums).all();
 }
 
 }  // namespace gfnprof::report

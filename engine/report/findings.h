@@ -1,15 +1,28 @@
 #pragma once
 
-#include <string>
 #include <vector>
 
+#include "report/finding.h"
+#include "trace/gpu_time.h"
+#include "trace/kernel_table.h"
 #include "trace/operator_table.h"
 
 namespace gfnprof::report {
 
-/// Where a step goes, and what stands out, as sentences. The first is always the step itself. `byName` is the
-/// range's operator table, if the caller has it already.
-std::vector<std::string> findings(const trace::Trace& trace, trace::Range range = {},
-                                  const std::vector<trace::Operator>* byName = nullptr);
+/// What has been worked out of a part of one process's trace.
+struct TraceSums {
+    TraceSums(const trace::Trace& whole, trace::Part itsPart);
+
+    const trace::Trace* trace;
+    trace::Part part;
+    double steps;
+    std::vector<trace::Operator> operators;
+    std::vector<trace::DeviceWork> work;
+    std::vector<trace::GpuTime> gpus;
+    trace::KernelTable kernels;
+};
+
+/// Where a step goes, and what stands out. The first is always the step itself.
+std::vector<Finding> findings(const TraceSums& sums);
 
 }  // namespace gfnprof::report

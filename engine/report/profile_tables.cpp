@@ -120,7 +120,7 @@ Table operatorTable(trace::StepTable operators, trace::Grouping grouping) {
 std::string groupingAdvice(const std::vector<Operator>& operators, trace::Grouping grouping) {
     const auto isGrouped = [&](const Operator& row) {
         const bool merges = grouping == trace::Grouping::Module || grouping == trace::Grouping::Phase;
-        return merges ? !row.name.starts_with('[') : !row.group.empty();
+        return merges ? !row.isRest : !row.group.empty();
     };
     if (grouping == trace::Grouping::Name || std::ranges::any_of(operators, isGrouped)) return {};
     if (grouping == trace::Grouping::Phase) return "This profile has no phases. Name them with record_function.";
@@ -178,6 +178,12 @@ Table diffTable(std::vector<trace::Difference> differences, bool deviceTime) {
          Column::ofCounts("Other calls", "Per step", scaled(&Difference::otherCalls, 1))});
 }
 
+Table kernelDiffTable(std::vector<trace::Difference> differences) {
+    Table table = diffTable(std::move(differences), true);
+    table.columns.front().title = "Kernel";
+    return table;
+}
+
 Table partsDiffTable(std::vector<trace::Difference> differences, const std::string& what) {
     Table table =
         diffTable(std::move(differences), false).only({"Operator", "Share %", "Difference ms", "Base ms", "Other ms"});
@@ -224,8 +230,10 @@ std::string describeSteps(double steps) {
 
 std::vector<std::string> describeRepairs(const trace::Repairs& repairs) {
     std::vector<std::string> lines;
-    repairs.forEach([&](const trace::DamageName& name, std::int64_t count) {
-        lines.push_back(std::string(name.remedy) + ": " + text::grouped(count));
+    repairs.forEach([&](const trace::DamageName& name, const trace::Repairs::Entry& entry) {
+        const std::string sources = text::join({entry.sources.begin(), entry.sources.end()}, ", ");
+        lines.push_back(std::string(name.remedy) + ": " + text::grouped(entry.count) +
+                        (sources.empty() ? "" : " (" + sources + ")"));
     });
     return lines;
 }

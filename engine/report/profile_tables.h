@@ -30,6 +30,7 @@ std::string groupingAdvice(const std::vector<trace::Operator>& operators, trace:
 Table mainColumns(const Table& operators);
 
 Table diffTable(std::vector<trace::Difference> differences, bool deviceTime);
+Table kernelDiffTable(std::vector<trace::Difference> differences);
 /// The same for parts that have no calls, such as phases or functions. `what` is the title of their column.
 Table partsDiffTable(std::vector<trace::Difference> differences, const std::string& what);
 /// "Self CPU time per step goes from 12.0 ms to 9.00 ms (−3.00 ms). ..."

@@ -52,4 +52,13 @@ struct Table {
     Table only(const std::vector<std::string_view>& titles) const;
 };
 
+/// The records that a table of them shows, in its order.
+template <typename Record>
+std::vector<Record> shownRows(const std::vector<Record>& records, const Table& table) {
+    std::vector<Record> shown;
+    shown.reserve(table.rows.size());
+    for (const std::size_t row : table.rows) shown.push_back(records[row]);
+    return shown;
+}
+
 }  // namespace gfnprof::report

@@ -3,6 +3,8 @@
 #include <optional>
 #include <utility>
 
+#include "base/text.h"
+#include "trace/event_kinds.h"
 #include "trace/flops.h"
 #include "trace/linking.h"
 #include "trace/own_frames.h"
@@ -13,37 +15,10 @@ namespace {
 
 /// About four months. With the limit on a start, no end or difference of times can overflow.
 constexpr std::int64_t kMaxDurationNs = 10'000'000'000'000'000;
-constexpr std::string_view kPythonModule = "nn.Module: ";
-
-/// Empty for what torch.profiler leaves out of its tables, and the whole run's span.
-std::optional<Kind> kindOf(const RawEvent& event) {
-    const std::string_view category = event.category;
-    const std::string_view name = event.name;
-    if (category != "cpu_op") {
-        if (category == "Trace") return std::nullopt;
-        if (category == "python_function") return name.starts_with(kPythonModule) ? Kind::Module : Kind::Frame;
-        if (category == "Runtime" || category.ends_with("_runtime") || category.ends_with("_driver"))
-            return Kind::Runtime;
-        if (category == "gpu_user_annotation" || category == "cuda_sync") return Kind::Note;
-        if (category == "kernel" || category == "Kernel" || category == "Memcpy" || category == "Memset" ||
-            category.starts_with("gpu_") || event.pid == "CUDA functions")
-            return Kind::Kernel;
-    }
-    if (name.starts_with("aten::")) {
-        const bool bookkeeping = name == "aten::is_leaf" || name == "aten::output_nr" || name == "aten::_version";
-        return bookkeeping ? std::nullopt : std::optional(Kind::Operator);
-    }
-    if (name.starts_with("profiler::_record_function_")) return std::nullopt;
-    if (name.starts_with(kOwnFrame)) return Kind::Frame;
-    if (name.starts_with(kOwnModule)) return Kind::Module;
-    if (name.starts_with("ProfilerStep#")) return Kind::Step;
-    // Before there was a category for them, torch's own annotations were known by a #.
-    return category == "user_annotation" || name.find('#') != std::string_view::npos ? Kind::Annotation
-                                                                                     : Kind::Operator;
-}
 
 Track::Type trackTypeOf(Kind kind) {
     if (kind == Kind::Frame || kind == Kind::Module) return Track::Type::Frames;
+    if (kind == Kind::Async) return Track::Type::Async;
     if (kind == Kind::Note) return Track::Type::Notes;
     return kind == Kind::Kernel ? Track::Type::Stream : Track::Type::Thread;
 }
@@ -76,9 +51,24 @@ std::uint32_t TraceBuilder::inputsOf(const RawEvent& event, TextId name) {
     const bool counted = countsFlops(event.name);
     // A convolution's arithmetic also depends on its stride and padding.
     const TextId kind = event.name == "aten::conv2d" ? trace_.texts.idOf(event.values) : name;
-    const std::uint64_t key = (std::uint64_t{counted ? kind : 0} << 32U) | shapes;
-    const auto [entry, isNew] = inputsByKey_.try_emplace(key, static_cast<std::uint32_t>(trace_.inputs.size()));
-    if (isNew) trace_.inputs.push_back({shapes, counted ? flopsOf(event.name, event.shapes, event.values) : 0});
+    const TextId types = isMatrixProduct(event.name) ? trace_.texts.idOf(event.types) : 0;
+    const auto [entry, isNew] =
+        inputsByKey_.try_emplace({shapes, counted ? kind : 0, types}, static_cast<std::uint32_t>(trace_.inputs.size()));
+    if (isNew) trace_.inputs.push_back({shapes, counted ? flopsOf(event.name, event.shapes, event.values) : 0, types});
+    return entry->second;
+}
+
+std::uint32_t TraceBuilder::launchInputsOf(const RawEvent& event) {
+    const TextId group = trace_.texts.idOf(event.processGroup);
+    const auto [entry, isNew] = launchInputsByKey_.try_emplace(
+        {trace_.texts.idOf(event.blocksPerSm), trace_.texts.idOf(event.occupancy), group},
+        static_cast<std::uint32_t>(trace_.inputs.size()));
+    if (isNew) {
+        Inputs& inputs = trace_.inputs.emplace_back();
+        inputs.processGroup = group;
+        inputs.blocksPerSm = text::parseReal(event.blocksPerSm).value_or(inputs.blocksPerSm);
+        inputs.occupancyPercent = text::parseReal(event.occupancy).value_or(inputs.occupancyPercent);
+    }
     return entry->second;
 }
 
@@ -93,6 +83,10 @@ Span TraceBuilder::spanOf(const RawEvent& event, Kind kind, std::int64_t startNs
     }
     Span span{.startNs = startNs, .name = trace_.texts.idOf(name), .externalId = idIn(event.externalId), .kind = kind};
     if (!event.shapes.empty() && event.shapes != "[]") span.inputs = inputsOf(event, span.name);
+    if (kind == Kind::Kernel) {
+        span.work = workOf(event);
+        span.inputs = launchInputsOf(event);
+    }
     if (!event.stack.empty()) span.stack = trace_.texts.idOf(event.stack);
     if (!event.module.empty()) span.module = trace_.texts.idOf(event.module);
     span.link = kind == Kind::Runtime || kind == Kind::Kernel ? idIn(event.correlation) : idIn(event.sequence, 1);
@@ -117,7 +111,7 @@ void TraceBuilder::addAllocation(const RawEvent& event, std::int64_t timeNs) {
 
 [[gnu::flatten]] void TraceBuilder::add(const RawEvent& event) {
     const char phase = event.phase.size() == 1 ? event.phase.front() : '\0';
-    if (phase == 'M' && event.name == "thread_name") placeOf(event).name = event.label;
+    if (phase == 'M') addMetadata(event);
     if (phase == '\0' && !event.duration.empty()) repairs().add(Damage::Incomplete);
     const bool isAllocation = (phase == 'i' || phase == 'I') && event.name == "[memory]";
     if (phase != 'X' && phase != 'B' && phase != 'E' && !isAllocation) return;
@@ -128,12 +122,53 @@ void TraceBuilder::addAllocation(const RawEvent& event, std::int64_t timeNs) {
         repairs().add(Damage::Incomplete);
     } else if (isAllocation) {
         addAllocation(event, *startNs);
-    } else if (phase != 'X') {
+    } else {
+        addCall(event, phase, *startNs, durationNs);
+    }
+}
+
+void TraceBuilder::addCall(const RawEvent& event, char phase, std::int64_t startNs, std::int64_t durationNs) {
+    const auto kind = kindOf(event);
+    Place& place = placeOf(event);
+    if (!place.isSurelyThread) place.isSurelyThread = isSurelyOfThread(event);
+    if (kind == Kind::Note && phase != 'E' && isOfOtherDevice(event.category))
+        repairs().add(Damage::OtherDevice, 1, std::string(event.category));
+    if (phase != 'X') {
         // One that is to be left out still needs its partner, and goes by having no name.
-        const auto kind = kindOf(event);
-        placeOf(event).edges.emplace_back(kind ? spanOf(event, *kind, *startNs) : Span{*startNs}, phase == 'B');
-    } else if (const auto kind = kindOf(event)) {
-        trackOf(placeOf(event), *kind).spans.emplace_back(spanOf(event, *kind, *startNs)).durationNs = durationNs;
+        place.edges.emplace_back(kind ? spanOf(event, *kind, startNs) : Span{startNs}, phase == 'B');
+    } else if (kind) {
+        trackOf(place, *kind).spans.emplace_back(spanOf(event, *kind, startNs)).durationNs = durationNs;
+    }
+}
+
+void TraceBuilder::addMetadata(const RawEvent& event) {
+    if (event.name == "thread_name") placeOf(event).name = event.label;
+    if (event.name != "process_name" && event.name != "process_labels") return;
+    Process& process = processes_[std::string(event.pid)];
+    (event.name == "process_name" ? process.name : process.label) = event.label;
+}
+
+void TraceBuilder::setOtherDevicesApart() {
+    bool knowsAnyThread = false;
+    for (const Place& place : places_) {
+        Process& process = processes_[place.pid];
+        process.hasThread |= place.isSurelyThread;
+        process.hasKernels |= place.tracks.contains(Track::Type::Stream);
+        knowsAnyThread |= place.isSurelyThread;
+    }
+    for (Place& place : places_) {
+        const Process& process = processes_[place.pid];
+        const auto calls = place.tracks.find(Track::Type::Thread);
+        if (calls == place.tracks.end() || process.hasThread || process.label == "CPU") continue;
+        Track& track = trace_.tracks[calls->second];
+        const bool isDevice = process.hasKernels || namesDevice(process.name) || namesDevice(process.label);
+        if (track.spans.empty() || (!isDevice && !knowsAnyThread)) continue;
+        place.otherDevice = text::sentences({process.name, process.label});
+        if (place.otherDevice.empty()) place.otherDevice = "process " + place.pid;
+        repairs().add(Damage::OtherDevice, std::ssize(track.spans), place.otherDevice);
+        std::vector<Span> spans = std::exchange(track.spans, {});
+        for (Span& span : spans) span.kind = Kind::Note;
+        std::ranges::copy(spans, std::back_inserter(trackOf(place, Kind::Note).spans));
     }
 }
 
@@ -169,19 +204,23 @@ void TraceBuilder::nameTracks(const Place& place) {
         Track& track = trace_.tracks[index];
         track.owner = place.tracks.begin()->second;
         const bool onDevice = type == Track::Type::Stream || type == Track::Type::Notes;
+        track.process = place.pid;
         track.name = onDevice ? "GPU " + place.pid + ", " + stream : thread;
         if (type == Track::Type::Frames) track.name += ", source";
-        if (type == Track::Type::Notes) track.name += ", annotations";
+        if (type == Track::Type::Async) track.name += ", asynchronous";
+        if (type != Track::Type::Notes) continue;
+        const bool isOfStream = place.tracks.contains(Track::Type::Stream);
+        track.name = isOfStream
+                         ? track.name + ", annotations"
+                         : (place.otherDevice.empty() ? "process " + place.pid : place.otherDevice) + ", " + thread;
     }
 }
 
 Trace TraceBuilder::finish() && {
-    for (Place& place : places_) {
-        pairEdges(place);
-        nameTracks(place);
-    }
+    for (Place& place : places_) pairEdges(place);
+    setOtherDevicesApart();
+    for (const Place& place : places_) nameTracks(place);
     link(trace_);
-    if (trace_.tracks.empty()) throw TraceError("it holds no operator or kernel; the profiler recorded nothing");
     return std::move(trace_);
 }
 

@@ -9,11 +9,24 @@
 namespace gfnprof::trace {
 namespace {
 
+/// The calls whose nodes are asked for, and those nodes once a tree is built.
+using NodesOfCalls = std::unordered_map<const Span*, std::uint32_t>;
+
+void noteNode(NodesOfCalls& asked, const Span& span, std::uint32_t node) {
+    if (asked.empty()) return;
+    if (const auto entry = asked.find(&span); entry != asked.end()) entry->second = node;
+}
+
 /// Nests the frames and the operators of each thread by their times.
 class FrameMerger {
 public:
-    FrameMerger(const Trace& trace, bool ownOnly, Range range)
-        : trace_(&trace), ownOnly_(ownOnly), range_(range), frames_(trace.texts.size()) {}
+    FrameMerger(const Trace& trace, bool ownOnly, Part part, NodesOfCalls& asked)
+        : trace_(&trace),
+          ownOnly_(ownOnly),
+          part_(part),
+          range_(part.range),
+          asked_(&asked),
+          frames_(trace.texts.size()) {}
 
     void addThread(std::size_t owner) {
         std::vector<Call> calls;
@@ -42,11 +55,12 @@ private:
 
     /// An annotation begins in one function and ends in another, so it has no place among them.
     void addCalls(std::vector<Call>& calls, const Track& track) const {
+        const std::vector<std::int64_t> launchedNs = deviceNsIn(*trace_, track, part_);
         for (std::size_t index = 0; index < track.spans.size(); ++index) {
             const Span& span = track.spans[index];
-            if (span.kind == Kind::Annotation || span.kind == Kind::Step || !range_.touches(span)) continue;
-            const bool launches = !track.deviceNs.empty() && range_.contains(span.startNs);
-            calls.push_back({&span, launches ? static_cast<double>(track.deviceNs[index]) / 1000 : 0});
+            const double deviceUs = launchedNs.empty() ? 0 : static_cast<double>(launchedNs[index]) / 1000;
+            if (span.kind != Kind::Annotation && span.kind != Kind::Step && (range_.touches(span) || deviceUs > 0))
+                calls.push_back({&span, deviceUs});
         }
     }
 
@@ -71,22 +85,57 @@ private:
             const double microseconds = static_cast<double>(range_.overlapNs(inside)) / 1000;
             if (node != 0) builder_[node].selfUs -= microseconds;
             node = builder_.childOf(node, inside.name, name);
-            ++builder_[node].calls;
+            if (!inside.continues || builder_[node].calls == 0) ++builder_[node].calls;
             builder_[node].selfUs += microseconds;
             builder_[node].totalUs += microseconds;
             open_.push_back({inside.endNs(), node});
         }
+        noteNode(*asked_, *call.span, node);
         for (std::size_t above = node; above != 0 && call.deviceUs > 0; above = builder_[above].parent)
             builder_[above].deviceUs += call.deviceUs;
     }
 
     const Trace* trace_;
     bool ownOnly_;
+    Part part_;
     Range range_;
+    NodesOfCalls* asked_;
     std::vector<std::optional<std::string>> frames_;  ///< The titles by name.
     std::vector<OpenCall> open_;
     CallTreeBuilder builder_;
 };
+
+std::vector<CallNode> treeOfOperators(const Trace& trace, Part part, NodesOfCalls& asked) {
+    CallTreeBuilder builder;
+    for (const Track& thread : trace.tracks) {
+        if (thread.type != Track::Type::Thread) continue;
+        const Costs costs(trace, thread, part);
+        std::vector<std::uint32_t> nodeOf(thread.spans.size());
+        for (std::size_t index = 0; index < thread.spans.size(); ++index) {
+            const Span& span = thread.spans[index];
+            if (!costs.counts(index)) continue;
+            const std::uint32_t parent = nodeOf[index] = span.parent >= 0 ? nodeOf[span.parent] : 0;
+            if (!span.absorbed && !builder.isAtLimit(parent)) {
+                nodeOf[index] = builder.childOf(parent, span.kind == Kind::Step ? 0 : span.name, rowName(trace, span));
+                CallNode& node = builder[nodeOf[index]];
+                if (!span.continues || node.calls == 0) ++node.calls;
+                node.totalUs += static_cast<double>(part.range.overlapNs(span)) / 1000;
+                node.deviceUs += costs.deviceNs.totalOf(index) / 1000;
+            }
+            builder[nodeOf[index]].selfUs += static_cast<double>(costs.selfNs[index]) / 1000;
+            noteNode(asked, span, nodeOf[index]);
+        }
+    }
+    return std::move(builder).finish();
+}
+
+std::vector<CallNode> treeWithFrames(const Trace& trace, bool ownOnly, Part part, NodesOfCalls& asked) {
+    FrameMerger merger(trace, ownOnly, part, asked);
+    std::set<std::size_t> owners;
+    for (const Track& track : trace.tracks) owners.insert(track.owner);
+    for (const std::size_t owner : owners) merger.addThread(owner);
+    return std::move(merger).finish();
+}
 
 }  // namespace
 
@@ -111,35 +160,44 @@ std::vector<CallNode> CallTreeBuilder::finish() && {
     return std::move(nodes_);
 }
 
-std::vector<CallNode> callTree(const Trace& trace, Range range) {
+std::vector<CallNode> callTree(const Trace& trace, Part part) {
+    NodesOfCalls none;
+    return treeOfOperators(trace, part, none);
+}
+
+std::vector<CallNode> callTreeWithFrames(const Trace& trace, bool ownOnly, Part part) {
+    NodesOfCalls none;
+    return treeWithFrames(trace, ownOnly, part, none);
+}
+
+std::vector<CallNode> kernelTree(const Trace& trace, const std::vector<DeviceWork>& work, Calls calls) {
+    NodesOfCalls launchers;
+    for (const DeviceWork& each : work) {
+        if (each.launch.owner) launchers[&trace[launcherOf(trace, each.launch)]] = 0;
+    }
+    const std::vector<CallNode> paths = calls == Calls::Operators
+                                            ? treeOfOperators(trace, {}, launchers)
+                                            : treeWithFrames(trace, calls == Calls::OwnCode, {}, launchers);
     CallTreeBuilder builder;
-    for (const Track& thread : trace.tracks) {
-        if (thread.type != Track::Type::Thread) continue;
-        const Costs costs(thread, range);
-        std::vector<std::uint32_t> nodeOf(thread.spans.size());
-        for (std::size_t index = 0; index < thread.spans.size(); ++index) {
-            const Span& span = thread.spans[index];
-            if (!range.touches(span)) continue;
-            const std::uint32_t parent = nodeOf[index] = span.parent >= 0 ? nodeOf[span.parent] : 0;
-            if (!span.absorbed && !builder.isAtLimit(parent)) {
-                nodeOf[index] = builder.childOf(parent, span.kind == Kind::Step ? 0 : span.name, rowName(trace, span));
-                CallNode& node = builder[nodeOf[index]];
-                ++node.calls;
-                node.totalUs += static_cast<double>(range.overlapNs(span)) / 1000;
-                node.deviceUs += costs.deviceNs.totalOf(index) / 1000;
-            }
-            builder[nodeOf[index]].selfUs += static_cast<double>(costs.selfNs[index]) / 1000;
+    Texts names;
+    std::map<std::pair<std::size_t, TextId>, std::uint32_t> leaves;
+    for (const DeviceWork& each : work) {
+        const std::size_t from = each.launch.owner ? launchers[&trace[launcherOf(trace, each.launch)]] : 0;
+        const auto [leaf, isNew] = leaves.try_emplace({from, trace[each.place].name}, 0);
+        if (isNew) {
+            std::vector<const std::string*> path{&trace.nameOf(each.place)};
+            for (std::size_t node = from; node != 0; node = paths[node].parent) path.push_back(&paths[node].name);
+            for (auto name = path.rbegin(); name != path.rend(); ++name)
+                leaf->second = builder.childOf(leaf->second, names.idOf(**name), **name);
+        }
+        const double us = static_cast<double>(each.time.lengthNs()) / 1000;
+        builder[leaf->second].selfUs += us;
+        for (std::size_t node = leaf->second; node != 0; node = builder[node].parent) {
+            ++builder[node].calls;
+            builder[node].totalUs += us;
         }
     }
     return std::move(builder).finish();
-}
-
-std::vector<CallNode> callTreeWithFrames(const Trace& trace, bool ownOnly, Range range) {
-    FrameMerger merger(trace, ownOnly, range);
-    std::set<std::size_t> owners;
-    for (const Track& track : trace.tracks) owners.insert(track.owner);
-    for (const std::size_t owner : owners) merger.addThread(owner);
-    return std::move(merger).finish();
 }
 
 }  // namespace gfnprof::trace

@@ -4,7 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "trace/trace.h"
+#include "trace/device_work.h"
 
 namespace gfnprof::trace {
 
@@ -28,11 +28,17 @@ inline bool isSampled(const std::vector<CallNode>& tree) {
 }
 
 /// Node 0 is the root, which has no name and the total of its children.
-std::vector<CallNode> callTree(const Trace& trace, Range range = {});
+std::vector<CallNode> callTree(const Trace& trace, Part part = {});
 
 /// The same for a trace with stacks: its functions, with the operators below them. With `ownOnly` there are only the
 /// user's functions, whose self time then includes the library calls.
-std::vector<CallNode> callTreeWithFrames(const Trace& trace, bool ownOnly, Range range = {});
+std::vector<CallNode> callTreeWithFrames(const Trace& trace, bool ownOnly, Part part = {});
+
+/// Which calls a tree has.
+enum class Calls : std::uint8_t { Operators, AllCode, OwnCode };
+
+/// The paths that led to the work, with the kernels as leaves. All its times are the GPU's, and its calls are kernels.
+std::vector<CallNode> kernelTree(const Trace& trace, const std::vector<DeviceWork>& work, Calls calls);
 
 class CallTreeBuilder {
 public:

@@ -2,7 +2,10 @@
 
 namespace gfnprof::trace {
 
-Costs::Costs(const Track& thread, Range range) : selfNs(thread.spans.size()) {
+Costs::Costs(const Trace& trace, const Track& thread, Part part)
+    : selfNs(thread.spans.size()), spans_(&thread.spans), range_(part.range) {
+    const Range range = part.range;
+    const std::vector<std::int64_t> launchedNs = deviceNsIn(trace, thread, part);
     const std::vector<Span>& spans = thread.spans;
     const auto add = [&](Amounts& amounts, std::size_t index, std::int64_t amount) {
         amounts.self.resize(spans.size());
@@ -11,8 +14,7 @@ Costs::Costs(const Track& thread, Range range) : selfNs(thread.spans.size()) {
     for (std::size_t index = 0; index < spans.size(); ++index) {
         selfNs[index] = range.overlapNs(spans[index]);
         if (spans[index].parent >= 0) selfNs[spans[index].parent] -= selfNs[index];
-        if (!thread.deviceNs.empty() && range.contains(spans[index].startNs))
-            add(deviceNs, index, thread.deviceNs[index]);
+        if (!launchedNs.empty()) add(deviceNs, index, launchedNs[index]);
     }
     for (const Allocation& allocation : thread.allocations) {
         if (allocation.owner >= 0 && range.contains(allocation.timeNs))

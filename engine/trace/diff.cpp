@@ -20,6 +20,7 @@ std::vector<Difference> diffTables(const StepTable& base, const StepTable& other
     const auto add = [&](const StepTable& table, double Difference::* time, double Difference::* calls) {
         const double steps = table.steps > 0 ? table.steps : 1;
         for (const Operator& entry : table.operators) {
+            if (entry.isRest && entry.selfCpuUs == 0 && !deviceTime) continue;
             Difference& row =
                 rows.try_emplace({entry.name, entry.group}, Difference{entry.name, entry.group}).first->second;
             row.*time += (deviceTime ? entry.selfDeviceUs : entry.selfCpuUs) / steps;
@@ -33,9 +34,7 @@ std::vector<Difference> diffTables(const StepTable& base, const StepTable& other
     double total = 0;
     for (auto& [key, row] : rows) {
         total += row.deltaUs();
-        // Rows in brackets are no calls, and have no CPU time.
-        const bool timeless = row.baseUs == 0 && row.otherUs == 0 && (deviceTime || row.name.starts_with('['));
-        if (!timeless) differences.push_back(std::move(row));
+        if (!deviceTime || row.baseUs != 0 || row.otherUs != 0) differences.push_back(std::move(row));
     }
     for (Difference& row : differences) {
         row.change = changeOf(row);

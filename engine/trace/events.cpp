@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "trace/scanner.h"
@@ -11,6 +12,7 @@ namespace gfnprof::trace {
 namespace {
 
 constinit const RawEvent kNoEvent;
+constexpr std::string_view kEventsKey = "traceEvents";
 
 std::string_view* fieldOf(RawEvent& event, std::string_view key) {
     if (key == "ph") return &event.phase;
@@ -35,7 +37,11 @@ std::string_view* argumentOf(RawEvent& event, std::string_view key) {
     if (key == "Total Allocated") return &event.totalBytes;
     if (key == "Device Type") return &event.deviceType;
     if (key == "Device Id") return &event.deviceId;
-    return key == "name" ? &event.label : nullptr;
+    if (key == "Input type") return &event.types;
+    if (key == "blocks per SM") return &event.blocksPerSm;
+    if (key == "est. achieved occupancy %") return &event.occupancy;
+    if (key == "Process Group Name") return &event.processGroup;
+    return key == "name" || key == "labels" ? &event.label : nullptr;
 }
 
 /// Nearly all of the time of reading a trace is spent in here.
@@ -44,6 +50,8 @@ std::string_view* argumentOf(RawEvent& event, std::string_view key) {
     std::string_view ignored;
     const auto into = [&](std::string_view* field) { return scanner.value(field != nullptr ? *field : ignored, 4); };
     return scanner.object([&](std::string_view key) {
+        // A document that follows one that was cut off must not pass for a single event.
+        if (key == kEventsKey) return false;
         if (key != "args" || scanner.peek() != '{') return into(fieldOf(event, key));
         return scanner.object([&](std::string_view argument) { return into(argumentOf(event, argument)); });
     });
@@ -65,38 +73,35 @@ bool opensEvent(std::string_view text, std::size_t at) {
 
 class EventReader {
 public:
-    EventReader(const ByteSource& source, const Limits& limits, Repairs& repairs,
-                const std::function<void(const RawEvent&)>& take)
-        : source_(&source), limits_(limits), repairs_(&repairs), take_(&take) {}
+    EventReader(const ByteSource& source, const Limits& limits, DocumentSink& sink)
+        : source_(&source), limits_(limits), sink_(&sink) {}
 
     void read() {
         while (text().size() < 4 && fill()) {
         }
         if (text().starts_with("\xFF\xFE") || text().starts_with("\xFE\xFF"))
-            throw TraceError("it is UTF-16; save it as UTF-8");
-        if (text().starts_with("PK\x03\x04")) throw TraceError("it is a zip archive; unpack the trace first");
-        if (text().starts_with("\xEF\xBB\xBF")) begin_ += 3;
-        const int first = next();
-        if (first == kEnd) throw TraceError("it is empty");
-        if (first != '[' && first != '{') throw TraceError("it is not JSON, and so no Chrome trace");
-        if (first == '{') findEvents();
-        if (next() != '[') throw TraceError("its traceEvents are not an array");
-        ++begin_;
-        readArray();
-        // The rest holds nothing of use, but gzip's checksum is at its end.
-        for (std::size_t rest = 0; fill(); begin_ = end_) requireShort(rest += text().size());
+            throw NotATrace("it is UTF-16; save it as UTF-8");
+        skipByteOrderMark();
+        if (next() == kEnd) throw NotATrace("it is empty");
+        if (next() != '[' && next() != '{') throw NotATrace("it is not JSON, and so no Chrome trace");
+        readDocument();
+        while (findNextDocument()) readDocument();
+        sink_->endDocument(header_);
     }
 
 private:
     static constexpr int kEnd = -1;
     static constexpr std::size_t kPadding = 8;
+    static constexpr std::size_t kLookAhead = 80;
 
     std::string_view text() const { return {buffer_.data() + begin_, end_ - begin_}; }
 
     void requireShort(std::size_t bytes) const {
         if (bytes <= limits_.eventBytes) return;
-        throw TraceError("it goes on for more than " + std::to_string(limits_.eventBytes / 1'000'000) +
-                         " MB without a new event, which is the limit");
+        const std::string cause = "it goes on for more than " + std::to_string(limits_.eventBytes / 1'000'000) +
+                                  " MB without a new event, which is the limit";
+        if (events_ == 0) throw NotATrace(cause);
+        throw TraceError(cause);
     }
 
     /// Keeps what is unread, and adds at least as much again.
@@ -136,7 +141,7 @@ private:
             if (!mayFill || !scanner_.ranOut() || !fill()) return false;
         }
         begin_ = static_cast<std::size_t>(scanner_.position() - buffer_.data());
-        for (const Damage damage : scanner_.damage()) repairs_->add(damage);
+        for (const Damage damage : scanner_.damage()) sink_->repairs().add(damage);
         return true;
     }
 
@@ -145,7 +150,8 @@ private:
     std::size_t search(char lead, std::size_t from, const Matches& matches) {
         for (bool more = true;; more = fill()) {
             // A match is judged only with some text after it.
-            const std::size_t limit = more ? text().size() - std::min<std::size_t>(text().size(), 80) : text().size();
+            const std::size_t limit =
+                more ? text().size() - std::min<std::size_t>(text().size(), kLookAhead) : text().size();
             for (std::size_t at = from; (at = text().find(lead, at)) < limit; ++at) {
                 if (matches(at)) return at;
             }
@@ -154,50 +160,107 @@ private:
         }
     }
 
+    void skipByteOrderMark() {
+        if (text().starts_with("\xEF\xBB\xBF")) begin_ += 3;
+    }
+
+    void readDocument() {
+        const bool isObject = next() != '[';
+        if (isObject) findEvents();
+        if (next() != '[') throw NotATrace("its traceEvents are not an array");
+        ++begin_;
+        readArray();
+        if (isObject) readLastMembers();
+    }
+
+    std::size_t nextEventsKey() {
+        return search('t', 0, [&](std::size_t place) { return text().substr(place).starts_with(kEventsKey); });
+    }
+
     /// Goes to the value of the key traceEvents.
     void findEvents() {
-        constexpr std::string_view wanted = "traceEvents";
         const auto scanHeader = [&] {
             std::string_view key;
             std::string_view value;
             for (char lead = '{'; scanner_.take(lead) && scanner_.key(key); lead = ',') {
-                if (key == wanted) return true;
-                if (key == "nodes") throw TraceError("it is an execution trace, which holds a graph and no times");
+                if (key == kEventsKey) return true;
+                if (key == "nodes") throw NotATrace("it is an execution trace, which holds a graph and no times");
                 if (!scanner_.value(value, 1)) break;
                 if (key == "format" && value.starts_with("gfnprof"))
-                    throw TraceError("it holds gfnprof's results, and is no trace");
+                    throw NotATrace("it holds gfnprof's results, and is no trace");
+                header_.take(key, value);
             }
             return false;
         };
         if (attempt(Leniency::None, scanHeader)) return;
-        const std::size_t at =
-            search('t', 0, [&](std::size_t place) { return text().substr(place).starts_with(wanted); });
-        const std::size_t colon = text().find_first_not_of("\" \t\r\n", at + wanted.size());
+        const std::size_t colon = text().find_first_not_of("\" \t\r\n", nextEventsKey() + kEventsKey.size());
         if (colon == std::string_view::npos || text()[colon] != ':')
-            throw TraceError("it has no traceEvents, and so is no Chrome trace");
+            throw NotATrace("it has no traceEvents, and so is no Chrome trace");
         const std::size_t length = colon + 2;
         if (attempt(Leniency::PairedQuotes, scanHeader, length) || attempt(Leniency::AnyQuotes, scanHeader, length))
             return;
-        repairs_->add(Damage::Syntax);
+        sink_->repairs().add(Damage::Syntax);
         begin_ += colon + 1;
+    }
+
+    /// The base time, the rank and the devices may follow the events.
+    void readLastMembers() {
+        const auto scanMember = [&] {
+            std::string_view key;
+            std::string_view value;
+            if (!scanner_.take(',') || !scanner_.key(key) || !scanner_.value(value, 1)) return false;
+            if (scanner_.peek() != ',' && scanner_.peek() != '}') return false;
+            header_.take(key, value);
+            return true;
+        };
+        while (next() == ',') {
+            if (attempt(Leniency::None, scanMember)) continue;
+            const std::size_t length = nextEventsKey();
+            if (!attempt(Leniency::PairedQuotes, scanMember, length) &&
+                !attempt(Leniency::AnyQuotes, scanMember, length))
+                return;
+        }
+        if (next() == '}') ++begin_;
+    }
+
+    /// If there is one, this ends the present document. If not, all has been read, and with it gzip's checksum.
+    bool findNextDocument() {
+        if (next() == kEnd) return false;
+        while (text().size() < kLookAhead && fill()) {
+        }
+        skipByteOrderMark();
+        const std::size_t second = next() == '[' ? text().find_first_not_of(" \t\r\n", 1) : text().size();
+        if (second >= text().size() || text()[second] != '{') {
+            const std::size_t key = nextEventsKey();
+            const bool hasKey = key < text().size();
+            if (!hasKey || next() != '{') sink_->repairs().add(Damage::Syntax);
+            if (!hasKey) return false;
+            begin_ += std::min(text().find('{'), key);
+        }
+        sink_->endDocument(std::exchange(header_, {}));
+        return true;
     }
 
     void readArray() {
         if (const int first = next(); first != '{' && first != ']' && first > ' ' && first != ',') {
-            throw TraceError(first == '[' ? "it is a memory timeline or another array of arrays, and holds no events"
-                                          : "its array holds no events");
+            throw NotATrace(first == '[' ? "it is a memory timeline or another array of arrays, and holds no events"
+                                         : "its array holds no events");
         }
         for (int commasDue = 0;;) {
             const int commas = skipBetweenEvents();
             if (next() == kEnd) break;
-            if (commas != (next() == ']' ? 0 : commasDue)) repairs_->add(Damage::Syntax);
-            if (next() == ']') return;
+            if (commas != (next() == ']' ? 0 : commasDue)) sink_->repairs().add(Damage::Syntax);
+            if (next() == ']') {
+                ++begin_;
+                return;
+            }
             if (++events_ > limits_.events)
                 throw TraceError("it has more than " + std::to_string(limits_.events) + " events, the limit");
             commasDue = readEvent() ? 1 : 0;
             if (commasDue == 0 && !skipEvent()) break;
         }
-        repairs_->add(Damage::CutOff);
+        sink_->repairs().add(Damage::CutOff);
+        begin_ = end_;
     }
 
     /// Returns the number of commas.
@@ -205,7 +268,7 @@ private:
         int commas = 0;
         int strays = 0;
         for (int byte = 0; (byte = next()) == ',' || (byte != kEnd && (byte < ' ' || byte >= 0x7F)); ++begin_) {
-            if (byte != ',' && strays == 0) repairs_->add(byte > 0x7F ? Damage::NotUtf8 : Damage::ControlByte);
+            if (byte != ',' && strays == 0) sink_->repairs().add(byte > 0x7F ? Damage::NotUtf8 : Damage::ControlByte);
             ++(byte == ',' ? commas : strays);
             requireShort(static_cast<std::size_t>(commas) + static_cast<std::size_t>(strays));
         }
@@ -228,7 +291,7 @@ private:
             if (!attempt(Leniency::PairedQuotes, scan, length) && !attempt(Leniency::AnyQuotes, scan, length))
                 return false;
         }
-        (*take_)(event_);
+        sink_->add(event_);
         return true;
     }
 
@@ -242,15 +305,15 @@ private:
             });
             if (length == text().size()) return false;
         }
-        repairs_->add(Damage::Unreadable);
+        sink_->repairs().add(Damage::Unreadable);
         begin_ += length;
         return true;
     }
 
     const ByteSource* source_;
     Limits limits_;
-    Repairs* repairs_;
-    const std::function<void(const RawEvent&)>* take_;
+    DocumentSink* sink_;
+    Header header_;
     std::vector<char> buffer_ = std::vector<char>(kPadding);
     std::size_t begin_ = 0;
     std::size_t end_ = 0;
@@ -262,9 +325,8 @@ private:
 
 }  // namespace
 
-void readEvents(const ByteSource& source, const Limits& limits, Repairs& repairs,
-                const std::function<void(const RawEvent&)>& take) {
-    EventReader(source, limits, repairs, take).read();
+void readEvents(const ByteSource& source, const Limits& limits, DocumentSink& sink) {
+    EventReader(source, limits, sink).read();
 }
 
 }  // namespace gfnprof::trace

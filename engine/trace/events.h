@@ -7,6 +7,7 @@
 #include <functional>
 #include <string_view>
 
+#include "trace/header.h"
 #include "trace/repairs.h"
 
 namespace gfnprof::trace {
@@ -34,6 +35,7 @@ struct RawEvent {
     std::string_view forwardThread;
     std::string_view shapes;
     std::string_view values;
+    std::string_view types;
     std::string_view stack;
     std::string_view module;
     std::string_view bytes;
@@ -41,13 +43,26 @@ struct RawEvent {
     std::string_view deviceType;
     std::string_view deviceId;
     std::string_view label;
+    std::string_view blocksPerSm;
+    std::string_view occupancy;
+    std::string_view processGroup;
 };
 
 /// Fills up to `size` bytes and returns how many. 0 is the end.
 using ByteSource = std::function<std::size_t(char* buffer, std::size_t size)>;
 
-/// An event's texts are valid only during the call. Throws TraceError.
-void readEvents(const ByteSource& source, const Limits& limits, Repairs& repairs,
-                const std::function<void(const RawEvent&)>& take);
+/// Takes the documents of a file, one after another.
+class DocumentSink {
+public:
+    virtual ~DocumentSink() = default;
+    /// Those of the document that is being read.
+    virtual Repairs& repairs() = 0;
+    /// The event's texts are valid only during the call.
+    virtual void add(const RawEvent& event) = 0;
+    virtual void endDocument(const Header& header) = 0;
+};
+
+/// Throws TraceError, and NotATrace if the file has no events to begin with.
+void readEvents(const ByteSource& source, const Limits& limits, DocumentSink& sink);
 
 }  // namespace gfnprof::trace

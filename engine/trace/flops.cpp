@@ -1,9 +1,13 @@
 #include "trace/flops.h"
 
+#include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 #include <numeric>
 #include <vector>
+
+#include "base/text.h"
 
 namespace gfnprof::trace {
 namespace {
@@ -47,7 +51,50 @@ double convolution(const std::vector<Numbers>& shapes, const std::vector<Numbers
     return flops;
 }
 
+/// The first input of these is added to the product.
+bool hasBias(std::string_view name) {
+    return name == "aten::addmm" || name == "aten::baddbmm" || name == "aten::_addmm_activation";
+}
+
+double bytesOfElement(std::string_view type) {
+    constexpr std::array<std::pair<std::string_view, double>, 4> sizes{{
+        {"double", 8},
+        {"float", 4},
+        {"Half", 2},
+        {"BFloat16", 2},
+    }};
+    const auto known = std::ranges::find_if(sizes, [&](const auto& entry) { return type.starts_with(entry.first); });
+    return known != sizes.end() ? known->second : 0;
+}
+
 }  // namespace
+
+bool isMatrixProduct(std::string_view name) {
+    return name == "aten::mm" || name == "aten::bmm" || name == "aten::_scaled_mm" || name == "aten::_int_mm" ||
+           hasBias(name);
+}
+
+std::optional<ProductShape> productShapeOf(std::string_view name, std::string_view shapes, std::string_view types) {
+    if (!isMatrixProduct(name)) return std::nullopt;
+    const std::vector<Numbers> inputs = entriesOf(shapes);
+    const std::size_t first = hasBias(name) ? 1 : 0;
+    const double flops = matrixProduct(inputs, first);
+    if (!(flops > 0 && flops < 1e30)) return std::nullopt;
+    const Numbers& left = inputs[first];
+    const Numbers& right = inputs[first + 1];
+    ProductShape product{.m = left[left.size() - 2], .n = right.back(), .k = left.back()};
+    product.batch = productOf(left) / (product.m * product.k);
+    // Between the quotes of a list, every second part is an entry.
+    if (const std::vector<std::string> parts = text::split(types, '"'); parts.size() > (2 * first) + 1)
+        product.type = text::replaced(parts[(2 * first) + 1], "c10::", "");
+    const double results = product.batch * product.m * product.n;
+    product.flops = flops + (hasBias(name) ? results : 0);
+    // The results of these two have a wider type, which the trace does not name.
+    if (name == "aten::_scaled_mm" || name == "aten::_int_mm") return product;
+    product.bytes = bytesOfElement(product.type) *
+                    (productOf(left) + productOf(right) + results + (hasBias(name) ? productOf(inputs[0]) : 0));
+    return product;
+}
 
 bool countsFlops(std::string_view name) {
     return name == "aten::mm" || name == "aten::addmm" || name == "aten::bmm" || name == "aten::baddbmm" ||

@@ -88,10 +88,7 @@ void groupByPhase(const Trace& trace, const Track& thread, Texts& names, std::ve
     for (std::size_t index = 0; index < thread.spans.size(); ++index) {
         const Span& span = thread.spans[index];
         groups[index] = span.parent >= 0 ? groups[span.parent] : 0;
-        if (groups[index] != 0) continue;
-        if (span.kind == Kind::Annotation) groups[index] = names.idOf(trace.texts[span.name]);
-        if (span.backward || trace.texts[span.name].starts_with("autograd::engine::"))
-            groups[index] = names.idOf("backward");
+        if (groups[index] == 0) groups[index] = names.idOf(phaseOf(trace, span));
     }
 }
 
@@ -122,13 +119,27 @@ void followSequenceNumbers(const Trace& trace, Groups& groups) {
 
 }  // namespace
 
+std::string_view phaseOf(const Trace& trace, const Span& span) {
+    const std::string& name = trace.texts[span.name];
+    if (span.backward || name.starts_with("autograd::engine::")) return "backward";
+    return span.kind == Kind::Annotation ? std::string_view(name) : std::string_view();
+}
+
+const Track* framesBeside(const Trace& trace, const Track& thread) {
+    const auto frames = std::ranges::find_if(trace.tracks, [&](const Track& track) {
+        return track.type == Track::Type::Frames && track.owner == thread.owner;
+    });
+    return frames != trace.tracks.end() ? &*frames : nullptr;
+}
+
 Groups findGroups(const Trace& trace, Grouping grouping) {
     Groups groups{{}, std::vector<std::vector<TextId>>(trace.tracks.size())};
     if (grouping == Grouping::Name) return groups;
     const bool bySource = grouping == Grouping::Module || grouping == Grouping::Stack;
     for (std::size_t index = 0; index < trace.tracks.size(); ++index) {
         const Track& thread = trace.tracks[index];
-        if (thread.type != Track::Type::Thread) continue;
+        const bool hasShapes = thread.type == Track::Type::Async && grouping == Grouping::Shape;
+        if (thread.type != Track::Type::Thread && !hasShapes) continue;
         std::vector<TextId>& ids = groups.byTrack[index];
         ids.resize(thread.spans.size());
         if (grouping == Grouping::Phase) {
@@ -136,9 +147,8 @@ Groups findGroups(const Trace& trace, Grouping grouping) {
             continue;
         }
         groupByOwnFields(trace, thread, grouping, groups.names, ids);
-        const Track* next = index + 1 < trace.tracks.size() ? &trace.tracks[index + 1] : nullptr;
-        if (bySource && next != nullptr && next->owner == thread.owner && next->type == Track::Type::Frames)
-            groupByFrames(trace, thread, *next, grouping, groups.names, ids);
+        if (const Track* frames = bySource ? framesBeside(trace, thread) : nullptr)
+            groupByFrames(trace, thread, *frames, grouping, groups.names, ids);
     }
     if (bySource) followSequenceNumbers(trace, groups);
     return groups;

@@ -33,8 +33,9 @@ std::vector<MemoryCurve> memoryCurves(const Trace& trace) {
         // The outermost operator says more than the aten::empty inside it.
         for (std::int32_t index = change->owner; index >= 0; index = track->spans[index].parent) {
             const Span& span = track->spans[index];
-            if (curve.peakOwner.empty() || trace.texts[span.name].starts_with("aten::"))
-                curve.peakOwner = rowName(trace, span);
+            if (curve.peakCall && !trace.texts[span.name].starts_with("aten::")) continue;
+            curve.peakOwner = rowName(trace, span);
+            curve.peakCall = {static_cast<std::int32_t>(track - trace.tracks.data()), index};
         }
     }
     return curves;

@@ -16,6 +16,7 @@ struct MemoryCurve {
     std::vector<double> bytes;
     std::size_t peak = 0;   ///< An index.
     std::string peakOwner;  ///< The operator that reached the peak, if one did.
+    SpanRef peakCall;
     std::int64_t allocations = 0;
 };
 

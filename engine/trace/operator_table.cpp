@@ -19,20 +19,21 @@ void sortBySelfTime(std::vector<Operator>& table) {
 /// Its times are nanoseconds until `finish`, so that their sums are exact.
 class TableBuilder {
 public:
-    TableBuilder(const Trace& trace, Grouping grouping, Range range)
+    TableBuilder(const Trace& trace, Grouping grouping, Part part)
         : trace_(&trace),
           groups_(findGroups(trace, grouping)),
           merges_(grouping == Grouping::Module || grouping == Grouping::Phase),
-          range_(range) {}
+          part_(part),
+          range_(part.range) {}
 
     void addThread(std::size_t track) {
         const Track& thread = trace_->tracks[track];
         const std::vector<TextId>& groups = groups_.byTrack[track];
-        const Costs costs(thread, range_);
+        const Costs costs(*trace_, thread, part_);
         std::vector<std::uint32_t> rowOf(thread.spans.size());
         for (std::size_t index = 0; index < thread.spans.size(); ++index) {
             const Span& span = thread.spans[index];
-            if (!range_.touches(span)) continue;
+            if (!costs.counts(index)) continue;
             rowOf[index] = span.absorbed ? rowOf[span.parent] : rowFor(span, groups.empty() ? 0 : groups[index]);
             Operator& row = rows_[rowOf[index]];
             row.selfCpuUs += static_cast<double>(costs.selfNs[index]);
@@ -40,11 +41,10 @@ public:
             row.selfCpuBytes += costs.cpuBytes.selfOf(index);
             row.selfDeviceBytes += costs.deviceBytes.selfOf(index);
             if (span.absorbed) continue;
-            ++row.calls;
-            // In proportion to its time, so that the rate stays right.
+            if (!span.continues || span.startNs <= range_.beginNs || row.calls == 0) ++row.calls;
             const auto inRange = static_cast<double>(range_.overlapNs(span));
-            row.flops += trace_->inputs[span.inputs].flops *
-                         (span.durationNs > 0 ? inRange / static_cast<double>(span.durationNs) : 1);
+            if (const double flops = trace_->inputs[span.inputs].flops; flops > 0 && !span.continues)
+                row.flops += flops * shareOf(thread, index, costs);
 
             row.cpuTotalUs += inRange;
             row.deviceTotalUs += costs.deviceNs.totalOf(index);
@@ -60,13 +60,28 @@ public:
         }
     }
 
-    std::vector<Operator> finish() && {
-        Operator orphans{"[kernels without an operator]"};
-        for (const Span& kernel : trace_->orphanKernels) {
-            if (!range_.touches(kernel)) continue;
-            ++orphans.calls;
-            orphans.deviceTotalUs = orphans.selfDeviceUs += static_cast<double>(range_.overlapNs(kernel));
+    /// No thread is busy with these ranges, so they have a total and no self time.
+    void addAsync(std::size_t track) {
+        const std::vector<Span>& spans = trace_->tracks[track].spans;
+        const std::vector<TextId>& groups = groups_.byTrack[track];
+        for (std::size_t index = 0; !merges_ && index < spans.size(); ++index) {
+            if (!range_.touches(spans[index])) continue;
+            const std::uint32_t row = rowFor(spans[index], groups.empty() ? 0 : groups[index]);
+            ++rows_[row].calls;
+            rows_[row].cpuTotalUs += static_cast<double>(range_.overlapNs(spans[index]));
         }
+    }
+
+    void addStream(const Track& stream) {
+        for (std::size_t index = 0; index < stream.spans.size(); ++index) {
+            if (stream.launches[index].owner || !range_.touches(stream.spans[index])) continue;
+            ++orphans_.calls;
+            orphans_.selfDeviceUs += static_cast<double>(range_.overlapNs(stream.spans[index]));
+            orphans_.deviceTotalUs = orphans_.selfDeviceUs;
+        }
+    }
+
+    std::vector<Operator> finish() && {
         for (Operator& row : rows_) {
             if (!merges_) break;
             row.cpuTotalUs = row.selfCpuUs;
@@ -74,7 +89,7 @@ public:
             row.cpuBytes = row.selfCpuBytes;
             row.deviceBytes = row.selfDeviceBytes;
         }
-        for (const Operator* extra : {&orphans, &loose_}) {
+        for (const Operator* extra : {&orphans_, &loose_}) {
             if (extra->calls > 0) rows_.push_back(*extra);
         }
         for (Operator& row : rows_) {
@@ -85,13 +100,24 @@ public:
     }
 
 private:
+    /// How much of a call's arithmetic lies in the part, so that its rate stays right.
+    double shareOf(const Track& thread, std::size_t index, const Costs& costs) const {
+        if (!thread.deviceNs.empty() && thread.deviceNs[index] > 0)
+            return costs.deviceNs.selfOf(index) / static_cast<double>(thread.deviceNs[index]);
+        const Span& span = thread.spans[index];
+        return span.durationNs > 0 ? static_cast<double>(range_.overlapNs(span)) / static_cast<double>(span.durationNs)
+                                   : 1;
+    }
+
     std::uint32_t rowFor(const Span& span, TextId group) {
         const TextId name = merges_ || span.kind == Kind::Step ? 0 : span.name;
         // Mostly a name has the group that it had before.
         auto& [lastGroup, lastRow] = lastRows_[name];
         if (std::exchange(lastGroup, group) == group) return lastRow;
         const auto [entry, isNew] = rowByKey_.try_emplace((std::uint64_t{group} << 32U) | name, rows_.size());
-        if (isNew && merges_) rows_.push_back({group == 0 ? std::string(kUngrouped) : groups_.names[group]});
+        if (isNew && merges_)
+            rows_.push_back(
+                {.name = group == 0 ? std::string(kUngrouped) : groups_.names[group], .isRest = group == 0});
         if (isNew && !merges_) rows_.push_back({.name = rowName(*trace_, span), .group = groups_.names[group]});
         return lastRow = entry->second;
     }
@@ -99,29 +125,34 @@ private:
     const Trace* trace_;
     Groups groups_;
     bool merges_;
+    Part part_;
     Range range_;
     std::vector<Operator> rows_;
     std::unordered_map<std::uint64_t, std::uint32_t> rowByKey_;
     std::vector<std::pair<TextId, std::uint32_t>> lastRows_{trace_->texts.size(), {~TextId{0}, 0}};
-    Operator loose_{"[memory]"};
+    Operator loose_{.name = std::string(kLooseMemory), .isRest = true};
+    Operator orphans_{.name = std::string(kLooseKernels), .isRest = true};
 };
 
 }  // namespace
 
-std::vector<Operator> operatorTable(const Trace& trace, Grouping grouping, Range range) {
-    TableBuilder builder(trace, grouping, range);
+std::vector<Operator> operatorTable(const Trace& trace, Grouping grouping, Part part) {
+    TableBuilder builder(trace, grouping, part);
     for (std::size_t track = 0; track < trace.tracks.size(); ++track) {
         if (trace.tracks[track].type == Track::Type::Thread) builder.addThread(track);
+        if (trace.tracks[track].type == Track::Type::Async) builder.addAsync(track);
+        if (trace.tracks[track].type == Track::Type::Stream) builder.addStream(trace.tracks[track]);
     }
     return std::move(builder).finish();
 }
 
 void addTable(std::vector<Operator>& table, const std::vector<Operator>& other) {
-    std::map<std::pair<std::string, std::string>, std::size_t> places;
-    for (std::size_t index = 0; index < table.size(); ++index) places[{table[index].name, table[index].group}] = index;
+    std::map<std::tuple<std::string, std::string, bool>, std::size_t> places;
+    for (std::size_t index = 0; index < table.size(); ++index)
+        places[{table[index].name, table[index].group, table[index].isRest}] = index;
     for (const Operator& row : other) {
-        const auto [place, isNew] = places.try_emplace({row.name, row.group}, table.size());
-        if (isNew) table.push_back({.name = row.name, .group = row.group});
+        const auto [place, isNew] = places.try_emplace({row.name, row.group, row.isRest}, table.size());
+        if (isNew) table.push_back({.name = row.name, .group = row.group, .isRest = row.isRest});
         table[place->second].calls += row.calls;
         for (const auto& [key, field] : kOperatorSums) table[place->second].*field += row.*field;
     }

@@ -1,5 +1,7 @@
 #include "trace/reader.h"
 
+#include <fcntl.h>
+#include <unistd.h>
 #include <zlib.h>
 
 #include <cerrno>
@@ -8,7 +10,9 @@
 #include <utility>
 #include <vector>
 
-#include "trace/builder.h"
+#include "base/files.h"
+#include "base/utf8.h"
+#include "trace/unpack.h"
 
 namespace gfnprof::trace {
 namespace {
@@ -19,90 +23,128 @@ namespace fs = std::filesystem;
 constexpr double kMaxExpansion = 200;
 constexpr double kAlwaysAllowedBytes = 256e6;
 
-/// zlib reads a file that is not compressed as it is.
-class GzipFile {
-public:
-    GzipFile(const fs::path& path, const char* mode) : file_(::gzopen(path.c_str(), mode)) {
-        if (file_ == nullptr) throw TraceError(std::generic_category().message(errno));
-        ::gzbuffer(file_.get(), 1U << 16U);
+/// A folder's files at any depth, in the order of their names. Hidden ones are no part of a job.
+std::vector<fs::path> filesIn(const fs::path& folder) {
+    std::vector<fs::path> files;
+    for (auto entry = fs::recursive_directory_iterator(folder); entry != fs::end(entry); ++entry) {
+        if (entry->path().filename().string().starts_with('.')) {
+            entry.disable_recursion_pending();
+        } else if (entry->is_regular_file()) {
+            files.push_back(entry->path());
+        }
     }
+    std::ranges::sort(files);
+    return files;
+}
 
-    /// A stream that is cut off just ends.
-    std::size_t read(char* buffer, std::size_t size) const {
-        const int count = ::gzread(file_.get(), buffer, static_cast<unsigned>(size));
-        int error = Z_OK;
-        ::gzerror(file_.get(), &error);
-        if (error == Z_ERRNO) throw TraceError(std::generic_category().message(errno));
-        if (error != Z_OK && error != Z_BUF_ERROR)
-            throw TraceError("its compression is damaged, so none of its numbers can be trusted");
-        return count > 0 ? static_cast<std::size_t>(count) : 0;
+class JobReader {
+public:
+    JobReader(const ReadProgress& progress, const Limits& limits) : progress_(&progress), limits_(limits) {}
+
+    Job read(std::span<const fs::path> paths) && {
+        try {
+            for (const fs::path& path : paths) readPath(path, 1 / static_cast<double>(paths.size()));
+            current_ = paths.size() == 1 ? paths.front().string() : "these files as one job";
+            return std::move(builder_).finish();
+        } catch (const TraceError& error) {
+            throw TraceError("Cannot open " + current_ + ": " + error.what());
+        } catch (const fs::filesystem_error& error) {
+            throw TraceError("Cannot open " + current_ + ": " + error.code().message());
+        } catch (const FileError& error) {
+            throw TraceError(error.what());
+        } catch (const std::bad_alloc&) {
+            throw TraceError("Cannot open " + current_ + ": there is not enough memory");
+        }
     }
-    void write(const char* buffer, std::size_t size) const {
-        if (::gzwrite(file_.get(), buffer, static_cast<unsigned>(size)) == 0)
-            throw TraceError(std::generic_category().message(errno));
-    }
-    void finish() {
-        if (::gzclose(file_.release()) != Z_OK) throw TraceError(std::generic_category().message(errno));
-    }
-    double storedBytesRead() const { return static_cast<double>(::gzoffset(file_.get())); }
 
 private:
-    struct Close {
-        void operator()(gzFile file) const { ::gzclose(file); }
-    };
-    std::unique_ptr<gzFile_s, Close> file_;
-};
+    /// `share` is its part of all the reading.
+    void readPath(const fs::path& path, double share) {
+        current_ = path.string();
+        const std::size_t before = builder_.documents();
+        const bool isFolder = fs::is_directory(path);
+        const std::vector<fs::path> files = isFolder ? filesIn(path) : std::vector{path};
+        for (const fs::path& file : files)
+            readFile(file, isFolder ? file.lexically_relative(path).string() : "",
+                     share / static_cast<double>(files.size()));
+        current_ = path.string();
+        if (builder_.documents() == before)
+            throw TraceError(isFolder ? "it holds no trace" : "it holds no trace, or the profiler recorded nothing");
+    }
 
-void readInto(TraceBuilder& builder, const fs::path& path, const ReadProgress& progress, const Limits& limits) {
-    std::error_code noSize;
-    const auto stored = static_cast<double>(fs::file_size(path, noSize));
-    if (!noSize && stored > static_cast<double>(limits.bytes))
-        throw TraceError("it is larger than " + std::to_string(limits.bytes / 1'000'000) + " MB, the limit");
-    const GzipFile file(path, "rbe");
-    double expanded = 0;
-    const auto source = [&](char* buffer, std::size_t size) {
-        const std::size_t count = file.read(buffer, size);
-        expanded += static_cast<double>(count);
-        if (!noSize && expanded > kAlwaysAllowedBytes && expanded > kMaxExpansion * file.storedBytesRead())
-            throw TraceError("it expands to more than 200 times its size, the limit");
-        progress(noSize || stored == 0 ? 0 : std::min(1.0, file.storedBytesRead() / stored));
-        return count;
-    };
-    readEvents(source, limits, builder.repairs(), [&](const RawEvent& event) { builder.add(event); });
-}
+    /// `name` is empty unless the file is one of a folder's.
+    void readFile(const fs::path& path, const std::string& name, double share) {
+        current_ = path.string();
+        std::error_code noSize;
+        const auto stored = static_cast<double>(fs::file_size(path, noSize));
+        const File file(path, O_RDONLY);
+        double storedRead = 0;
+        const ByteSource source = [&](char* buffer, std::size_t size) {
+            const ssize_t count = TEMP_FAILURE_RETRY(::read(file.descriptor(), buffer, size));
+            if (count < 0) throw FileError::fromErrno("read", path);
+            storedRead += static_cast<double>(count);
+            if (*progress_)
+                (*progress_)(done_ + (noSize || stored == 0 ? 0 : share * std::min(1.0, storedRead / stored)));
+            return static_cast<std::size_t>(count);
+        };
+        double expanded = 0;
+        const bool isWhole = unpack(source, [&](const std::string& member, const ByteSource& contents) {
+            current_ = member.empty() ? path.string() : member + " in " + path.string();
+            if (fs::path(member).filename() == "runs.json")
+                throw TraceError("it is a bundle of runs. Import it, and open a run by its id");
+            const ByteSource limited = [&](char* buffer, std::size_t size) {
+                const std::size_t count = contents(buffer, size);
+                expanded += static_cast<double>(count);
+                if (expanded > kAlwaysAllowedBytes && expanded > kMaxExpansion * storedRead)
+                    throw TraceError("it expands to more than 200 times its size, the limit");
+                return count;
+            };
+            readDocuments(limited, member.empty() ? name : member);
+        });
+        if (!isWhole) builder_.addCutOff();
+        done_ += share;
+    }
+
+    /// Only a file that the user has named must be a trace, and then `name` is empty.
+    void readDocuments(const ByteSource& source, std::string name) {
+        const std::size_t before = builder_.documents();
+        try {
+            readEvents(source, limits_, builder_);
+        } catch (const NotATrace&) {
+            if (name.empty()) throw;
+        }
+        utf8::mend(name);
+        if (builder_.documents() == before && !name.empty()) builder_.passOver(name);
+    }
+
+    const ReadProgress* progress_;
+    Limits limits_;
+    JobBuilder builder_;
+    std::string current_;  ///< What an error is about.
+    double done_ = 0;
+};
 
 }  // namespace
 
-Trace readTrace(std::span<const fs::path> files, const ReadProgress& progress, const Limits& limits) {
-    TraceBuilder builder;
-    fs::path current;
-    try {
-        for (double done = 0; const fs::path& path : files) {
-            current = path;
-            const auto report = [&](double share) {
-                if (progress) progress((done + share) / static_cast<double>(files.size()));
-            };
-            readInto(builder, path, report, limits);
-            ++done;
-        }
-        return std::move(builder).finish();
-    } catch (const TraceError& error) {
-        throw TraceError("Cannot open " + current.string() + ": " + error.what());
-    } catch (const std::bad_alloc&) {
-        throw TraceError("Cannot open " + current.string() + ": there is not enough memory");
-    }
+Job readJob(std::span<const fs::path> paths, const ReadProgress& progress, const Limits& limits) {
+    return JobReader(progress, limits).read(paths);
+}
+
+Trace readTrace(std::span<const fs::path> files) {
+    Job job = readJob(files);
+    job.ranks.front().repairs = job.repairs;
+    return std::move(job.ranks.front());
 }
 
 void gzipFile(const fs::path& from, const fs::path& to) {
-    try {
-        const GzipFile source(from, "rbe");
-        GzipFile target(to, "wb3e");
-        std::vector<char> buffer(1U << 16U);
-        while (const std::size_t count = source.read(buffer.data(), buffer.size())) target.write(buffer.data(), count);
-        target.finish();
-    } catch (const TraceError& error) {
-        throw TraceError("Cannot write " + to.string() + ": " + error.what());
+    const File source(from, O_RDONLY);
+    std::unique_ptr<gzFile_s, decltype(&::gzclose)> target(::gzopen(to.c_str(), "wb3e"), ::gzclose);
+    if (!target) throw FileError::fromErrno("write", to);
+    for (std::string block; !(block = source.read(1U << 16U)).empty();) {
+        if (::gzwrite(target.get(), block.data(), static_cast<unsigned>(block.size())) == 0)
+            throw FileError::fromErrno("write", to);
     }
+    if (::gzclose(target.release()) != Z_OK) throw FileError::fromErrno("write", to);
 }
 
 }  // namespace gfnprof::trace

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
+#include <set>
 #include <stdexcept>
+#include <string>
 #include <string_view>
 
 namespace gfnprof::trace {
@@ -11,6 +14,12 @@ namespace gfnprof::trace {
 class TraceError : public std::runtime_error {
 public:
     using std::runtime_error::runtime_error;
+};
+
+/// A file is something else. Among the files of a folder or an archive, it is passed over.
+class NotATrace : public TraceError {
+public:
+    using TraceError::TraceError;
 };
 
 enum class Damage : std::uint8_t {
@@ -26,7 +35,14 @@ enum class Damage : std::uint8_t {
     StampedZero,
     Unmatched,
     Overlap,
-    CutOff
+    CutOff,
+    Crossing,
+    RoundedClock,
+    AmbiguousLaunch,
+    OtherDevice,
+    OtherFile,
+    OtherProcess,
+    CyclesOverlap
 };
 
 struct DamageName {
@@ -34,7 +50,7 @@ struct DamageName {
     std::string_view remedy;
 };
 
-inline constexpr std::array<DamageName, 13> kDamageNames{{
+inline constexpr std::array<DamageName, 20> kDamageNames{{
     {"single_backslash", "texts with single backslashes, kept as written"},
     {"unescaped_quote", "texts with unescaped quotes, kept as written"},
     {"line_break", "texts with line breaks, kept as written"},
@@ -48,25 +64,54 @@ inline constexpr std::array<DamageName, 13> kDamageNames{{
     {"unmatched_begin_end", "begin or end events without their partner, left out"},
     {"overlap", "calls that ran into the next one, ended where that begins"},
     {"cut_off", "files that are cut off, read as far as they go"},
+    {"crossing", "ranges that cross another's end, split there"},
+    {"rounded_clock", "calls that overlap by the clock's rounding, shortened by that"},
+    {"ambiguous_launch", "kernels whose id several processes use, credited to no operator"},
+    {"other_device", "events of another device or of an unknown kind, left out of the tables"},
+    {"other_file", "files that hold no trace, left out"},
+    {"other_process", "traces of another process that name no other rank, added as later cycles"},
+    {"cycles_overlap", "traces that overlap the one before in time, moved behind it"},
 }};
 
 /// How often each kind of damage was mended.
 class Repairs {
 public:
-    void add(Damage damage, std::int64_t count = 1) { counts_.at(static_cast<std::size_t>(damage)) += count; }
-    std::int64_t count(Damage damage) const { return counts_.at(static_cast<std::size_t>(damage)); }
-    bool empty() const { return counts_ == decltype(counts_){}; }
+    struct Entry {
+        std::int64_t count = 0;
+        std::set<std::string> sources;  ///< Names some of what was left out, such as files.
+    };
 
-    /// Calls `visit(name, count)` for each kind that occurred.
+    void add(Damage damage, std::int64_t count = 1) { entryOf(damage).count += count; }
+    void add(Damage damage, std::int64_t count, const std::string& source) {
+        add(damage, count);
+        if (entryOf(damage).sources.size() < kMostSources) entryOf(damage).sources.insert(source);
+    }
+    void add(const Repairs& other) {
+        for (std::size_t index = 0; index < entries_.size(); ++index) {
+            const auto damage = static_cast<Damage>(index);
+            add(damage, other.count(damage));
+            for (const std::string& source : other.entries_.at(index).sources) add(damage, 0, source);
+        }
+    }
+    std::int64_t count(Damage damage) const { return entries_.at(static_cast<std::size_t>(damage)).count; }
+    bool empty() const {
+        return std::ranges::all_of(entries_, [](const Entry& entry) { return entry.count == 0; });
+    }
+
+    /// Calls `visit(name, entry)` for each kind that occurred.
     template <typename Visit>
     void forEach(const Visit& visit) const {
-        for (std::size_t index = 0; index < counts_.size(); ++index) {
-            if (counts_.at(index) > 0) visit(kDamageNames.at(index), counts_.at(index));
+        for (std::size_t index = 0; index < entries_.size(); ++index) {
+            if (entries_.at(index).count > 0) visit(kDamageNames.at(index), entries_.at(index));
         }
     }
 
 private:
-    std::array<std::int64_t, kDamageNames.size()> counts_{};
+    static constexpr std::size_t kMostSources = 8;
+
+    Entry& entryOf(Damage damage) { return entries_.at(static_cast<std::size_t>(damage)); }
+
+    std::array<Entry, kDamageNames.size()> entries_;
 };
 
 }  // namespace gfnprof::trace

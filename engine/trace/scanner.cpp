@@ -168,7 +168,7 @@ bool Scanner::lenientString(std::string_view& text, char closer) {
     return false;
 }
 
-/// A number, true, false or null; or if lenient, such as NaN or nothing at all.
+/// A number, true, false or null; or if lenient, such as NaN, nothing at all, or any bare words.
 bool Scanner::word(std::string_view& text) {
     const char* begin = at_;
     for (int digits = 8; digits == 8 && end_ - at_ >= 8; at_ += digits) digits = leadingDigits(eightAt(at_));
@@ -183,10 +183,32 @@ bool Scanner::word(std::string_view& text) {
     at_ = skipping(at_, [](char byte) { return (byte | ' ') >= 'a' && (byte | ' ') <= 'z'; });
     text = {begin, at_};
     if (at_ >= end_) return false;
-    if ((numeric && isDigit(at_[-1])) || text == "true" || text == "false" || text == "null") return true;
-    if (leniency_ == Leniency::None) return false;
+    const bool isSound = (numeric && isDigit(at_[-1])) || text == "true" || text == "false" || text == "null";
+    if (leniency_ == Leniency::None) return isSound;
+    const char* next = afterBlanks(at_);
+    if (isSound && (next > at_ || isOneOf(*next, ",}]\""))) return true;
     damage_.push_back(Damage::Syntax);
-    return isOneOf(peek(), ",}]");
+    if (next < end_ && isOneOf(*next, ",}]")) return true;
+    text = {};
+    return skipBareValue(begin);
+}
+
+/// Such as N/A, <unknown> or torch.Size([2, 3]), which a program printed where a string should be.
+bool Scanner::skipBareValue(const char* begin) {
+    const char* firstDelimiter = nullptr;
+    constexpr std::string_view openers = "(<[{";
+    constexpr std::string_view closers = ")>]}";
+    std::string due;
+    for (at_ = begin; at_ < end_ && *at_ != '"' && *at_ != '\n'; ++at_) {
+        const bool delimits = isOneOf(*at_, ",}]");
+        if (delimits && due.empty()) return true;
+        if (delimits && firstDelimiter == nullptr) firstDelimiter = at_;
+        if (isOneOf(*at_, openers)) due += closers[openers.find(*at_)];
+        if (due.ends_with(*at_)) due.pop_back();
+    }
+    // A bracket that is never closed was none.
+    if (firstDelimiter != nullptr) at_ = firstDelimiter;
+    return at_ < end_ && *at_ != '"';
 }
 
 bool Scanner::value(std::string_view& text, int depth, char closer) {  // NOLINT(misc-no-recursion)

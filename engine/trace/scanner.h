@@ -95,6 +95,7 @@ private:
     const char* afterBlanks(const char* from) const;
     const char* colonOfKey(const char* from) const;
     bool word(std::string_view& text);
+    [[gnu::noinline]] bool skipBareValue(const char* begin);
 
     const char* at_ = nullptr;
     const char* end_ = nullptr;

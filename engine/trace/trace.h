@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <deque>
 #include <limits>
+#include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -43,12 +45,16 @@ enum class Kind : std::uint8_t {
     Operator,
     Annotation,  ///< A scope that the program named.
     Step,        ///< ProfilerStep#n
+    Async,       ///< A range that one thread begins and another may end, such as a collective.
     Runtime,     ///< A call into a device's runtime or driver.
     Kernel,      ///< Work on a device, copies included.
-    Note,        ///< Shown on a device's timeline, but no work.
+    Note,        ///< Shown on the timeline, and in no table.
     Frame,       ///< A function of the source.
     Module
 };
+
+/// What a kernel does. A memset computes.
+enum class Work : std::uint8_t { Compute, Communication, Copy };
 
 struct Span {
     std::int64_t startNs = 0;
@@ -62,16 +68,39 @@ struct Span {
     std::uint32_t link = 0;
     std::int32_t parent = -1;  ///< An index into the track, lower than this span's own.
     Kind kind = Kind::Operator;
-    bool backward = false;  ///< Its sequence number names the forward operator that it differentiates.
+    Work work = Work::Compute;
+    bool backward : 1 = false;  ///< Its sequence number names the forward operator that it differentiates.
     /// It is the only operator in its parent and has the same name, so the two count as one call.
-    bool absorbed = false;
+    bool absorbed : 1 = false;
+    /// It is a later piece of a range that crossed another, and so no call of its own.
+    bool continues : 1 = false;
 
     std::int64_t endNs() const { return startNs + durationNs; }
 };
 
+/// What an operator was given, or how a kernel was launched.
 struct Inputs {
     TextId shapes = 0;
     double flops = 0;
+    TextId types = 0;         ///< Only a matrix product has these.
+    TextId processGroup = 0;  ///< Of a collective.
+    double blocksPerSm = std::numeric_limits<double>::quiet_NaN();
+    double occupancyPercent = std::numeric_limits<double>::quiet_NaN();
+};
+
+/// The place of a span in its trace.
+struct SpanRef {
+    std::int32_t track = -1;
+    std::int32_t index = -1;
+
+    explicit operator bool() const { return track >= 0; }
+    auto operator<=>(const SpanRef&) const = default;
+};
+
+/// Where a kernel came from. The trace may lack either part.
+struct Launch {
+    SpanRef call;   ///< Into the runtime.
+    SpanRef owner;  ///< The operator or annotation that is credited with the kernel's time.
 };
 
 /// Tensor memory taken or given back.
@@ -84,7 +113,7 @@ struct Allocation {
 };
 
 struct Track {
-    enum class Type : std::uint8_t { Thread, Frames, Stream, Notes };
+    enum class Type : std::uint8_t { Thread, Frames, Async, Stream, Notes };
 
     Type type = Type::Thread;
     std::string name;
@@ -93,12 +122,15 @@ struct Track {
     std::vector<Allocation> allocations;
     /// By span, the time of the kernels that it launched itself. Empty if none did.
     std::vector<std::int64_t> deviceNs;
+    std::string process;           ///< The file's `pid`, which for a stream is its device.
+    std::vector<Launch> launches;  ///< Only a stream has these, one for each span.
 };
 
 struct Range {
     std::int64_t beginNs = std::numeric_limits<std::int64_t>::min() / 2;
     std::int64_t endNs = std::numeric_limits<std::int64_t>::max() / 2;
 
+    static Range of(const Span& span) { return {span.startNs, span.endNs()}; }
     std::int64_t lengthNs() const { return endNs - beginNs; }
     bool contains(std::int64_t timeNs) const { return timeNs >= beginNs && timeNs < endNs; }
     bool touches(const Span& span) const { return overlapNs(span) > 0 || contains(span.startNs); }
@@ -113,15 +145,25 @@ struct Step {
     Range range;
 };
 
+/// What one process recorded, in one or more cycles of the profiler.
 struct Trace {
     Texts texts;
     std::vector<Inputs> inputs{{}};
     std::vector<Track> tracks;
-    std::vector<Span> orphanKernels;  ///< Those whose launch is not in the trace.
     std::vector<Step> steps;
     Range extent{0, 0};
+    std::vector<Range> cycles;  ///< In order of time. Nothing is known of what happened between them.
     Repairs repairs;
+    std::optional<std::int64_t> rank;
+    std::map<std::string, std::string> deviceNames;  ///< By a stream's `process`.
 
+    const Span& operator[](SpanRef place) const { return tracks[place.track].spans[place.index]; }
+    const std::string& nameOf(SpanRef place) const { return texts[(*this)[place].name]; }
+    /// The index of the cycle that holds the time.
+    std::size_t cycleAt(std::int64_t timeNs) const {
+        const auto later = std::ranges::upper_bound(cycles, timeNs, {}, &Range::beginNs);
+        return later == cycles.begin() ? 0 : static_cast<std::size_t>(later - cycles.begin()) - 1;
+    }
     /// How many steps lie in the range, with a part of one as its fraction.
     double stepsIn(Range range) const;
     bool has(Track::Type type) const { return std::ranges::count(tracks, type, &Track::type) > 0; }
@@ -134,6 +176,11 @@ inline double Trace::stepsIn(Range range) const {
         count += static_cast<double>(range.overlapNs(span)) / static_cast<double>(span.durationNs);
     }
     return count;
+}
+
+/// torch names the range in which a loop waits for its next batch after the iterator's class.
+inline bool isDataLoader(std::string_view name) {
+    return name.starts_with("enumerate(DataLoader)") || name.starts_with("enumerate(DataPipe)");
 }
 
 }  // namespace gfnprof::trace

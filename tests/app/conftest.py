@@ -2,6 +2,7 @@ import json
 import os
 import shlex
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -46,6 +47,13 @@ class Program:
 @pytest.fixture
 def gfnprof(build, tmp_path):
     return Program(build / "gfnprof", tmp_path)
+
+
+@pytest.fixture
+def published():
+    if "GFNPROF_TRACES" not in os.environ:
+        pytest.skip("GFNPROF_TRACES does not name a folder with the published traces")
+    return Path(os.environ["GFNPROF_TRACES"])
 
 
 @pytest.fixture

@@ -3,30 +3,19 @@
 import csv
 import gzip
 import json
-import os
-from pathlib import Path
 
 import pytest
 import torch
 from torch.profiler import ProfilerActivity, profile, record_function, schedule
 
+from support.made_traces import report
+
 SHORT = "run --device cpu --warmup-iters 0 --n-iterations 1 --batch-size 4"
 STEPS = "--profile-skip-first-steps 1 --profile-wait-steps 2 --profile-warmup-steps 1 --profile-active-steps 2"
 
 
-def table(gfnprof, arguments):
-    return json.loads(gfnprof.call(f"trace {arguments} --json -")[0])
-
-
 def rows(gfnprof, arguments):
-    return {row["name"]: row for row in table(gfnprof, arguments)["operators"]}
-
-
-@pytest.fixture
-def published():
-    if "GFNPROF_TRACES" not in os.environ:
-        pytest.skip("GFNPROF_TRACES does not name a folder with the published traces")
-    return Path(os.environ["GFNPROF_TRACES"])
+    return {row["name"]: row for row in report(gfnprof, arguments)["operators"]}
 
 
 @pytest.fixture(scope="module")
@@ -53,7 +42,7 @@ def recorded(tmp_path_factory):
 @pytest.mark.parametrize("by_shape", [False, True])
 def test_the_table_equals_key_averages(gfnprof, recorded, by_shape):
     profiler, path = recorded
-    result = table(gfnprof, f"{path} --group-by {'shape' if by_shape else 'name'}")
+    result = report(gfnprof, f"{path} --group-by {'shape' if by_shape else 'name'}")
     assert (result["steps"], result["repairs"]) == (3, [])
     ours = {(row["name"], row.get("group", "")): row for row in result["operators"]}
     theirs = {(row.key, str(row.input_shapes or "")): row for row in profiler.key_averages(by_shape)}
@@ -81,7 +70,7 @@ def test_odd_traces_have_their_expected_values(gfnprof, published):
         if expected.get("refused"):
             assert "execution trace" in gfnprof.call(f"trace {published}/odd/{name}", status=1)[1]
             continue
-        result = table(gfnprof, published / "odd" / name)
+        result = report(gfnprof, published / "odd" / name)
         found = {row["name"]: {key: row[key] for key in ("calls", "self_cpu_us")} for row in result["operators"]}
         assert (found, bool(result["repairs"])) == (expected["operators"], expected["repaired"]), name
 
@@ -89,7 +78,7 @@ def test_odd_traces_have_their_expected_values(gfnprof, published):
 def test_real_traces_have_their_publishers_values(gfnprof, published):
     real = published / "real"
     for path in real.glob("*.json*"):
-        assert table(gfnprof, path)["repairs"] == [], path
+        assert report(gfnprof, path)["repairs"] == [], path
     ours = rows(gfnprof, real / "kineto2021_workers0.json.gz")
     keys = ("calls", "self_cpu_us", "cpu_total_us", "self_device_us", "device_total_us")
     for name, *values in csv.reader((real / "kineto2021_workers0.ops.csv").read_text().splitlines()[1:]):
@@ -102,7 +91,7 @@ def test_real_traces_have_their_publishers_values(gfnprof, published):
             float(row["total_direct_kernel_time_sum"]), abs=0.01
         )
 
-    diff = table(gfnprof, f"{real}/hta_diff_base.json.gz --diff {real}/hta_diff_test.json.gz --step 1010")["diff"]
+    diff = report(gfnprof, f"{real}/hta_diff_base.json.gz --diff {real}/hta_diff_test.json.gz --step 1010")["diff"]
     changes = {row["name"]: row["change"] for row in diff["operators"] if row["change"] in ("added", "removed")}
     added = dict.fromkeys(["AddmmBackward0", "All2All_Pooled_Req", "CatBackward0"], "added")
     assert changes == added | {"nccl:all_reduce": "removed"}
@@ -118,7 +107,7 @@ def test_the_table_is_written_in_each_format(gfnprof, recorded):
     assert float(read["aten::addmm"]["Self ms/step"]) == pytest.approx(ours["aten::addmm"]["self_cpu_us"] / 3000)
     assert (gfnprof.home / "t.md").read_text().count("|\n") == 5
     assert (gfnprof.home / "t.tex").read_text().count("\\\\\n") == 4
-    assert json.loads((gfnprof.home / "t.json").read_text()) == table(gfnprof, path)
+    assert json.loads((gfnprof.home / "t.json").read_text()) == report(gfnprof, path)
     assert ".csv, .md or .tex" in gfnprof.call(f"trace {path} --out t.xls", status=2)[1]
     assert "It has steps 1 to 3." in gfnprof.call(f"trace {path} --step 9", status=1)[1]
 
@@ -168,14 +157,14 @@ def test_each_option_has_its_effect(gfnprof, mode, product):
     def profiled(option):
         return gfnprof.runs(f"{SHORT} --env line --compile {mode} {STEPS} --profile-{option}")[0]["id"]
 
-    shapes = table(gfnprof, profiled("record-shapes") + " --group-by shape")["operators"]
+    shapes = report(gfnprof, profiled("record-shapes") + " --group-by shape")["operators"]
     assert any(row["name"] == product and "[4, 64], [64, 64]" in row["group"] for row in shapes)
     # Of four trajectories of six states, eager runs P_F twice and P_B once on each. `step` shares the first state,
     # and skips P_F in the last.
     states = 2 * (4 * 18 if mode == "eager" else 17 + 21)
     assert rows(gfnprof, profiled("with-flops"))[product]["flops"] == states * 2 * (2 * 64 + 2 * 64 * 64 + 64 * 2)
     assert {"pf.trunk.1", "pb.trunk.2"} <= rows(gfnprof, profiled("with-modules") + " --group-by module").keys()
-    stacks = table(gfnprof, profiled("with-stack") + " --group-by stack")["operators"]
+    stacks = report(gfnprof, profiled("with-stack") + " --group-by stack")["operators"]
     backward = "AddmmBackward0" if mode == "eager" else "fused::linear_input_gradient"
     assert all("nets/layers.cpp(" in row["group"] for row in stacks if row["name"] in (product, backward))
     assert backward in {row["name"] for row in stacks}

@@ -13,7 +13,10 @@ class ReportTest : public QObject {
     Q_OBJECT
 
     static QString findingsOf(const trace::Trace& trace) {
-        return QString::fromStdString(text::join(report::findings(trace), "\n"));
+        QStringList lines;
+        for (const report::Finding& finding : report::findings({trace, {}}))
+            lines << QString::fromStdString(finding.text);
+        return lines.join('\n');
     }
     static report::Table tableNamed(const std::string& name) {
         return report::operatorTable({{{name, 1200, 1234.5, 2000}}, 2}).only({"Operator", "Self ms", "Calls/step"});
@@ -35,10 +38,11 @@ private Q_SLOTS:
         QVERIFY(!header(0.25).contains("/step"));
     }
     void theGpuIsIdleWhereNoStreamWorks() {
-        // Kernels cover 20–50 and 45–59 of a step of 100 µs. The annotation on the GPU is no work.
+        // Kernels cover 20–50 and 45–59 of a step of 100 µs, and only their span counts. The annotation on the GPU is
+        // no work.
         const QString text = findingsOf(trace::parseTrace(cudaTraceText()));
         GFNPROF_VERIFY_CONTAINS(text, "A step takes 100 µs");
-        GFNPROF_VERIFY_CONTAINS(text, "GPU idle for 61%");
+        GFNPROF_VERIFY_CONTAINS(text, "is idle for 0% of the 39.0 µs");
         GFNPROF_VERIFY_CONTAINS(text, "GPU 0 tensor memory peaks at 1.51 kB, in aten::mm");
     }
 

@@ -1,19 +1,21 @@
 #pragma once
 
-#include "trace/builder.h"
+#include "trace/job.h"
 #include "trace/operator_table.h"
 
 namespace gfnprof::trace {
 
 inline Trace parseTrace(std::string_view json, const Limits& limits = {}) {
-    TraceBuilder builder;
+    JobBuilder builder;
     const auto source = [&](char* buffer, std::size_t size) {
         const std::size_t count = json.copy(buffer, size);
         json.remove_prefix(count);
         return count;
     };
-    readEvents(source, limits, builder.repairs(), [&](const RawEvent& event) { builder.add(event); });
-    return std::move(builder).finish();
+    readEvents(source, limits, builder);
+    Job job = std::move(builder).finish();
+    job.ranks.front().repairs = job.repairs;
+    return std::move(job.ranks.front());
 }
 
 /// The time that shares of the CPU are taken of.

@@ -17,15 +17,18 @@ struct Call {
     std::int64_t startUs = 0;
     std::int64_t durationUs = 0;
     std::string category = "cpu_op";
+    int correlation = 0;
 };
 
 inline std::string traceText(const std::vector<Call>& calls) {
     std::vector<std::string> events;
     events.reserve(calls.size());
     for (const Call& call : calls) {
-        events.push_back(R"({"ph": "X", "cat": ")" + call.category + R"(", "name": ")" + call.name +
-                         R"(", "pid": 1, "tid": )" + std::to_string(call.thread) + R"(, "ts": )" +
-                         std::to_string(call.startUs) + R"(, "dur": )" + std::to_string(call.durationUs) + "}");
+        events.push_back(
+            R"({"ph": "X", "cat": ")" + call.category + R"(", "name": ")" + call.name + R"(", "pid": 1, "tid": )" +
+            std::to_string(call.thread) + R"(, "ts": )" + std::to_string(call.startUs) + R"(, "dur": )" +
+            std::to_string(call.durationUs) +
+            (call.correlation != 0 ? R"(, "args": {"correlation": )" + std::to_string(call.correlation) + "}}" : "}"));
     }
     return R"({"traceEvents": [)" + text::join(events, ",\n") + "]}";
 }

@@ -28,7 +28,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     const std::int64_t third = trace->extent.lengthNs() / 3;
     const std::string broken =
         gfnprof::test::brokenProperty(*trace) +
-        gfnprof::test::brokenProperty(*trace, {trace->extent.beginNs + third, trace->extent.endNs - third});
+        gfnprof::test::brokenProperty(*trace,
+                                      {{trace->extent.beginNs + third, trace->extent.endNs - third}, size % 3 == 0});
     if (broken.empty()) return 0;
     std::cerr << broken << '\n';
     std::abort();

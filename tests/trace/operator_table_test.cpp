@@ -16,7 +16,7 @@ class OperatorTableTest : public QObject {
     using Table = std::vector<trace::Operator>;
 
     static Table tableOf(const std::vector<Call>& calls, trace::Range range = {}) {
-        return trace::operatorTable(traceOf(calls), trace::Grouping::Name, range);
+        return trace::operatorTable(traceOf(calls), trace::Grouping::Name, {range});
     }
     static trace::Operator cudaRow(const std::string& name, trace::Grouping grouping = trace::Grouping::Name) {
         const Table table = trace::operatorTable(trace::parseTrace(cudaTraceText()), grouping);
@@ -29,9 +29,19 @@ private Q_SLOTS:
                  (Table{{"a", 1, 13, 20}, {"b", 2, 6, 7}, {"c", 1, 1, 1}}));
     }
 
-    void threadsAndPartialOverlapsDoNotNest() {
+    void threadsDoNotNestAndAnOverlapCountsOnce() {
         QCOMPARE(tableOf({{"a", 1, 0, 10}, {"b", 2, 1, 5}, {"c", 1, 8, 4}}),
-                 (Table{{"a", 1, 10, 10}, {"b", 1, 5, 5}, {"c", 1, 4, 4}}));
+                 (Table{{"a", 1, 8, 8}, {"b", 1, 5, 5}, {"c", 1, 4, 4}}));
+    }
+
+    void aRangeThatCrossesAStepKeepsItsTotalAndLeavesTheStepWhole() {
+        const std::vector<Call> calls{{"ProfilerStep#1", 1, 0, 100},
+                                      {"round", 1, 10, 120, "user_annotation"},
+                                      {"mm", 1, 20, 50},
+                                      {"ProfilerStep#2", 1, 105, 95},
+                                      {"mm", 1, 140, 50}};
+        QCOMPARE(tableOf(calls), (Table{{"mm", 2, 100, 100}, {"round", 1, 70, 120}, {"ProfilerStep*", 2, 30, 195}}));
+        QCOMPARE(traceOf(calls).repairs.count(trace::Damage::Crossing), 1);
     }
 
     void aCallThatRunsIntoItsSiblingEndsThere() {
@@ -100,7 +110,7 @@ private Q_SLOTS:
         QCOMPARE(summary, "slow slower 0.9; new added 0.6; fast faster -0.3; gone removed -0.2; flat same 0.0; ");
     }
 
-    void selfTimesAreNeverNegativeAndSumToTheRoots() {
+    void selfTimesAreNeverNegativeAndSumToTheTimeCovered() {
         std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a failure must repeat
         const auto below = [&](unsigned limit) { return static_cast<int>(random() % limit); };
         for (int trial = 0; trial < 3000; ++trial) {
@@ -109,10 +119,19 @@ private Q_SLOTS:
                 call = {
                     std::string(1, static_cast<char>('a' + below(3))), below(2), below(60), below(1 + below(60)),
                     std::array{"cpu_op", "cpu_op", "user_annotation", "cuda_runtime", "python_function"}.at(below(5))};
+                if (call.category == "user_annotation" && below(3) == 0)
+                    call.name = "ProfilerStep#" + std::to_string(below(9));
             }
             const std::int64_t begin = std::int64_t{1000} * below(60);
             const trace::Trace trace = traceOf(calls);
-            QVERIFY2((brokenProperty(trace) + brokenProperty(trace, {begin, begin + below(40'000)})).empty(),
+            QVERIFY2((brokenProperty(trace) + brokenProperty(trace, {{begin, begin + below(40'000)}})).empty(),
+                     traceText(calls).c_str());
+            std::set<std::pair<int, std::int64_t>> covered;
+            for (const Call& call : calls) {
+                for (std::int64_t us = 0; call.category != "python_function" && us < call.durationUs; ++us)
+                    covered.emplace(call.thread, call.startUs + us);
+            }
+            QVERIFY2(trace::totalSelfCpuUs(trace::operatorTable(trace)) == static_cast<double>(covered.size()),
                      traceText(calls).c_str());
         }
     }

@@ -15,8 +15,8 @@ class TraceReaderTest : public QObject {
 
     static std::string kindsOf(const trace::Trace& trace) {
         std::vector<std::string> kinds;
-        trace.repairs.forEach([&](const trace::DamageName& name, std::int64_t count) {
-            kinds.push_back(std::string(name.kind) + " " + std::to_string(count));
+        trace.repairs.forEach([&](const trace::DamageName& name, const trace::Repairs::Entry& entry) {
+            kinds.push_back(std::string(name.kind) + " " + std::to_string(entry.count));
         });
         return text::join(kinds, ", ");
     }
@@ -64,6 +64,9 @@ void TraceReaderTest::soundJsonIsNeverRepaired() {
     QCOMPARE(trace::operatorTable(trace).at(0).name, R"(C:\new\train.py(3): f)");
     QCOMPARE(trace::operatorTable(trace).at(1).name, "a\", \"b\": \\ é😀\n é");
     QCOMPARE(kindsOf(read(cudaTraceText())), "");
+    const trace::Trace two = read(cudaTraceText() + text::replaced(cudaTraceText(), "\"ts\": 17", "\"ts\": 18"));
+    QCOMPARE(kindsOf(two) + brokenProperty(two), "");
+    QCOMPARE(two.steps.size(), 2);
 }
 
 void TraceReaderTest::damageIsMendedInEveryText() {

@@ -45,6 +45,19 @@ def operator_table(profiler: Any) -> list[dict[str, Any]]:
     return sorted(rows.values(), key=lambda row: -row["self_cpu_us"])
 
 
+def kernel_table(profiler: Any) -> list[dict[str, Any]]:
+    rows: dict[str, dict[str, Any]] = {}
+    events = profiler.events()
+    # An annotation is repeated on the device, where it is no work. Before torch 2.4 only its name says so.
+    annotations = {event.name for event in events if event.device_type.name == "CPU"}
+    for event in events:
+        if event.device_type.name != "CPU" and event.name not in annotations:
+            row = rows.setdefault(event.name, {"name": event.name, "calls": 0, "total_us": 0})
+            row["calls"] += 1
+            row["total_us"] += event.time_range.elapsed_us()
+    return sorted(rows.values(), key=lambda row: -row["total_us"])
+
+
 def tidy_heap() -> None:
     """A trace leaves millions of freed blocks, which glibc would sort during the next iterations, for up to seconds."""
     gc.collect()
@@ -123,7 +136,8 @@ class Capture:
         span = {"first_step": steps[0], "steps": len(steps)}
         traces = [{"file": packed.name, **span}]
         operators = operator_table(profiler) if self._makes_table else []
-        self._journal.write("profile", **span, traces=traces, operators=operators)
+        kernels = kernel_table(profiler) if self._makes_table else []
+        self._journal.write("profile", **span, traces=traces, operators=operators, kernels=kernels)
 
 
 def schedule_of(settings: Mapping[str, Any]) -> dict[str, int]:
