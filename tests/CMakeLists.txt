@@ -23,7 +23,8 @@ add_pytest(python_client tests/app/test_client.py tests/app/test_client_cases.py
 add_pytest(scripts tests/app/test_scripts.py tests/app/test_script_revisions.py)
 add_pytest(script_shapes tests/app/test_script_shapes.py)
 add_pytest(script_code tests/app/test_script_code.py)
-add_pytest(traces tests/app/test_traces.py)
+add_pytest(traces tests/app/test_traces.py tests/app/test_ordinary_traces.py)
+add_pytest(gpu_traces tests/app/test_gpu_traces.py tests/app/test_ranks.py)
 add_pytest(compare tests/app/test_compare.py)
 add_pytest(exports tests/app/test_exports.py)
 add_pytest(turns tests/app/test_turns.py)
@@ -68,11 +69,12 @@ target_link_libraries(test_main PUBLIC Qt6::Test Qt6::Widgets)
 add_executable(core_tests
   config/options_test.cpp library/library_test.cpp record/result_file_test.cpp report/report_test.cpp
   stats/interval_test.cpp stats/paired_test.cpp stats/summary_test.cpp sweep/sweep_test.cpp sweep/turns_test.cpp
-  trace/operator_table_test.cpp trace/reader_test.cpp)
+  trace/gpu_time_test.cpp trace/operator_table_test.cpp trace/reader_test.cpp)
 target_link_libraries(core_tests PRIVATE test_main gfnprof::compare gfnprof::sweep)
 target_compile_definitions(core_tests PRIVATE GFNPROF_TEST_PYTHON="${GFNPROF_PYTHON}")
 add_dependencies(core_tests gfnprof-headless)
-add_suites(core_tests Options Library ResultFile Interval Paired Summary Sweep Turns OperatorTable TraceReader Report)
+add_suites(core_tests Options Library ResultFile Interval Paired Summary Sweep Turns OperatorTable GpuTime TraceReader
+  Report)
 
 add_library(engine_suites OBJECT
   fused/capture_test.cpp fused/kernels_test.cpp fused/modes_test.cpp gfn/debug_test.cpp gfn/workloads_test.cpp

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from support.made_traces import launched, save, step
 from support.scripts import LOOP, write
 
 ROOT = Path(__file__).parents[2]
@@ -52,6 +53,10 @@ def test_the_commands_run_in_the_order_given(gfnprof, page):
     gfnprof.call("run --from-run RUN_ID --compile step --json today.json")
     for name in ("trace.json.gz", "any-pytorch-trace.json.gz", "before.json", "after.json"):
         (gfnprof.home / name).symlink_to(gfnprof.library / "RUN_ID/trace-1.json.gz")
+    for rank in (0, 1):
+        events = [step(1, 0, 900), *launched("ncclKernel", 10, 20, 100 + rank, 1), *launched("gemm", 500, 510, 50, 2)]
+        save(gfnprof, events, f"traces-of-all-ranks/{rank}.json", rank=rank)
+    save(gfnprof, events, "gpu-trace.json.gz")
     write(gfnprof, LOOP)
     for words in ("init", "add train.py", "-c user.name=test -c user.email=test@example.com commit -m first"):
         subprocess.run(["git", *words.split()], cwd=gfnprof.home, env=gfnprof.env, check=True, capture_output=True)
