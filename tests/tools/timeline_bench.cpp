@@ -15,7 +15,8 @@ int main(int argc, char** argv) try {
     if (argc != 2) throw std::invalid_argument("usage: timeline_bench TRACE");
     const std::filesystem::path path = argv[1];
     const QApplication application(argc, argv);
-    const auto loaded = std::make_shared<const ui::LoadedTrace>(trace::readTrace({&path, 1}));
+    const auto loaded =
+        std::make_shared<const ui::LoadedTrace>(std::make_shared<const ui::LoadedJob>(trace::readJob({&path, 1})), 0);
     ui::TimelineView view;
     view.setTrace(loaded);
     view.resize(1280, 700);

@@ -1,5 +1,6 @@
 #include <QSettings>
 #include <QTemporaryDir>
+#include <QTextBrowser>
 
 #include "charts/flame_view.h"
 #include "charts/timeline_view.h"
@@ -40,6 +41,24 @@ class ProfilePageTest : public QObject {
         QCoreApplication::processEvents();
     }
 
+    /// The GPU works from 100 to 300 and from 800 to 1000, and waits for the reward in between.
+    static std::vector<Call> gpuCalls(std::int64_t gemmUs = 200) {
+        return {{"aten::mm", 1, 0, 50},
+                {"cudaLaunchKernel", 1, 10, 20, "cuda_runtime", 1},
+                {"gemm", 7, 100, gemmUs, "kernel", 1},
+                {"<b>reward", 1, 300, 450, "user_annotation"},
+                {"aten::relu", 1, 750, 50},
+                {"cudaLaunchKernel", 1, 760, 20, "cuda_runtime", 2},
+                {"clamp", 7, 800, 200, "kernel", 2}};
+    }
+    void showEvidenceOf(const QString& words) const {
+        const QString html = label("findings");
+        QVERIFY2(html.contains(words), qPrintable(html));
+        const QString link = html.mid(html.indexOf("href='", html.indexOf(words)) + 6).section('\'', 0, 0);
+        Q_EMIT driver_->find<QLabel>("findings").linkActivated(link);
+    }
+    QString details() const { return driver_->find<QTextBrowser>("call details").toPlainText(); }
+
 private Q_SLOTS:
     void init() {
         QSettings().clear();
@@ -74,8 +93,9 @@ private Q_SLOTS:
         QDropEvent drop({9, 9}, Qt::CopyAction, &data, Qt::LeftButton, {});
         QApplication::sendEvent(&driver_->window, &enter);
         QApplication::sendEvent(&driver_->window, &drop);
-        QTRY_VERIFY(label("findings").contains("GPU idle for 61%"));
+        QTRY_VERIFY(label("findings").contains("is idle for 0%"));
         QVERIFY(!driver_->find<QPushButton>("run").isVisible());
+        showView("My code");
         QVERIFY(driver_->find<QTableView>("my code").isVisible());  // The trace has a frame of the user's.
         showView("Operators");
         QVERIFY(driver_->find<QTableView>("operators").isVisible());
@@ -120,6 +140,92 @@ private Q_SLOTS:
         QVERIFY(timeline.inView().beginNs > moved);
         QTest::keyClick(&timeline, Qt::Key_F);
         QCOMPARE(timeline.inView(), (trace::Range{0, 1'000'000}));
+    }
+
+    void theGpuViewHasKernelsAndCausesAndExportsThem() {
+        open(gpuCalls());
+        QVERIFY(driver_->find<QTableView>("gpu table").isVisible());
+        QCOMPARE(column("gpu table", 1), "gemm aten::mm; clamp aten::relu");
+        driver_->find<QTabBar>("gpu table shown").setCurrentIndex(2);
+        QVERIFY(column("gpu table", 2).startsWith("CPU: <b>reward 0.450;"));
+        const QString path = folder_->filePath("idle.csv");
+        driver_->chooseFile("export table", path);
+        QTRY_COMPARE(label("status"), "Wrote the table to " + path);
+        GFNPROF_VERIFY_CONTAINS(ui::qt(readFile(path.toStdString())), "CPU: <b>reward,50,0.45");
+
+        showView("Flame graph");
+        driver_->find<QCheckBox>("flame of gpu time").setChecked(true);
+        auto& flame = dynamic_cast<ui::FlameView&>(driver_->find<QWidget>("flame graph"));
+        const QPoint leaf(10, (2 * (flame.fontMetrics().height() + 7)) + 2);
+        QTRY_VERIFY(flame.readOut(leaf).contains("gemm\n200 µs, 50.0% of the GPU time"));
+
+        open(gpuCalls(50), "after.json");
+        showView("Diff");
+        QTRY_VERIFY(driver_->find<QComboBox>("diff unit").isVisible());
+        driver_->find<QComboBox>("diff unit").setCurrentText("By kernel");
+        QCOMPARE(column("differences", 2), "gemm faster; clamp same");
+    }
+
+    void kernelsArePickedFoundAndTiedToTheirLaunches() {
+        open(gpuCalls());
+        showView("Timeline");
+        auto& timeline = driver_->find<ui::TimelineView>();
+        const int width = timeline.viewport()->width();
+        const int y = 11 * (timeline.fontMetrics().height() + 3) / 2;
+        QTest::mousePress(timeline.viewport(), Qt::LeftButton, {}, {7 * width / 100, y});
+        QTest::mouseMove(timeline.viewport(), {29 * width / 100, y});
+        QTest::mouseRelease(timeline.viewport(), Qt::LeftButton, {}, {29 * width / 100, y});
+        QTRY_COMPARE(column("kernels in range", 1), "gemm aten::mm");
+        QVERIFY(driver_->find<QTableView>("kernels in range").isVisible());
+        QCOMPARE(column("operators", 2), "aten::mm 0");
+
+        QCOMPARE(timeline.kernelsWithArrows().size(), 2);
+        QTest::mouseClick(timeline.viewport(), Qt::LeftButton, {}, {9 * width / 10, y});
+        GFNPROF_VERIFY_CONTAINS(details(), "Launched by: aten::relu\nLaunch: cudaLaunchKernel, 40.0 µs earlier");
+        QCOMPARE(timeline.kernelsWithArrows(), std::vector{timeline.pickedCall()});
+
+        driver_->type("timeline search", "ATEN::");
+        QCOMPARE(label("matches"), "2 found");
+        for (const char* name : {"aten::mm", "aten::relu", "aten::mm"}) {
+            QTest::keyClick(&driver_->find<QLineEdit>("timeline search"), Qt::Key_Return);
+            GFNPROF_VERIFY_CONTAINS(details(), QString("Name: ") + name);
+        }
+        GFNPROF_VERIFY_CONTAINS(details(), "Self time: 30.0 µs\nOn the GPU: 200 µs in 1 kernel");
+    }
+
+    void aFindingShowsItsEvidenceOnTheTimeline() {
+        open(gpuCalls());
+        showEvidenceOf("most of all for &lt;b&gt;reward");
+        const auto& timeline = driver_->find<ui::TimelineView>();
+        QVERIFY(timeline.isVisible());
+        const trace::Range view = timeline.inView();
+        QVERIFY(view.beginNs > 100'000 && view.beginNs < 300'000 && view.endNs > 750'000 && view.endNs < 950'000);
+        showEvidenceOf("The largest kernel");
+        GFNPROF_VERIFY_CONTAINS(details(), "Name: gemm");
+    }
+
+    void ranksOpenAsOneJobAndUnrelatedFilesEachByItself() {
+        QStringList files;
+        for (const int rank : {0, 1}) {
+            const std::string text = traceText({{"ProfilerStep#1", 1, 0, 1000},
+                                                {"reward", 1, 0, rank == 1 ? 800 : 100, "user_annotation"},
+                                                {"gloo:all_reduce", 2, rank == 1 ? 800 : 100, rank == 1 ? 50 : 750}});
+            files << write(QString("%1.json").arg(rank),
+                           R"({"distributedInfo": {"rank": )" + std::to_string(rank) + "}, " + text.substr(1));
+        }
+        driver_->window.openFiles(files);
+        QTRY_VERIFY(label("findings").contains("The straggler is rank 1"));
+        QVERIFY(driver_->find<QTableView>("ranks").isVisible());
+        QCOMPARE(column("ranks", 4), "0 0.700; 1 (straggler) 0");
+        QVERIFY(column("operators", 2).startsWith("reward 0.800"));
+        showEvidenceOf("The straggler");
+        QTRY_VERIFY(details().contains("Name: gloo:all_reduce\nDuration: 750 µs"));
+        QCOMPARE(driver_->find<QComboBox>("rank shown").currentText(), "Rank 0");
+        QTRY_VERIFY(column("operators", 2).contains("reward 0.100"));
+
+        driver_->window.openFiles({write("a.json", traceText(gpuCalls())), write("b.json", traceText(gpuCalls(9)))});
+        QTRY_COMPARE(driver_->find<QComboBox>("profile shown").currentText(), "b.json");
+        QCOMPARE(driver_->find<QComboBox>("profile shown").count(), 3);
     }
 
     void theFlameGraphZoomsToACall() {

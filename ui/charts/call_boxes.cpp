@@ -1,5 +1,6 @@
 #include "charts/call_boxes.h"
 
+#include "models/loaded_trace.h"
 #include "models/shown_run.h"
 
 namespace gfnprof::ui {
@@ -8,12 +9,12 @@ int boxHeight(const QFont& font) {
     return QFontMetrics(font).height() + 3;
 }
 
+QColor callColor(int hue, const Theme& theme, float strength) {
+    return blend(theme.background, theme.seriesColor(hue), strength);
+}
+
 void drawCallBox(QPainter& painter, const QRect& box, std::string_view name, const Theme& theme) {
-    unsigned hash = 0;
-    for (const char letter : name.substr(0, std::min<std::size_t>(name.find('#'), 60)))
-        hash = (31 * hash) + static_cast<unsigned char>(letter);
-    const QColor hue = theme.seriesColor(static_cast<int>(hash % 6));
-    painter.fillRect(box.adjusted(0, 0, box.width() > 2 ? -1 : 0, -1), blend(theme.background, hue, 0.4F));
+    painter.fillRect(box.adjusted(0, 0, box.width() > 2 ? -1 : 0, -1), callColor(hueOfCall(name), theme));
     if (box.width() < 28) return;
     if (name.starts_with("aten::") && box.width() < 110) name.remove_prefix(6);
     painter.setPen(theme.text);

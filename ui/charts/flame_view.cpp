@@ -18,7 +18,8 @@ FlameView::FlameView(QWidget* parent) : QWidget(parent) {
     setAccessibleName("Flame graph");
 }
 
-void FlameView::setTree(SharedCallTree tree, double steps) {
+void FlameView::setTree(SharedCallTree tree, double steps, bool isOfGpu) {
+    isOfGpu_ = isOfGpu;
     tree_ = std::move(tree);
     steps_ = steps;
     zoomTo(0);
@@ -65,15 +66,18 @@ QString FlameView::readOut(QPoint at) const {
     const trace::CallNode& node = (*tree_)[box->node];
     const double steps = steps_ > 0 ? steps_ : 1;
     const bool isSampled = trace::isSampled(*tree_);
+    const std::string whose = isOfGpu_ ? "GPU" : "CPU";
+    const std::string counted = isOfGpu_ ? ", kernels " : ", calls ";
     return qt(nameOf(box->node).substr(0, 300) + "\n" + text::duration(node.totalUs / steps / 1e6) +
               (steps_ > 0 ? " a step, " : ", ") + text::fixed(100 * node.totalUs / tree_->front().totalUs, 1) +
-              (isSampled ? "% of the wall time" : "% of the CPU time") + "\nself " +
+              (isSampled ? "% of the wall time" : "% of the " + whose + " time") + "\nself " +
               text::duration(node.selfUs / steps / 1e6) +
-              (isSampled ? "" : ", calls " + text::meanCount(static_cast<double>(node.calls) / steps)));
+              (isSampled ? "" : counted + text::meanCount(static_cast<double>(node.calls) / steps)));
 }
 
 std::string FlameView::nameOf(std::size_t node) const {
     if (node > 0) return (*tree_)[node].name;
+    if (isOfGpu_) return "all kernels";
     return trace::isSampled(*tree_) ? "the iteration" : "all threads";
 }
 

@@ -6,11 +6,11 @@
 
 namespace gfnprof::ui {
 
-/// A call tree from the top down, with widths for CPU time. A click zooms to a call.
+/// A call tree from the top down, with widths for time. A click zooms to a call.
 class FlameView : public QWidget {
 public:
     explicit FlameView(QWidget* parent = nullptr);
-    void setTree(SharedCallTree tree, double steps);
+    void setTree(SharedCallTree tree, double steps, bool isOfGpu);
     /// Empty where there is no call.
     QString readOut(QPoint at) const;
 
@@ -33,6 +33,7 @@ private:
 
     SharedCallTree tree_;
     double steps_ = 0;
+    bool isOfGpu_ = false;
     std::size_t top_ = 0;
     std::vector<Box> boxes_;
 };

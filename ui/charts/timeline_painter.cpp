@@ -43,41 +43,57 @@ void drawRuler(QPainter& painter, const QRect& area, const TimeScale& scale, con
     }
 }
 
-void drawLane(QPainter& painter, const QRect& area, const TimeScale& scale, const trace::Trace& trace,
+void drawLane(QPainter& painter, const QRect& area, const TimeScale& scale, const LoadedTrace& loaded,
               const trace::Track& track, const LoadedTrace::Lane& lane, const Theme& theme) {
-    // Calls too short to tell apart join into one plain strip.
-    int stripBegin = 0;
-    int stripEnd = 0;
-    const auto drawStrip = [&] {
-        painter.fillRect(stripBegin, area.top(), stripEnd - stripBegin, area.height() - 1, withAlpha(theme.muted, 110));
-    };
+    // A call that is too short for a box colours its pixels in one row, which is then stretched.
+    QImage strip(area.width(), 1, QImage::Format_ARGB32_Premultiplied);
+    strip.fill(Qt::transparent);
+    std::array<QRgb, kCallHues> colors{};
+    for (int hue = 0; hue < kCallHues; ++hue) colors.at(hue) = callColor(hue, theme, 0.6F).rgb();
     const auto pixelOf = [&](std::int64_t timeNs) {
         return static_cast<int>(std::clamp(scale.pixelOf(timeNs), 0.0, static_cast<double>(area.width())));
     };
+    auto* pixels = reinterpret_cast<QRgb*>(strip.bits());
     int done = 0;
     for (auto next = lane.begin(); done < area.width(); ++next) {
         next = firstUntil(track, next, lane.end(), scale.timeAt(done));
         if (next == lane.end()) break;
         const trace::Span& span = track.spans[*next];
         const int left = std::max(done, pixelOf(span.startNs));
+        if (left >= area.width()) break;
         done = std::max(left + 1, pixelOf(span.endNs()));
         if (done - left >= 3) {
-            drawCallBox(painter, {left, area.top(), done - left, area.height()}, trace.texts[span.name], theme);
-            continue;
+            drawCallBox(painter, {left, area.top(), done - left, area.height()}, loaded.trace.texts[span.name], theme);
+        } else {
+            std::fill(pixels + left, pixels + done, colors.at(loaded.hues[span.name]));
         }
-        if (left != stripEnd) {
-            drawStrip();
-            stripBegin = left;
-        }
-        stripEnd = done;
     }
-    drawStrip();
+    painter.drawImage(area.adjusted(0, 0, 0, -1), strip);
 }
 
-const trace::Span* spanAt(int pixel, const TimeScale& scale, const trace::Track& track, const LoadedTrace::Lane& lane) {
+void drawArrow(QPainter& painter, QPointF from, QPointF to, const QColor& color) {
+    // One end can lie millions of pixels outside the view.
+    const double width = painter.window().width();
+    if (std::max(from.x(), to.x()) < 0 || std::min(from.x(), to.x()) > width) return;
+    const QLineF whole(from, to);
+    const auto inView = [&](QPointF end) {
+        const double x = std::clamp(end.x(), -20.0, width + 20);
+        return x == end.x() ? end : whole.pointAt((x - whole.x1()) / whole.dx());
+    };
+    QLineF back(inView(to), inView(from));
+    painter.setPen(QPen(color, 1.2));
+    painter.setBrush(color);
+    painter.drawLine(back);
+    back.setLength(6);
+    const QPointF aside(back.dy() / 2.5, -back.dx() / 2.5);
+    painter.drawPolygon(QPolygonF({back.p1(), back.p2() + aside, back.p2() - aside}));
+}
+
+std::optional<std::uint32_t> spanAt(int pixel, const TimeScale& scale, const trace::Track& track,
+                                    const LoadedTrace::Lane& lane) {
     const auto found = firstUntil(track, lane.begin(), lane.end(), scale.timeAt(pixel));
-    return found != lane.end() && track.spans[*found].startNs <= scale.timeAt(pixel + 1) ? &track.spans[*found]
-                                                                                         : nullptr;
+    if (found == lane.end() || track.spans[*found].startNs > scale.timeAt(pixel + 1)) return std::nullopt;
+    return *found;
 }
 
 }  // namespace gfnprof::ui

@@ -21,10 +21,13 @@ struct TimeScale {
 
 void drawRuler(QPainter& painter, const QRect& area, const TimeScale& scale, const Theme& theme);
 
-void drawLane(QPainter& painter, const QRect& area, const TimeScale& scale, const trace::Trace& trace,
+void drawLane(QPainter& painter, const QRect& area, const TimeScale& scale, const LoadedTrace& loaded,
               const trace::Track& track, const LoadedTrace::Lane& lane, const Theme& theme);
 
-/// The span under a pixel, or null.
-const trace::Span* spanAt(int pixel, const TimeScale& scale, const trace::Track& track, const LoadedTrace::Lane& lane);
+void drawArrow(QPainter& painter, QPointF from, QPointF to, const QColor& color);
+
+/// The index of the span under a pixel.
+std::optional<std::uint32_t> spanAt(int pixel, const TimeScale& scale, const trace::Track& track,
+                                    const LoadedTrace::Lane& lane);
 
 }  // namespace gfnprof::ui

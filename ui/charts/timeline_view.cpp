@@ -9,8 +9,16 @@
 #include "base/text.h"
 #include "charts/call_boxes.h"
 #include "models/shown_run.h"
+#include "report/call_details.h"
 
 namespace gfnprof::ui {
+namespace {
+
+/// More arrows than these would hide the calls.
+constexpr std::size_t kMostArrowsInView = 40;
+constexpr std::size_t kMostArrowsOfCall = 200;
+
+}  // namespace
 
 TimelineView::TimelineView(QWidget* parent) : QAbstractScrollArea(parent) {
     setFrameShape(NoFrame);
@@ -23,6 +31,8 @@ TimelineView::TimelineView(QWidget* parent) : QAbstractScrollArea(parent) {
 void TimelineView::setTrace(std::shared_ptr<const LoadedTrace> loaded) {
     loaded_ = std::move(loaded);
     selection_ = {};
+    matches_.reset();
+    pickCall({});
     folded_.clear();
     for (std::size_t index = 0; loaded_ && index < loaded_->trace.tracks.size(); ++index)
         folded_.push_back(loaded_->trace.tracks[index].type == trace::Track::Type::Frames);
@@ -34,6 +44,67 @@ void TimelineView::setTrace(std::shared_ptr<const LoadedTrace> loaded) {
 void TimelineView::setSelection(trace::Range range) {
     selection_ = range;
     viewport()->update();
+}
+
+void TimelineView::setMatches(std::shared_ptr<const CallSearch> matches) {
+    matches_ = std::move(matches);
+    viewport()->update();
+}
+
+void TimelineView::pickCall(trace::SpanRef call) {
+    picked_ = call;
+    outlined_.reset();
+    pickedKernels_ = call ? report::kernelsOf(loaded_->trace, call) : std::vector<trace::SpanRef>();
+    viewport()->update();
+    Q_EMIT callPicked();
+}
+
+void TimelineView::reveal(trace::Range range, trace::SpanRef call) {
+    if (!loaded_) return;
+    pickCall(call);
+    if (!call) outlined_ = range;
+    const std::int64_t marginNs = std::max<std::int64_t>(call ? range.lengthNs() : range.lengthNs() / 4, 5000);
+    bringIntoView({range.beginNs - marginNs, range.endNs + marginNs});
+    if (!call) return;
+    folded_[call.track] = false;
+    layOut();
+    QScrollBar& bar = *verticalScrollBar();
+    bar.setValue(std::clamp(bar.value(), std::min(rowOf(call), rowOf(call) - bar.pageStep() + 1), rowOf(call)));
+}
+
+std::vector<trace::SpanRef> TimelineView::kernelsWithArrows() const {
+    if (!loaded_) return {};
+    const trace::Range view = inView();
+    std::vector<trace::SpanRef> kernels = pickedKernels_;
+    if (kernels.size() > kMostArrowsOfCall)
+        std::erase_if(kernels, [&](trace::SpanRef kernel) { return !view.touches(loaded_->trace[kernel]); });
+    if (picked_) return kernels.size() <= kMostArrowsOfCall ? kernels : std::vector<trace::SpanRef>();
+    for (std::int32_t track = 0; track < std::ssize(loaded_->trace.tracks); ++track) {
+        const trace::Track& stream = loaded_->trace.tracks[track];
+        if (stream.type != trace::Track::Type::Stream) continue;
+        auto kernel = std::ranges::lower_bound(stream.spans, view.beginNs, {}, &trace::Span::startNs);
+        for (; kernel != stream.spans.end() && kernel->startNs < view.endNs; ++kernel) {
+            if (kernels.size() == kMostArrowsInView) return {};
+            kernels.push_back({track, static_cast<std::int32_t>(kernel - stream.spans.begin())});
+        }
+    }
+    return kernels;
+}
+
+int TimelineView::rowOf(trace::SpanRef call) const {
+    const auto heading = std::ranges::find(rows_, static_cast<std::size_t>(call.track), &Row::track) - rows_.begin();
+    const std::size_t lane =
+        std::min<std::size_t>(loaded_->laneOfSpan[call.track][call.index], LoadedTrace::kMaxLanes - 1);
+    return static_cast<int>(heading) + (folded_[call.track] ? 0 : static_cast<int>(lane) + 1);
+}
+
+double TimelineView::topOf(trace::SpanRef call) const {
+    return static_cast<double>(rowHeight()) * (rowOf(call) - verticalScrollBar()->value() + 1);
+}
+
+bool TimelineView::isOnGpu(int y) const {
+    const Row* row = rowAt(y);
+    return row != nullptr && loaded_->trace.tracks[row->track].type >= trace::Track::Type::Stream;
 }
 
 int TimelineView::rowHeight() const {
@@ -78,16 +149,20 @@ const TimelineView::Row* TimelineView::rowAt(int y) const {
     return y >= rowHeight() && index < std::ssize(rows_) ? &rows_[index] : nullptr;
 }
 
-const trace::Span* TimelineView::spanUnder(QPoint at) const {
+trace::SpanRef TimelineView::spanUnder(QPoint at) const {
     const Row* row = rowAt(at.y());
-    if (row == nullptr || !row->lane) return nullptr;
-    return spanAt(at.x(), scale_, loaded_->trace.tracks[row->track], loaded_->lanes[row->track][*row->lane]);
+    if (row == nullptr || !row->lane) return {};
+    const auto index =
+        spanAt(at.x(), scale_, loaded_->trace.tracks[row->track], loaded_->lanes[row->track][*row->lane]);
+    return index ? trace::SpanRef{static_cast<std::int32_t>(row->track), static_cast<std::int32_t>(*index)}
+                 : trace::SpanRef();
 }
 
 QString TimelineView::readOut(QPoint at) const {
-    const trace::Span* span = spanUnder(at);
-    if (span == nullptr) return {};
+    const trace::SpanRef call = spanUnder(at);
+    if (!call) return {};
     const trace::Trace& trace = loaded_->trace;
+    const trace::Span* span = &trace[call];
     const std::string& shapes = trace.texts[trace.inputs[span->inputs].shapes];
     return qt(trace.texts[span->name].substr(0, 400) + "\n" +
               text::duration(static_cast<double>(span->durationNs) / 1e9) + ", from " +
@@ -102,20 +177,55 @@ void TimelineView::paintEvent(QPaintEvent* /*event*/) {
     painter.fillRect(all, theme.background);
     if (!loaded_) return;
     drawRuler(painter, {0, 0, all.width(), rowHeight()}, scale_, theme);
+    drawRows(painter, theme);
+    drawSelection(painter, theme);
+    drawPicked(painter, theme);
+}
+
+void TimelineView::drawRows(QPainter& painter, const Theme& theme) const {
+    const QRect all = viewport()->rect();
     for (QRect area(0, rowHeight(), all.width(), rowHeight()); area.top() < all.height();
          area.translate(0, rowHeight())) {
         const Row* row = rowAt(area.top());
         if (row == nullptr) break;
         const trace::Track& track = loaded_->trace.tracks[row->track];
         if (row->lane) {
-            drawLane(painter, area, scale_, loaded_->trace, track, loaded_->lanes[row->track][*row->lane], theme);
+            drawLane(painter, area, scale_, *loaded_, track, loaded_->lanes[row->track][*row->lane], theme);
+            if (!matches_) continue;
+            painter.fillRect(area, withAlpha(theme.background, 205));
+            drawLane(painter, area, scale_, *loaded_, track, matches_->lanes[row->track][*row->lane], theme);
             continue;
         }
         painter.setPen(theme.muted);
         painter.drawText(area, Qt::AlignVCenter | Qt::TextSingleLine,
                          oneLine((folded_[row->track] ? "▸ " : "▾ ") + track.name.substr(0, 200)));
     }
+}
+
+void TimelineView::drawPicked(QPainter& painter, const Theme& theme) const {
+    const trace::Trace& trace = loaded_->trace;
+    const auto outline = [&](trace::Range range, double top, double height) {
+        const auto edge = [&](std::int64_t timeNs) { return std::clamp(scale_.pixelOf(timeNs), -5.0, width() + 5.0); };
+        painter.drawRect(
+            QRectF(edge(range.beginNs), top, std::max(1.0, edge(range.endNs) - edge(range.beginNs)), height));
+    };
+    painter.setClipRect(viewport()->rect().adjusted(0, rowHeight(), 0, 0));
+    painter.setPen(QPen(theme.text, 2, outlined_ ? Qt::DashLine : Qt::SolidLine));
+    if (outlined_) outline(*outlined_, 0, height() + 5);
+    if (picked_) outline(trace::Range::of(trace[picked_]), topOf(picked_), rowHeight() - 1);
+    painter.setRenderHint(QPainter::Antialiasing);
+    for (const trace::SpanRef kernel : kernelsWithArrows()) {
+        const trace::Launch& launch = trace.tracks[kernel.track].launches[kernel.index];
+        const trace::SpanRef from = launch.call ? launch.call : launch.owner;
+        if (!from) continue;
+        drawArrow(painter, {scale_.pixelOf(trace[from].startNs), topOf(from) + rowHeight() - 1},
+                  {scale_.pixelOf(trace[kernel].startNs), topOf(kernel)}, withAlpha(theme.text, picked_ ? 200 : 90));
+    }
+}
+
+void TimelineView::drawSelection(QPainter& painter, const Theme& theme) const {
     if (selection_ == trace::Range()) return;
+    const QRect all = viewport()->rect();
     const auto edge = [&](std::int64_t timeNs) {
         return qRound(std::clamp(scale_.pixelOf(timeNs), -1.0, all.width() + 1.0));
     };
@@ -179,22 +289,28 @@ void TimelineView::mouseReleaseEvent(QMouseEvent* event) {
     if (event->button() != Qt::LeftButton) return;
     const Row* row = rowAt(event->pos().y());
     if (std::exchange(selecting_, false)) {
-        Q_EMIT rangePicked(selection_);
+        Q_EMIT rangePicked({selection_, true}, isOnGpu(pressed_.y()));
     } else if (row != nullptr && !row->lane) {
         folded_[row->track].flip();
         layOut();
+    } else if (!std::exchange(wasDoubleClicked_, false)) {
+        pickCall(spanUnder(event->pos()));
     }
 }
 
 void TimelineView::mouseDoubleClickEvent(QMouseEvent* event) {
     const Row* row = rowAt(event->pos().y());
     if (!loaded_ || (row != nullptr && !row->lane)) return;
-    const trace::Span* span = spanUnder(event->pos());
+    const trace::SpanRef call = spanUnder(event->pos());
+    const trace::Span* span = call ? &loaded_->trace[call] : nullptr;
+    wasDoubleClicked_ = true;
     selection_ = span != nullptr
                      ? trace::Range{span->startNs, span->startNs + std::max<std::int64_t>(1, span->durationNs)}
                      : trace::Range();
     bringIntoView(span != nullptr ? selection_ : loaded_->trace.extent);
-    Q_EMIT rangePicked(selection_);
+    // A call on the CPU comes with the kernels that it launched, whenever they ran.
+    const bool onGpu = call && isOnGpu(event->pos().y());
+    Q_EMIT rangePicked({selection_, onGpu}, onGpu);
 }
 
 }  // namespace gfnprof::ui

@@ -4,12 +4,14 @@
 
 #include "models/shown_run.h"
 #include "report/code_report.h"
-#include "report/findings.h"
+#include "report/job_report.h"
 #include "trace/reader.h"
 
 namespace gfnprof::ui {
 
 namespace {
+
+using trace::Calls;
 
 SharedCode tracedCodeOf(const trace::Trace& trace, trace::Range range) {
     ProfiledCode code{trace::codeOf(trace, range)};
@@ -28,12 +30,26 @@ void addTree(ProfileAnalysis& analysis, const trace::Trace* trace, Calls calls) 
     if (usesSamples) {
         nodes = trace::callTree(*code, ownOnly);
     } else if (code != nullptr && calls != Calls::Operators) {
-        nodes = trace::callTreeWithFrames(*trace, ownOnly, analysis.range);
+        nodes = trace::callTreeWithFrames(*trace, ownOnly, analysis.part);
     } else {
-        nodes = trace::callTree(*trace, analysis.range);
+        nodes = trace::callTree(*trace, analysis.part);
     }
     analysis.tree = std::make_shared<const std::vector<trace::CallNode>>(std::move(nodes));
     analysis.treeSteps = usesSamples ? 1 : analysis.table.steps;
+}
+
+void addKernelTree(ProfileAnalysis& analysis, const report::TraceSums& sums, Calls calls) {
+    if (sums.gpus.empty()) return;
+    if (!sums.trace->has(trace::Track::Type::Frames)) calls = Calls::Operators;
+    if (calls == Calls::OwnCode && !(analysis.code && analysis.code->profile.hasOwnCode())) calls = Calls::AllCode;
+    analysis.kernelTree =
+        std::make_shared<const std::vector<trace::CallNode>>(trace::kernelTree(*sums.trace, sums.work, calls));
+}
+
+/// Files such as a trace before a change and one after it, which are better compared than added up.
+bool areUnrelated(const trace::Job& job) {
+    return job.ranks.size() == 1 &&
+           job.repairs.count(trace::Damage::OtherProcess) + job.repairs.count(trace::Damage::CyclesOverlap) > 0;
 }
 
 }  // namespace
@@ -65,20 +81,24 @@ void ProfileLoader::load(ProfileSource source) {
     source_ = std::move(source);
     loaded_.reset();
     whole_ = source_.stored;
+    wholeKernels_ = source_.storedKernels;
     code_ = source_.sampled;
     analysis_ = {.table = whole_.value_or(trace::StepTable{}), .code = code_};
-    if (code_) analysis_.findings = code_->findings;
+    if (code_) report::lead(analysis_.findings, code_->findings);
     loading_ = !source_.files.empty();
     // A script that does not use torch never had a trace.
     const bool lacksTrace = !loading_ && !(code_ && analysis_.table.operators.empty());
     problem_ = lacksTrace ? "This run's trace is not in the library, so only its tables can be shown." : "";
-    if (loading_) pool_.start([this, ticket, files = source_.files] { read(ticket, files); });
+    if (loading_)
+        pool_.start([this, ticket, files = source_.files, isOfRun = source_.stored.has_value()] {
+            read(ticket, files, !isOfRun && files.size() > 1);
+        });
     Q_EMIT traceChanged();
     Q_EMIT analysisChanged();
     if (!loading_) analyse(grouping_, {});
 }
 
-void ProfileLoader::read(int ticket, const std::vector<std::filesystem::path>& files) {
+void ProfileLoader::read(int ticket, const std::vector<std::filesystem::path>& files, bool mayBeUnrelated) {
     try {
         double reported = 0;
         const auto report = [&](double share) {
@@ -86,16 +106,39 @@ void ProfileLoader::read(int ticket, const std::vector<std::filesystem::path>& f
             if (share - reported >= 0.01)
                 deliver(reading_, ticket, [this, share = reported = share] { Q_EMIT progressed(share); });
         };
-        const auto loaded = std::make_shared<const LoadedTrace>(trace::readTrace(files, report));
-        const trace::StepTable whole{trace::operatorTable(loaded->trace), loaded->trace.stepsIn({})};
-        deliver(reading_, ticket, [this, loaded, whole, traced = tracedCodeOf(loaded->trace, {})] {
-            whole_ = whole;
-            if (!code_) code_ = traced;
-            finishLoading(loaded, {});
-        });
+        trace::Job read = trace::readJob(files, report);
+        if (mayBeUnrelated && areUnrelated(read)) {
+            deliver(reading_, ticket, [this] { Q_EMIT foundUnrelated(); });
+            return;
+        }
+        const auto job = std::make_shared<const LoadedJob>(std::move(read));
+        prepareRank(ticket, job, report::leadingRank(job->ranks));
     } catch (const std::exception& error) {
         deliver(reading_, ticket, [this, message = qt(error.what())] { finishLoading(nullptr, message); });
     }
+}
+
+void ProfileLoader::prepareRank(int ticket, std::shared_ptr<const LoadedJob> job, std::size_t index) {
+    const auto loaded = std::make_shared<const LoadedTrace>(std::move(job), index);
+    const trace::Trace& trace = loaded->trace;
+    const trace::StepTable whole{trace::operatorTable(trace), trace.stepsIn({})};
+    deliver(reading_, ticket,
+            [this, loaded, whole, kernels = trace::kernelTimes(trace), traced = tracedCodeOf(trace, {})] {
+                whole_ = whole;
+                wholeKernels_ = kernels;
+                code_ = source_.sampled ? source_.sampled : traced;
+                finishLoading(loaded, {});
+            });
+}
+
+void ProfileLoader::pickRank(std::size_t index) {
+    if (!loaded_) return;
+    pool_.start([this, job = loaded_->job, index, ticket = ++reading_] { prepareRank(ticket, job, index); });
+}
+
+std::string ProfileLoader::title() const {
+    const bool hasRanks = loaded_ && !loaded_->job->ranks.empty();
+    return source_.title + (hasRanks ? ", rank " + std::to_string(loaded_->trace.rank.value_or(0)) : "");
 }
 
 void ProfileLoader::cancel() {
@@ -112,24 +155,37 @@ void ProfileLoader::finishLoading(std::shared_ptr<const LoadedTrace> loaded, con
     analyse(grouping_, {});
 }
 
-void ProfileLoader::analyse(trace::Grouping grouping, trace::Range range) {
+void ProfileLoader::analyse(trace::Grouping grouping, trace::Part part) {
     grouping_ = grouping;
     if (loading_ || (!loaded_ && !code_)) return;
-    const ProfileAnalysis known{.range = range, .table = whole_.value_or(trace::StepTable{}), .code = code_};
-    pool_.start([this, grouping, range, known, calls = calls_, loaded = loaded_, ticket = ++analysing_] {
+    const ProfileAnalysis known{.part = part, .table = whole_.value_or(trace::StepTable{}), .code = code_};
+    pool_.start([this, grouping, part, known, calls = calls_, wantsKernelTree = wantsKernelTree_, loaded = loaded_,
+                 ticket = ++analysing_] {
         if (analysing_ != ticket) return;
         const auto result = std::make_shared<ProfileAnalysis>(known);
         if (loaded) {
             const trace::Trace& trace = loaded->trace;
+            report::TraceSums sums(trace, part);
             result->grouping = grouping;
-            result->table = {trace::operatorTable(trace, grouping, range), trace.stepsIn(range)};
-            result->phases = trace::operatorTable(trace, trace::Grouping::Phase, range);
-            result->findings = report::findings(trace, range);
-            if (known.code && known.code->profile.samples == 0 && range != trace::Range())
-                result->code = tracedCodeOf(trace, range);
+            result->table = {
+                grouping == trace::Grouping::Name ? sums.operators : trace::operatorTable(trace, grouping, part),
+                sums.steps};
+            result->phases = trace::operatorTable(trace, trace::Grouping::Phase, part);
+            result->findings = report::findings(sums);
+            if (known.code && known.code->profile.samples == 0 && !part.isWhole())
+                result->code = tracedCodeOf(trace, part.range);
+            if (wantsKernelTree) addKernelTree(*result, sums, calls);
+            result->kernels = std::move(sums.kernels);
+            result->gpus = std::move(sums.gpus);
         }
-        if (const SharedCode& code = result->code; code && (code->profile.samples == 0 || range == trace::Range()))
-            result->findings.insert(result->findings.begin(), code->findings.begin(), code->findings.end());
+        if (const SharedCode& code = result->code; code && (code->profile.samples == 0 || part.isWhole()))
+            report::lead(result->findings, code->findings);
+        if (loaded && part.isWhole()) {
+            const std::vector<report::Finding>& ofJob = loaded->job->findings;
+            // Of one rank alone, there is only to say that the others are missing.
+            result->findings.insert(loaded->job->ranks.empty() ? result->findings.end() : result->findings.begin(),
+                                    ofJob.begin(), ofJob.end());
+        }
         addTree(*result, loaded ? &loaded->trace : nullptr, calls);
         deliver(analysing_, ticket, [this, result] {
             analysis_ = std::move(*result);

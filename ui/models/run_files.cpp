@@ -35,11 +35,13 @@ void RunFiles::tick(const std::vector<std::string>& ids) {
 }
 
 void RunFiles::open(const QStringList& paths) {
+    const auto traces = std::make_shared<QStringList>();
     for (const QString& path : paths) {
-        inBackground([this, path]() -> Completion {
+        inBackground([this, path, traces]() -> Completion {
             const std::filesystem::path file = path.toStdString();
-            if (looksLikeSweepFile(file)) return readSweep(path);
-            if (!isBundle(file) && !looksLikeResults(file)) return [this, path] { Q_EMIT traceFound(path); };
+            const bool holdsTraces = std::filesystem::is_directory(file) || isZipWithoutRuns(file);
+            if (!holdsTraces && looksLikeSweepFile(file)) return readSweep(path);
+            if (holdsTraces || (!isBundle(file) && !looksLikeResults(file))) return [traces, path] { *traces << path; };
             const auto runs = std::make_shared<std::vector<Run>>(library_.open(file));
             const auto list = [this, path, runs](RunStore& store) -> Completion {
                 store.poll();
@@ -51,6 +53,12 @@ void RunFiles::open(const QStringList& paths) {
             return [this, list] { feed_->post(this, list); };
         });
     }
+    if (paths.isEmpty()) return;
+    inBackground([this, traces]() -> Completion {
+        return [this, traces] {
+            if (!traces->isEmpty()) Q_EMIT tracesFound(*traces);
+        };
+    });
 }
 
 void RunFiles::write(const QString& path, const QString& what, FileWriter writer) {

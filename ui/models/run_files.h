@@ -19,7 +19,7 @@ class RunFiles : public QObject {
 public:
     RunFiles(Library library, RunFeed& feed, QObject* parent = nullptr);
 
-    /// Adds the runs of result files, and ticks them. A sweep's file or a trace is announced.
+    /// Adds the runs of result files, and ticks them. A sweep's file is announced, and so are all traces together.
     void open(const QStringList& paths);
     void openSweep(const QString& path);
     void import(const QStringList& paths);
@@ -34,7 +34,7 @@ public:
 Q_SIGNALS:
     /// The user has asked for something that may fail.
     void began();
-    void traceFound(const QString& path);
+    void tracesFound(const QStringList& paths);
     void sweepFound(const gfnprof::config::Request& request);
     void canUndoChanged(bool canUndo);
     void done(const QString& message);

@@ -109,7 +109,7 @@ QWidget* ComparePage::buildVerdicts() {
 QWidget* ComparePage::buildViews() {
     parts_->setObjectName("parts");
     parts_->setAccessibleName("What the difference is divided into");
-    parts_->addItems({"By lines or phases", "By phases", "By operators", "By lines", "By functions"});
+    parts_->addItems({"By lines or phases", "By phases", "By operators", "By lines", "By functions", "By kernels"});
     auto* shown = new QStackedWidget;
     shown->addWidget(reasons_);
     shown->addWidget(differences_);

@@ -22,8 +22,10 @@ DiffView::DiffView(const ProfileLoader& shown, QWidget* parent)
     picker_->setAccessibleName("The base of the comparison");
     unit_->setObjectName("diff unit");
     unit_->setAccessibleName("What is compared");
-    unit_->addItems({"By function", "By operator", "By line"});
-    connect(unit_, &QComboBox::currentIndexChanged, this, &DiffView::compare);
+    connect(unit_, &QComboBox::currentTextChanged, this, [this](const QString& unit) {
+        pickedUnit_ = unit;
+        compare();
+    });
     sentence_->setObjectName("diff sentence");
     sentence_->setWordWrap(true);
     connect(picker_, &QComboBox::activated, this, &DiffView::loadBase);
@@ -66,13 +68,32 @@ void DiffView::loadBase() {
     if (source.key != base_.source().key || !base_.whole()) base_.load(std::move(source));
 }
 
+void DiffView::offerUnits(bool haveCode, bool haveKernels) {
+    QStringList units = haveCode ? QStringList{"By function", "By operator", "By line"} : QStringList{"By operator"};
+    if (haveKernels) units << "By kernel";
+    const QSignalBlocker blocker(unit_);
+    setChoices(*unit_, units, static_cast<int>(std::max<qsizetype>(0, units.indexOf(pickedUnit_))));
+    unit_->setVisible(units.size() > 1);
+}
+
+std::optional<TraceReport> DiffView::shownResult() const {
+    std::optional<TraceReport> result = result_;
+    if (!result || !result->diff) return std::nullopt;
+    std::vector<trace::Difference>& rows =
+        unit_->currentText() == "By kernel" ? result->diff->kernels : result->diff->rows;
+    rows = report::shownRows(rows, shownTable());
+    return result;
+}
+
 void DiffView::compare() {
     const auto& base = base_.whole();
     const auto& other = shown_->whole();
     result_.reset();
     const bool haveCode = !sources_.empty() && base_.code() && shown_->code();
-    unit_->setVisible(haveCode);
-    if (haveCode && unit_->currentText() != "By operator") {
+    const bool haveKernels = !sources_.empty() && !base_.wholeKernels().empty() && !shown_->wholeKernels().empty();
+    offerUnits(haveCode, haveKernels);
+    const bool byKernel = unit_->currentText() == "By kernel";
+    if (haveCode && !byKernel && unit_->currentText() != "By operator") {
         compareCode();
         return;
     }
@@ -88,18 +109,22 @@ void DiffView::compare() {
     const auto hasDevice = [](const trace::StepTable& table) {
         return std::ranges::any_of(table.operators, [](const trace::Operator& row) { return row.selfDeviceUs > 0; });
     };
-    const auto repairsOf = [](const ProfileLoader& loader) {
-        return loader.loaded() ? loader.loaded()->trace.repairs : trace::Repairs();
-    };
-    deviceTime_->setVisible(hasDevice(*base) && hasDevice(*other));
+    deviceTime_->setVisible(!byKernel && hasDevice(*base) && hasDevice(*other));
     const bool onDevice = !deviceTime_->isHidden() && deviceTime_->isChecked();
-    const TraceReport::Diff diff{trace::diffTables(*base, *other, onDevice), onDevice, repairsOf(*shown_)};
-    report::Table table = report::diffTable(diff.rows, onDevice);
-    table.caption = report::describeDiff(diff.rows, onDevice, base->steps, other->steps);
-    const std::string repairs = text::join(report::describeRepairs(repairsOf(base_)), "; ");
-    sentence_->setText(oneLine(table.caption + (repairs.empty() ? "" : " Repaired in the base: " + repairs + ".")));
+    TraceReport::Diff diff{trace::diffTables(*base, *other, onDevice), onDevice, shown_->repairs()};
+    if (haveKernels) {
+        diff.kernels = trace::diffTables(trace::asStepTable(base_.wholeKernels(), base->steps),
+                                         trace::asStepTable(shown_->wholeKernels(), other->steps), true);
+    }
+    report::Table table = byKernel ? report::kernelDiffTable(diff.kernels) : report::diffTable(diff.rows, onDevice);
+    table.caption =
+        report::describeDiff(byKernel ? diff.kernels : diff.rows, byKernel || onDevice, base->steps, other->steps);
+    const std::string repairs = text::join(report::describeRepairs(base_.repairs()), "; ");
+    const bool baseHasRanks = base_.title() != base_.source().title;
+    sentence_->setText(oneLine(table.caption + (baseHasRanks ? " The base is " + base_.title() + "." : "") +
+                               (repairs.empty() ? "" : " Repaired in the base: " + repairs + ".")));
     table_->setTable(std::move(table));
-    result_ = {*base, repairsOf(base_), {}, diff};
+    result_ = {*base, base_.repairs(), {}, diff};
 }
 
 void DiffView::compareCode() {

@@ -18,10 +18,10 @@ public:
     /// All that could be the base, the shown one included.
     void setSources(const std::vector<ProfileChoice>& sources);
 
-    /// Empty while there is nothing to compare.
-    const std::optional<TraceReport>& result() const { return result_; }
+    /// Has the rows as they are sorted and filtered. Is empty while there is nothing to compare.
+    std::optional<TraceReport> shownResult() const;
     report::Table shownTable() const { return table_->shownTable(); }
-    std::string title() const { return base_.source().title + " → " + shown_->source().title; }
+    std::string title() const { return base_.title() + " → " + shown_->title(); }
 
 protected:
     void showEvent(QShowEvent* event) override;
@@ -30,6 +30,8 @@ private:
     void loadBase();
     void compare();
     void compareCode();
+    /// Offers only what both profiles have.
+    void offerUnits(bool haveCode, bool haveKernels);
 
     const ProfileLoader* shown_;
     ProfileLoader base_;
@@ -37,6 +39,7 @@ private:
     std::optional<TraceReport> result_;
     QComboBox* picker_;
     QComboBox* unit_;
+    QString pickedUnit_;
     QCheckBox* deviceTime_;
     QLabel* sentence_;
     ReportView* table_;

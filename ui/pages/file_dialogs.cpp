@@ -19,10 +19,17 @@ QFileDialog* makeFileDialog(QWidget& parent, const QString& title, const QString
 }  // namespace
 
 void askToOpen(QWidget& parent, const std::function<void(const QStringList&)>& open) {
-    QFileDialog* dialog =
-        makeFileDialog(parent, "Open", {"Runs, traces and sweeps (*.json *.gz *.zip)", "All files (*)"});
+    QFileDialog* dialog = makeFileDialog(
+        parent, "Open", {"Runs, traces and sweeps (*.json *.gz *.zip *.zst *.xz *.bz2 *.tar *.tgz)", "All files (*)"});
     dialog->setFileMode(QFileDialog::ExistingFiles);
     QObject::connect(dialog, &QFileDialog::filesSelected, &parent, open);
+    dialog->open();
+}
+
+void askForFolder(QWidget& parent, const std::function<void(const QString&)>& open) {
+    QFileDialog* dialog = makeFileDialog(parent, "Open a Folder of Traces", {});
+    dialog->setFileMode(QFileDialog::Directory);
+    QObject::connect(dialog, &QFileDialog::fileSelected, &parent, open);
     dialog->open();
 }
 

@@ -223,6 +223,8 @@ void MainWindow::connectRunActions() {
 void MainWindow::connectFileActions() {
     connect(menus_.open, &QAction::triggered, this,
             [this] { askToOpen(*this, [this](const QStringList& paths) { openFiles(paths); }); });
+    connect(menus_.openFolder, &QAction::triggered, this,
+            [this] { askForFolder(*this, [this](const QString& path) { openFiles({path}); }); });
     connect(menus_.import, &QAction::triggered, this,
             [this] { askToOpen(*this, [this](const QStringList& paths) { files_.import(paths); }); });
     connect(exports_, &WindowExports::noticed, this, [this](const QString& message) { banner_->showMessage(message); });
@@ -232,8 +234,8 @@ void MainWindow::connectFileActions() {
         log::info(message.toStdString());
         sweep_->showStatus(message);
     });
-    connect(&files_, &RunFiles::traceFound, this, [this](const QString& path) {
-        profile_->openTrace(path);
+    connect(&files_, &RunFiles::tracesFound, this, [this](const QStringList& paths) {
+        profile_->openTraces(paths);
         pages_->setCurrentWidget(profile_);
         menus_.form->setChecked(false);
     });

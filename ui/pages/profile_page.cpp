@@ -1,5 +1,6 @@
 #include "pages/profile_page.h"
 
+#include <QDir>
 #include <QFileInfo>
 #include <QVBoxLayout>
 #include <algorithm>
@@ -29,7 +30,8 @@ ProfileChoice choiceOf(const ShownRun& shown, const Profile& profile, const Libr
                                                       compare::describeMachines(std::array{&run})}),
                                      library.tracesOf(run),
                                      trace::StepTable{profile.operators, static_cast<double>(profile.steps)},
-                                     isSampled ? sampledCodeOf(run) : nullptr};
+                                     isSampled ? sampledCodeOf(run) : nullptr,
+                                     profile.kernels};
             }};
 }
 
@@ -40,6 +42,7 @@ ProfilePage::ProfilePage(const RunTreeModel& model, Library library, QWidget* pa
       model_(&model),
       library_(std::move(library)),
       picker_(new QComboBox),
+      rank_(new QComboBox),
       close_(new QPushButton("Close")),
       headline_(plainLabel()),
       clearRange_(new QPushButton),
@@ -49,6 +52,12 @@ ProfilePage::ProfilePage(const RunTreeModel& model, Library library, QWidget* pa
       views_(new ProfileViews(loader_)) {
     picker_->setObjectName("profile shown");
     picker_->setAccessibleName("The profile shown");
+    rank_->setObjectName("rank shown");
+    rank_->setAccessibleName("The rank shown");
+    rank_->setToolTip("Every view but Ranks shows this rank");
+    rank_->hide();
+    connect(rank_, &QComboBox::activated, &loader_, &ProfileLoader::pickRank);
+    connect(&loader_, &ProfileLoader::foundUnrelated, this, &ProfilePage::openEachByItself);
     close_->setToolTip("Take this trace off the list");
     clearRange_->setObjectName("clear range");
     clearRange_->setToolTip("The tables show only this range of the timeline. Click to show all again.");
@@ -61,26 +70,30 @@ ProfilePage::ProfilePage(const RunTreeModel& model, Library library, QWidget* pa
         load(!loader_.loaded() && !loader_.isLoading());
     });
     connect(close_, &QPushButton::clicked, this, &ProfilePage::closeTrace);
-    connect(clearRange_, &QPushButton::clicked, this, [this] { views_->selectRange({}); });
+    connect(clearRange_, &QPushButton::clicked, this, [this] { views_->selectPart({}); });
     connect(cancel_, &QPushButton::clicked, &loader_, &ProfileLoader::cancel);
     connect(&loader_, &ProfileLoader::progressed, this,
             [this](double share) { progress_->setValue(qRound(100 * share)); });
     connect(&loader_, &ProfileLoader::traceChanged, this, &ProfilePage::showState);
     connect(&loader_, &ProfileLoader::analysisChanged, this, [this] {
         const ProfileAnalysis& analysis = loader_.analysis();
-        const auto shown = std::min<std::ptrdiff_t>(2, std::ssize(analysis.findings));
-        const bool whole = analysis.range == trace::Range();
-        headline_->setText(whole ? qt(text::join({analysis.findings.begin(), analysis.findings.begin() + shown}, "\n"))
-                                 : "");
+        const bool whole = analysis.part.isWhole();
+        QStringList lines;
+        for (std::size_t index = 0; whole && index < std::min<std::size_t>(2, analysis.findings.size()); ++index)
+            lines << oneLine(analysis.findings[index].text);
+        headline_->setText(lines.join('\n'));
+        headline_->setToolTip(plainToolTip(headline_->text()));
         clearRange_->setVisible(!whole);
-        clearRange_->setText(qt(text::duration(static_cast<double>(analysis.range.lengthNs()) / 1e9) + " picked  ✕"));
+        clearRange_->setText(
+            qt(text::duration(static_cast<double>(analysis.part.range.lengthNs()) / 1e9) + " picked  ✕"));
     });
     auto* open = new QPushButton(iconOf(Icon::Open), "Open a PyTorch trace…");
     connect(open, &QPushButton::clicked, this, &ProfilePage::openRequested);
     addToEmptyPage(open);
 
     auto* heading = new QHBoxLayout;
-    for (QWidget* part : std::initializer_list<QWidget*>{picker_, close_, headline_, clearRange_, progress_, cancel_})
+    for (QWidget* part :
+         std::initializer_list<QWidget*>{picker_, rank_, close_, headline_, clearRange_, progress_, cancel_})
         heading->addWidget(part, part == headline_ ? 1 : 0);
     headline_->setFixedHeight(2 * fontMetrics().lineSpacing() + 2);
     headline_->setContentsMargins(6, 0, 0, 0);
@@ -99,14 +112,32 @@ ProfilePage::~ProfilePage() {
     delete views_;
 }
 
-void ProfilePage::openTrace(const QString& path) {
-    const QFileInfo file(path);
-    pickedKey_ = file.absoluteFilePath();
-    std::erase_if(traces_, [&](const ProfileChoice& source) { return source.key == pickedKey_; });
-    const bool taken = std::ranges::count(traces_, file.fileName(), &ProfileChoice::label) > 0;
-    traces_.push_back({pickedKey_, taken ? pickedKey_ : file.fileName(), [key = pickedKey_, title = file.fileName()] {
-                           return ProfileSource{.key = key, .title = title.toStdString(), .files = {key.toStdString()}};
-                       }});
+void ProfilePage::addTraces(const QStringList& paths) {
+    QStringList absolute;
+    ProfileSource source;
+    for (const QString& path : paths) {
+        absolute << QDir::cleanPath(QFileInfo(path).absoluteFilePath());
+        source.files.emplace_back(absolute.back().toStdString());
+    }
+    const QString more = paths.size() > 1 ? QString(" and %1 more").arg(paths.size() - 1) : "";
+    const QString title = QFileInfo(absolute.front()).fileName() + more;
+    source.key = pickedKey_ = absolute.join('\n');
+    source.title = title.toStdString();
+    std::erase_if(traces_, [&](const ProfileChoice& choice) { return choice.key == pickedKey_; });
+    const bool taken = std::ranges::count(traces_, title, &ProfileChoice::label) > 0;
+    traces_.push_back({pickedKey_, taken ? absolute.front() + more : title, [source] { return source; }});
+}
+
+void ProfilePage::openTraces(const QStringList& paths) {
+    addTraces(paths);
+    follow();
+    load(true);
+}
+
+void ProfilePage::openEachByItself() {
+    const ProfileSource together = loader_.source();
+    std::erase_if(traces_, [&](const ProfileChoice& choice) { return choice.key == together.key; });
+    for (const std::filesystem::path& file : together.files) addTraces({qt(file.string())});
     follow();
     load(true);
 }
@@ -156,10 +187,20 @@ void ProfilePage::showState() {
     close_->setVisible(!loader_.source().stored && !loader_.isLoading());
     notice_->hide();
     if (!loader_.problem().isEmpty()) notice_->showMessage(loader_.problem());
-    if (loader_.loaded() && !loader_.loaded()->trace.repairs.empty()) {
-        notice_->showMessage(qt("This trace was damaged, and has been repaired.\n" +
-                                text::join(report::describeRepairs(loader_.loaded()->trace.repairs), "\n")));
+    if (const trace::Repairs repairs = loader_.repairs(); !repairs.empty()) {
+        notice_->showMessage(qt("Parts of this trace were repaired or left out.\n" +
+                                text::join(report::describeRepairs(repairs), "\n")));
     }
+    const auto& loaded = loader_.loaded();
+    QStringList ranks;
+    if (loaded) {
+        const std::optional<std::size_t> straggler = trace::stragglerAmong(loaded->job->ranks);
+        for (const trace::RankTime& time : loaded->job->ranks)
+            ranks << QString("Rank %1").arg(time.rank) +
+                         (static_cast<std::size_t>(ranks.size()) == straggler ? " (straggler)" : "");
+        setChoices(*rank_, ranks, static_cast<int>(loaded->index));
+    }
+    rank_->setVisible(!ranks.isEmpty());
 }
 
 std::function<void(const std::filesystem::path&)> ProfilePage::tableWriter(const QString& path) {
@@ -169,7 +210,9 @@ std::function<void(const std::filesystem::path&)> ProfilePage::tableWriter(const
     // A spreadsheet has room for all rows, and a page has not.
     auto bytes = report::toFormat(extension == ".csv" ? shown.table : shown.table.top(figure::kTableRows), extension);
     if (extension == ".json") bytes = encodeTraceReport(shown.json);
-    if (!bytes) bytes = encodeFigure(figure::tableFigure(shown.title, shown.table, figure::kTableRows), extension);
+    if (!bytes)
+        bytes = encodeFigure(shown.figure.value_or(figure::tableFigure(shown.title, shown.table, figure::kTableRows)),
+                             extension);
     return [contents = *bytes](const std::filesystem::path& file) { writeFileAtomically(file, contents); };
 }
 

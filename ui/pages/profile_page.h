@@ -19,7 +19,8 @@ public:
     ~ProfilePage() override;
 
     figure::Request figureRequest() const override { return {.kind = figure::Kind::Operators}; }
-    void openTrace(const QString& path);
+    /// Several open as one job, or each by itself if they turn out to be unrelated.
+    void openTraces(const QStringList& paths);
     bool hasTable() const { return !sources_.empty(); }
     /// What writes the table in view, in the format of the path's extension, on any thread. Throws std::runtime_error.
     std::function<void(const std::filesystem::path&)> tableWriter(const QString& path);
@@ -37,6 +38,8 @@ private:
     void load(bool again);
     void showState();
     void closeTrace();
+    void addTraces(const QStringList& paths);
+    void openEachByItself();
 
     const RunTreeModel* model_;
     Library library_;
@@ -45,6 +48,7 @@ private:
     std::vector<ProfileChoice> sources_;
     QString pickedKey_;
     QComboBox* picker_;
+    QComboBox* rank_;
     QPushButton* close_;
     QLabel* headline_;
     QPushButton* clearRange_;

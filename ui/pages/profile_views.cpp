@@ -4,7 +4,9 @@
 #include <QVBoxLayout>
 
 #include "base/text.h"
+#include "figure/trace_figures.h"
 #include "pages/widgets.h"
+#include "report/gpu_tables.h"
 #include "report/profile_tables.h"
 
 namespace gfnprof::ui {
@@ -19,13 +21,6 @@ QWidget* stacked(std::initializer_list<QWidget*> parts, int stretched) {
     return page;
 }
 
-template <typename Row>
-std::vector<Row> picked(const std::vector<Row>& rows, const report::Table& table) {
-    std::vector<Row> result(table.rows.size());
-    std::ranges::transform(table.rows, result.begin(), [&](std::size_t row) { return rows[row]; });
-    return result;
-}
-
 }  // namespace
 
 ProfileViews::ProfileViews(ProfileLoader& loader, QWidget* parent)
@@ -33,36 +28,46 @@ ProfileViews::ProfileViews(ProfileLoader& loader, QWidget* parent)
       loader_(&loader),
       grouping_(new QComboBox),
       caption_(plainLabel({}, true)),
-      findings_(plainLabel()),
+      findings_(new FindingsView),
       operators_(new ReportView("operators")),
       phases_(new ReportView("phases")),
-      inRange_(new ReportView("operators in range")),
       tree_(new TreeView(calls_, "calls")),
       flame_(new FlameView),
-      timeline_(new TimelineView),
+      timeline_(new TimelinePane),
+      gpu_(new GpuView),
+      ranks_(new RanksView),
       memory_(new MemoryChart),
       diff_(new DiffView(loader)),
       code_(new CodeView),
       frames_(new QCheckBox("Python frames")),
       ownOnly_(new QCheckBox("My code only")),
+      gpuTime_(new QCheckBox("GPU time")),
       flameNote_(plainLabel({}, true)) {
     setObjectName("profile views");
     setDocumentMode(true);
 
     memory_->setObjectName("memory chart");
-    code_->setParent(this);
-    code_->hide();
+    for (QWidget* view : std::initializer_list<QWidget*>{code_, gpu_, ranks_}) {
+        view->setParent(this);
+        view->hide();
+    }
+    connect(timeline_, &TimelinePane::partPicked, this, &ProfileViews::selectPart);
+    connect(gpu_, &GpuView::kernelPicked, this, [this](const QString& name) {
+        setCurrentWidget(timeline_);
+        timeline_->find(name);
+    });
+    connect(ranks_, &RanksView::rankPicked, loader_, &ProfileLoader::pickRank);
 
     addTab(buildTable(), "Operators");
     addTab(buildSummary(), "Summary");
     addTab(stacked({tree_}, 0), "Call tree");
     addTab(stacked({scrolling(flame_), flameNote_}, 0), "Flame graph");
-    addTab(buildTimeline(), "Timeline");
+    addTab(timeline_, "Timeline");
     addTab(stacked({memory_}, 0), "Memory");
     addTab(diff_, "Diff");
     setCornerWidget(buildSwitches());
     connect(this, &QTabWidget::currentChanged, this, [this] {
-        if (currentWidget()->isAncestorOf(timeline_)) timeline_->setFocus();
+        if (currentWidget() == timeline_) timeline_->setFocus();
         showSwitches();
     });
     connect(loader_, &ProfileLoader::traceChanged, this, &ProfileViews::showTrace);
@@ -77,13 +82,17 @@ QWidget* ProfileViews::buildSwitches() {
     auto* switches = new QWidget;
     auto* row = new QHBoxLayout(switches);
     row->setContentsMargins({});
-    for (QCheckBox* box : {frames_, ownOnly_}) {
-        box->setChecked(true);
+    gpuTime_->setObjectName("flame of gpu time");
+    gpuTime_->setToolTip("Give each call the width of the kernels that it launches");
+    for (QCheckBox* box : {gpuTime_, frames_, ownOnly_}) {
+        box->setChecked(box != gpuTime_);
         row->addWidget(box);
         connect(box, &QCheckBox::toggled, this, [this] {
+            using trace::Calls;
+            loader_->setWantsKernelTree(gpuTime_->isChecked());
             const Calls ofCode = ownOnly_->isChecked() ? Calls::OwnCode : Calls::AllCode;
             loader_->setCalls(frames_->isChecked() ? ofCode : Calls::Operators);
-            loader_->analyse(grouping(), range_);
+            loader_->analyse(grouping(), part_);
         });
     }
     return switches;
@@ -94,6 +103,7 @@ void ProfileViews::showSwitches() {
     const bool showsCalls = currentWidget()->isAncestorOf(tree_) || currentWidget()->isAncestorOf(flame_);
     frames_->setVisible(code && showsCalls && loader_->loaded());
     ownOnly_->setVisible(code && code->profile.hasOwnCode() && (showsCalls || currentWidget() == code_));
+    gpuTime_->setVisible(currentWidget()->isAncestorOf(flame_) && indexOf(gpu_) >= 0);
     ownOnly_->setEnabled(!showsCalls || frames_->isChecked());
 }
 
@@ -101,7 +111,7 @@ QWidget* ProfileViews::buildTable() {
     grouping_->setObjectName("grouping");
     grouping_->setAccessibleName("Grouping of the table");
     for (const report::GroupingName& each : report::kGroupings) grouping_->addItem(QString("By ") + each.name);
-    connect(grouping_, &QComboBox::currentIndexChanged, this, [this] { loader_->analyse(grouping(), range_); });
+    connect(grouping_, &QComboBox::currentIndexChanged, this, [this] { loader_->analyse(grouping(), part_); });
     caption_->setObjectName("profile caption");
     auto* controls = new QWidget;
     auto* row = new QHBoxLayout(controls);
@@ -117,47 +127,57 @@ QWidget* ProfileViews::buildTable() {
 }
 
 QWidget* ProfileViews::buildSummary() {
-    findings_->setObjectName("findings");
-    findings_->setWordWrap(true);
-    findings_->setContentsMargins(2, 2, 2, 8);
-    findings_->setTextInteractionFlags(Qt::TextSelectableByMouse);
-    return stacked({findings_, phases_}, 1);
-}
-
-QWidget* ProfileViews::buildTimeline() {
-    connect(timeline_, &TimelineView::rangePicked, this, &ProfileViews::selectRange);
+    connect(findings_, &FindingsView::evidencePicked, this, &ProfileViews::showEvidence);
     auto* splitter = new QSplitter(Qt::Vertical);
-    splitter->addWidget(timeline_);
-    splitter->addWidget(inRange_);
-    splitter->setSizes({300, 110});
-    return stacked(
-        {splitter,
-         plainLabel("Wheel or W, S: zoom.  A, D: move.  F: fit.  Drag: pick a range.  Double-click: pick a call.",
-                    true)},
-        0);
+    splitter->addWidget(findings_);
+    splitter->addWidget(phases_);
+    splitter->setSizes({330, 130});
+    return stacked({splitter}, 0);
 }
 
-void ProfileViews::selectRange(trace::Range range) {
-    range_ = range;
-    timeline_->setSelection(range);
-    loader_->analyse(grouping(), range);
+void ProfileViews::selectPart(trace::Part part) {
+    part_ = part;
+    timeline_->setSelection(part.range);
+    loader_->analyse(grouping(), part);
+}
+
+void ProfileViews::showEvidence(const report::Evidence& evidence) {
+    const auto& loaded = loader_->loaded();
+    if (!loaded) return;
+    setCurrentWidget(timeline_);
+    if (evidence.rank == loaded->trace.rank) {
+        timeline_->reveal(evidence.range, evidence.call);
+        return;
+    }
+    const std::vector<trace::Trace>& ranks = loaded->job->job.ranks;
+    awaited_ = evidence;
+    loader_->pickRank(std::ranges::find(ranks, evidence.rank, &trace::Trace::rank) - ranks.begin());
+}
+
+void ProfileViews::offer(QWidget* view, const QString& title, bool isOffered) {
+    if (isOffered && indexOf(view) < 0) {
+        // It answers the first question, so it comes to the front unless the user has turned to another view.
+        const bool isAtFirstView = currentIndex() == 0;
+        insertTab(0, view, title);
+        if (isAtFirstView) setCurrentIndex(0);
+    } else if (!isOffered && !loader_->isLoading()) {
+        removeTab(indexOf(view));
+    }
 }
 
 void ProfileViews::showTrace() {
     const auto& loaded = loader_->loaded();
-    range_ = {};
+    part_ = {};
+    // These point into the trace before, until the analysis of this one comes.
+    findings_->setFindings({});
     timeline_->setTrace(loaded);
+    ranks_->setJob(loaded ? loaded->job : nullptr);
     memory_->setTrace(loaded);
     grouping_->setEnabled(loaded != nullptr);
     const bool hasCode = loader_->code() != nullptr;
-    if (hasCode && indexOf(code_) < 0) {
-        // It answers the first question, so it comes to the front unless the user has turned to another view.
-        const bool isAtFirstView = currentIndex() == 0;
-        insertTab(0, code_, "My code");
-        if (isAtFirstView) setCurrentWidget(code_);
-    } else if (!hasCode && !loader_->isLoading()) {
-        removeTab(indexOf(code_));
-    }
+    offer(code_, "My code", hasCode);
+    offer(gpu_, "GPU", loaded && loaded->trace.has(trace::Track::Type::Stream));
+    offer(ranks_, "Ranks", loaded && !loaded->job->ranks.empty());
     for (int tab = 0; tab < count(); ++tab) {
         const auto holds = [&](const QWidget* view) { return widget(tab)->isAncestorOf(view); };
         const bool needsTrace =
@@ -165,54 +185,91 @@ void ProfileViews::showTrace() {
         setTabEnabled(tab, !needsTrace || loaded || loader_->isLoading());
     }
     tree_->setBarSlot(loader_->source().slot);
-    for (ReportView* table : {operators_, phases_, inRange_}) table->setBarSlot(loader_->source().slot);
+    for (ReportView* table : {operators_, phases_}) table->setBarSlot(loader_->source().slot);
+    const std::optional<report::Evidence> awaited = std::exchange(awaited_, std::nullopt);
+    if (awaited && loaded && awaited->rank == loaded->trace.rank) showEvidence(*awaited);
+}
+
+std::string ProfileViews::caption() const {
+    const ProfileAnalysis& analysis = loader_->analysis();
+    if (analysis.part.isWhole())
+        return loader_->source().caption.empty() ? report::describeSteps(analysis.table.steps)
+                                                 : loader_->source().caption;
+    const auto fromStart = [&](std::int64_t timeNs) {
+        return text::fixed(static_cast<double>(timeNs - loader_->loaded()->trace.extent.beginNs) / 1e6, 3);
+    };
+    std::string rule = "calls cut to that range";
+    if (!analysis.gpus.empty())
+        rule = analysis.part.cutsKernels ? "calls and kernels cut to that range"
+                                         : rule + " and the kernels that they launched";
+    return "Only from " + fromStart(analysis.part.range.beginNs) + " to " + fromStart(analysis.part.range.endNs) +
+           " ms, with " + rule + ".";
 }
 
 void ProfileViews::showAnalysis() {
     const ProfileAnalysis& analysis = loader_->analysis();
-    const double steps = analysis.table.steps;
     report::Table table = report::operatorTable(analysis.table, analysis.grouping);
-    table.caption = loader_->source().caption.empty() ? report::describeSteps(steps) : loader_->source().caption;
-    if (analysis.range != trace::Range()) {
-        const auto fromStart = [&](std::int64_t timeNs) {
-            return text::fixed(static_cast<double>(timeNs - loader_->loaded()->trace.extent.beginNs) / 1e6, 3);
-        };
-        table.caption = "Only from " + fromStart(analysis.range.beginNs) + " to " + fromStart(analysis.range.endNs) +
-                        " ms, with calls cut to that range.";
-    }
+    table.caption = caption();
     const std::string advice = report::groupingAdvice(analysis.table.operators, analysis.grouping);
     caption_->setText(loader_->whole() ? qt(advice.empty() ? table.caption : advice) : "");
-    inRange_->setTable(table);
+    timeline_->setTables(table, report::kernelTable(analysis.kernels.kernels, analysis.kernelSteps()));
+    gpu_->setAnalysis(analysis, table.caption);
     operators_->setTable(std::move(table));
-    phases_->setTable(report::operatorTable({analysis.phases, steps}, trace::Grouping::Phase));
-    findings_->setText(analysis.findings.empty() ? ""
-                                                 : printableLines(qt("•  " + text::join(analysis.findings, "\n•  "))));
+    phases_->setTable(report::operatorTable({analysis.phases, analysis.table.steps}, trace::Grouping::Phase));
+    findings_->setFindings(analysis.findings);
     calls_.setTree(analysis.tree, analysis.treeSteps);
-    flame_->setTree(analysis.tree, analysis.treeSteps);
-    flameNote_->setText(QString(analysis.tree && trace::isSampled(*analysis.tree)
-                                    ? "Width is wall time, from samples of the stack."
-                                    : "Width is CPU time.") +
-                        " Click a call to zoom to it, and one above it to go back.");
+    showFlame();
     code_->setCode(analysis.code, ownOnly_->isChecked(), loader_->source().slot);
     showSwitches();
 }
 
+void ProfileViews::showFlame() {
+    const ProfileAnalysis& analysis = loader_->analysis();
+    QString width = "Width is CPU time.";
+    if (analysis.kernelTree) {
+        flame_->setTree(analysis.kernelTree, analysis.kernelSteps(), true);
+        width = "Width is GPU time, with the kernels below the calls that launched them.";
+    } else {
+        flame_->setTree(analysis.tree, analysis.treeSteps, false);
+        if (analysis.tree && trace::isSampled(*analysis.tree)) width = "Width is wall time, from samples of the stack.";
+    }
+    flameNote_->setText(width + " Click a call to zoom to it, and one above it to go back.");
+}
+
 ProfileViews::Export ProfileViews::tableToExport() const {
     if (currentWidget() == diff_) {
-        std::optional<TraceReport> json = diff_->result();
-        if (!json || !json->diff) throw std::runtime_error("There is no diff to export.");
-        json->diff->rows = picked(json->diff->rows, diff_->shownTable());
+        const std::optional<TraceReport> json = diff_->shownResult();
+        if (!json) throw std::runtime_error("There is no diff to export.");
         return {diff_->title(), diff_->shownTable(), *json};
     }
     if (!loader_->whole()) throw std::runtime_error("There is no profile to export.");
     const ProfileAnalysis& analysis = loader_->analysis();
-    const report::Table operators = operators_->shownTable();
-    return {loader_->source().title,
-            currentWidget() == code_ ? code_->shownTable() : operators,
-            {.table = {picked(analysis.table.operators, operators), analysis.table.steps},
-             .repairs = loader_->loaded() ? loader_->loaded()->trace.repairs : trace::Repairs(),
-             .findings = analysis.findings,
-             .code = analysis.code ? analysis.code->profile : trace::CodeProfile()}};
+    Export shown{loader_->title(), operators_->shownTable()};
+    shown.json = {.table = {report::shownRows(analysis.table.operators, shown.table), analysis.table.steps},
+                  .repairs = loader_->repairs(),
+                  .findings = analysis.findings,
+                  .code = analysis.code ? analysis.code->profile : trace::CodeProfile(),
+                  .kernels = analysis.kernels,
+                  .gpus = analysis.gpus};
+    const auto& loaded = loader_->loaded();
+    if (loaded) {
+        shown.json.ranks = loaded->job->ranks;
+        shown.json.worldSize = loaded->job->job.worldSize;
+        shown.json.rank = loaded->trace.rank;
+    }
+    if (currentWidget() == code_) shown.table = code_->shownTable();
+    if (currentWidget() == timeline_) shown.table = timeline_->shownTable();
+    if (currentWidget() == gpu_) {
+        shown.table = gpu_->shownTable();
+        if (gpu_->showsSplit() && !analysis.gpus.empty()) shown.figure = figure::gpuFigure(shown.title, analysis.gpus);
+    }
+    if (currentWidget() == ranks_ && loaded) {
+        shown.title = loader_->source().title;
+        shown.table = ranks_->shownTable();
+        shown.json.gpus = loaded->job->gpus;
+        shown.figure = figure::rankFigure(shown.title, loaded->job->ranks);
+    }
+    return shown;
 }
 
 }  // namespace gfnprof::ui

@@ -6,9 +6,12 @@
 
 #include "charts/flame_view.h"
 #include "charts/memory_chart.h"
-#include "charts/timeline_view.h"
 #include "pages/code_view.h"
 #include "pages/diff_view.h"
+#include "pages/findings_view.h"
+#include "pages/gpu_view.h"
+#include "pages/ranks_view.h"
+#include "pages/timeline_pane.h"
 
 namespace gfnprof::ui {
 
@@ -18,13 +21,14 @@ public:
     explicit ProfileViews(ProfileLoader& loader, QWidget* parent = nullptr);
 
     DiffView& diff() const { return *diff_; }
-    void selectRange(trace::Range range);
+    void selectPart(trace::Part part);
 
     /// The table in view, as it is sorted and filtered.
     struct Export {
         std::string title;
         report::Table table;
         TraceReport json;
+        std::optional<figure::Figure> figure;  ///< Takes the place of the table in a picture.
     };
     /// Throws std::runtime_error if there is none.
     Export tableToExport() const;
@@ -32,30 +36,37 @@ public:
 private:
     QWidget* buildTable();
     QWidget* buildSummary();
-    QWidget* buildTimeline();
     QWidget* buildSwitches();
     void showSwitches();
     void showTrace();
     void showAnalysis();
+    void showFlame();
+    /// Puts a view first, or takes it away.
+    void offer(QWidget* view, const QString& title, bool isOffered);
+    void showEvidence(const report::Evidence& evidence);
+    std::string caption() const;
     trace::Grouping grouping() const { return static_cast<trace::Grouping>(grouping_->currentIndex()); }
 
     ProfileLoader* loader_;
-    trace::Range range_;
+    trace::Part part_;
+    std::optional<report::Evidence> awaited_;  ///< It is in a rank that is being loaded.
     CallTreeModel calls_;
     QComboBox* grouping_;
     QLabel* caption_;
-    QLabel* findings_;
+    FindingsView* findings_;
     ReportView* operators_;
     ReportView* phases_;
-    ReportView* inRange_;
     TreeView* tree_;
     FlameView* flame_;
-    TimelineView* timeline_;
+    TimelinePane* timeline_;
+    GpuView* gpu_;
+    RanksView* ranks_;
     MemoryChart* memory_;
     DiffView* diff_;
     CodeView* code_;
     QCheckBox* frames_;
     QCheckBox* ownOnly_;
+    QCheckBox* gpuTime_;
     QLabel* flameNote_;
 };
 

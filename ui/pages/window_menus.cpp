@@ -35,7 +35,7 @@ void showAbout(QWidget& window, const QString& libraryFolder) {
 WindowMenus::WindowMenus(QMainWindow& window, const QString& libraryFolder) {
     QMenu* file = window.menuBar()->addMenu("&File");
     open = addNamed(*file, "open", "&Open…", {Qt::CTRL | Qt::Key_O});
-
+    openFolder = addNamed(*file, "open folder", "Open a &Folder of Traces…");
     import = addNamed(*file, "import", "&Import into the Library…");
     exports = file->addMenu("&Export");
     exportPage = addNamed(*exports, "export page", "This &Page's Figure…", {Qt::CTRL | Qt::Key_E});

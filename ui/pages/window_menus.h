@@ -12,6 +12,7 @@ struct WindowMenus {
 
     QMenu* exports = nullptr;
     QAction* open = nullptr;
+    QAction* openFolder = nullptr;
     QAction* import = nullptr;
     QAction* exportPage = nullptr;
     QAction* exportFigure = nullptr;
