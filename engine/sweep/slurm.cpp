@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <map>
+#include <regex>
 
 #include "base/json_document.h"
 #include "base/text.h"
@@ -36,6 +37,36 @@ std::int64_t coresNeeded(const Tasks& tasks) {
     return most;
 }
 
+/// A task sees only the GPUs that it was given, and counts them from 0.
+std::int64_t gpusNeeded(const Tasks& tasks) {
+    std::int64_t most = 0;
+    for (const std::vector<config::Case>& task : tasks) {
+        for (const config::Case& toRun : task) {
+            const std::string device = toRun.config[opt::device];
+            if (device.starts_with("cuda"))
+                most = std::max(most, 1 + text::parseInteger(device.substr(device.find(':') + 1)).value_or(0));
+        }
+    }
+    return most;
+}
+
+/// Gives the option that asks for the GPUs, unless none is needed or the user's options or variables ask already.
+std::optional<std::string> gpuOption(const Job& job) {
+    const std::int64_t count = gpusNeeded(job.tasks);
+    if (count == 0) return std::nullopt;
+    for (const char* name : {"SBATCH_GPUS", "SBATCH_GPUS_PER_NODE", "SBATCH_GPUS_PER_TASK"}) {
+        if (!variable(name).empty()) return std::nullopt;
+    }
+    // An option and its value may be one word or two.
+    const std::string given = " " + text::join(job.sbatchOptions, " ") +
+                              (variable("SBATCH_GRES").empty() ? "" : " --gres=" + variable("SBATCH_GRES"));
+    static const std::regex asksForGpus(R"( (-G|--gpus|--(gres|tres-per-task)[= ](\S*[,:/])?(gpu|shard|mps)\b))");
+    if (std::regex_search(given, asksForGpus)) return std::nullopt;
+    // Every cluster with GPUs knows --gres, but one of the user's would replace ours.
+    const bool hasOtherResources = std::regex_search(given, std::regex(" --gres[= ]"));
+    return (hasOtherResources ? "--gpus-per-node=" : "--gres=gpu:") + std::to_string(count);
+}
+
 /// Slurm expands a % anywhere in the path, that of the working folder too, unless the path has a backslash.
 std::string logPattern(const std::string& folder) {
     if (folder.find('\\') != std::string::npos) return text::replaced(folder, "\\", "\\\\") + "/slurm.log";
@@ -56,6 +87,7 @@ std::vector<std::string> ourOptions(const Job& job, const std::filesystem::path&
                                      "--requeue",
                                      "--open-mode=append",
                                      "--signal=B:USR1@120"};
+    if (auto gpus = gpuOption(job)) options.push_back(std::move(*gpus));
     // sbatch refuses these beside the options that contradict them.
     if (job.isExclusive && !isGiven({"--oversubscribe", "-s", "--exclusive"})) options.emplace_back("--exclusive");
     if (!isGiven({"--hint", "--ntasks-per-core", "--threads-per-core", "--extra-node-info", "-B"}))

@@ -17,7 +17,15 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # They download 7 GB, or compile for minutes. test_torchgfn_backend.py covers both.
 TOO_SLOW = re.compile(r"setup-python|torchgfn.*estimators")
 FOREIGN_FLAGS = {"--build", "--target", "--fix", "--only", "--time", "--gres", "--partition", "--exclusive", "--hint"}
-FOREIGN_FLAGS |= {"--requeue", "--oversubscribe", "--cpus-per-task", "--version", "--logdir", "--quick"}
+FOREIGN_FLAGS |= {
+    "--requeue",
+    "--oversubscribe",
+    "--cpus-per-task",
+    "--version",
+    "--logdir",
+    "--quick",
+    "--gpus-per-node",
+}
 
 
 def commands_of(page):

@@ -123,6 +123,34 @@ def test_a_library_with_a_backslash_gets_one_log(on_cluster, cluster):
     assert "Completed Line" in (on_cluster.home / r"a\b %j/.sweeps/a/slurm.log").read_text()
 
 
+@pytest.mark.parametrize(
+    ("devices", "flags", "variables", "expected"),
+    [
+        ("cuda", "", {}, ["--gres=gpu:1"]),
+        ("cpu cuda:2", "", {}, ["--gres=gpu:3"]),
+        ("auto cpu", "", {}, []),
+        ("cuda", "-- --gres-flags=enforce-binding -p gpu", {}, ["--gres=gpu:1"]),
+        ("cuda", "-- --gres tmpfs:10G -p gpu", {}, ["--gpus-per-node=1"]),
+        ("cuda", "", {"SBATCH_GRES": "tmpfs:10G"}, ["--gpus-per-node=1"]),
+        ("cuda", "-- --gres=tmpfs:10G,gpu:a100:2", {}, []),
+        ("cuda", "--sbatch='--gres gpu'", {}, []),
+        ("cuda", "-- -G1", {}, []),
+        ("cuda", "-- --gpus-per-task 1", {}, []),
+        ("cuda", "", {"SBATCH_GRES": "gpu:2"}, []),
+        ("cuda", "", {"SBATCH_GPUS": "2"}, []),
+    ],
+)
+def test_a_gpu_is_asked_for_unless_the_user_has(gfnprof, devices, flags, variables, expected):
+    gfnprof.env |= variables
+    script, _ = gfnprof.call(f"run --device {devices} --slurm --dry-run {flags}")
+    ours = script.partition("--hint=nomultithread")[0].split()
+    assert [word for word in ours if word.startswith(("--gres", "--gpus"))] == expected
+
+
+def test_a_cluster_without_gpus_refuses_a_case_that_needs_one(on_cluster):
+    assert "generic resource" in on_cluster.call("run --device cuda --slurm", status=1)[1]
+
+
 def test_an_ordinary_job_shares_nodes_and_no_cores(gfnprof):
     script, errors = gfnprof.call(f"{SWEEP} --slurm --dry-run --slurm-exclusive off")
     assert ("--exclusive" in script, "--oversubscribe" in script, errors) == (False, False, "")
