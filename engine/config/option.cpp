@@ -21,6 +21,7 @@ std::optional<Value> parseSwitch(const std::string& word) {
     return std::nullopt;
 }
 
+/// `mps` cannot exist on Linux and is not offered. It is understood, and its case fails as for any absent device.
 std::optional<Value> parseDevice(const std::string& word) {
     if (word == "auto" || word == "cpu" || word == "cuda" || word == "mps") return word;
     const auto index = word.starts_with("cuda:") ? text::parseInteger(word.substr(5)) : std::nullopt;
@@ -90,7 +91,7 @@ std::string Option::allowed() const {
         case Type::Choice:
             return text::join(namesOf(choices), ", ");
         case Type::Device:
-            return "auto, cpu, cuda, cuda:N, mps";
+            return "auto, cpu, cuda, cuda:N";
         case Type::Text:
             return "a " + text::lower(shape);
     }
@@ -99,7 +100,7 @@ std::string Option::allowed() const {
 
 std::vector<std::string> Option::names() const {
     if (type == Type::Switch) return {"on", "off"};
-    if (type == Type::Device) return {"auto", "cpu", "cuda", "mps"};
+    if (type == Type::Device) return {"auto", "cpu", "cuda"};
     return namesOf(choices);
 }
 

@@ -38,7 +38,7 @@ std::vector<Option> caseOptions() {
         }
     }
     Option device =
-        Option::choice(opt::device, "Device", {}, "Where to train; auto takes CUDA, else MPS, else the CPU");
+        Option::choice(opt::device, "Device", {}, "Where to train; auto takes the first GPU that works, else the CPU");
     device.type = Type::Device;
     return {
         Option::choice(opt::preset, "Preset", studies, "A study's settings and matrix; other flags override it")

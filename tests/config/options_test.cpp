@@ -43,7 +43,7 @@ private Q_SLOTS:
         QTest::newRow("overflow") << "seed=99999999999999999999" << "--seed: '99999999999999999999'";
         QTest::newRow("nan") << "lr=nan" << "--lr: 'nan' is not allowed";
         QTest::newRow("typo") << "loss=subtv" << "Allowed: tb, db, modified_db, subtb. Did you mean 'subtb'?";
-        QTest::newRow("device") << "device=cuda:x" << "Allowed: auto, cpu, cuda, cuda:N, mps";
+        QTest::newRow("device") << "device=cuda:x" << "Allowed: auto, cpu, cuda, cuda:N.";
         QTest::newRow("one value") << "n_iterations=5,6" << "--n-iterations takes one value";
         QTest::newRow("rule") << "env=bitseq_mlp bitseq_seq_size=10" << "multiple of --bitseq-word-size, which is 3";
         QTest::newRow("too many") << "env=all loss=all repeats=10000" << "more than 100,000 runs";
