@@ -34,6 +34,15 @@ bool hadNotSettled(const Run* run) {
     return fall(run->timed.ms) > 1.15 * std::fmax(1.0, fall(run->timed.transitions));
 }
 
+bool recordedWhileTimed(const Run* run) {
+    return run->prepared && run->prepared->compiled.timedCudaGraphs > 0;
+}
+
+std::string_view kindOfWarning(const Remark& remark) {
+    return remark.text.starts_with(kAfterGpuProfile) ? "iterations were timed after a profile of the GPU"
+                                                     : "a script has a warning of its own";
+}
+
 /// A reader who divides the medians should be told why that is further than this from a paired speed-up.
 constexpr double kMostBetweenRatios = 1.1;
 
@@ -115,6 +124,10 @@ void warnOfCase(Warnings& warnings, const Case& each, const std::string& label) 
         warnings.emplace_back("the warm-up had not settled",
                               "The warm-up of " + label +
                                   " had not settled: it was still compiling or getting faster. Raise the warm-up.");
+    if (std::ranges::any_of(each.runs, recordedWhileTimed))
+        warnings.emplace_back("CUDA graphs were recorded in timed iterations",
+                              "CUDA graphs were recorded in timed iterations of " + label +
+                                  ", whose times include that. Raise the warm-up, or compile without CUDA graphs.");
     if (each.first().machine.has(kPartlyTimedOn))
         warnings.emplace_back("a run was resumed elsewhere", label + " was resumed elsewhere, and partly timed with " +
                                                                  each.first().machine.textOr(kPartlyTimedOn) + ".");
@@ -125,7 +138,7 @@ void warnOfCase(Warnings& warnings, const Case& each, const std::string& label) 
                                   label + ", run " + run->id + ": " + describeUnreadLines(*run));
         for (const Remark& remark : run->remarks) {
             if (remark.isWarning && said.insert(remark.text).second)
-                warnings.emplace_back("a script has a warning of its own", label + ": " + remark.text);
+                warnings.emplace_back(kindOfWarning(remark), label + ": " + remark.text);
         }
     }
     if (each.first().isForeign() && each.first().machine.has("gpu") && !each.first().config.has("sync_cuda"))

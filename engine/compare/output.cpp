@@ -89,6 +89,7 @@ json::Json writeCase(const Row& row, const Options& options) {
             {"elapsed_s", each.totalSeconds().value},
             {"transitions_per_s", each.meanOf(&Summary::transitionsPerS)},
             {"peak_rss_mb", each.meanOf(&Summary::peakRssMb)},
+            {"peak_gpu_mb", each.meanOf(&Summary::peakGpuMb)},
             {"compile_s", each.compileSeconds()},
             {"seconds_to_l1", options.targetL1 ? each.secondsToL1(*options.targetL1) : kNaN},
             {"seconds_to_loss", options.targetLoss ? each.secondsToLoss(*options.targetLoss) : kNaN}};

@@ -64,6 +64,7 @@ public:
                       [](const Row& row) { return row.candidate->totalSeconds().value; });
             addSummary("Transitions/s", "", &Summary::transitionsPerS);
             addSummary("Peak MB", "Of the process", &Summary::peakRssMb);
+            if (kind_ == Columns::All) addGpuMemory();
             columns_.push_back(Column::ofCounts(
                 "Repeats", "", ofRows([](const Row& row) { return static_cast<double>(row.candidate->runs.size()); })));
         }
@@ -72,6 +73,7 @@ public:
         addTarget("s to loss ", all_->options.targetLoss, &Case::secondsToLoss);
         // Programs may count on the places of the columns above.
         if (kind_ == Columns::Data && isCompared) addTotalSpeedup();
+        if (kind_ == Columns::Data) addGpuMemory();
         for (Column& column : columns_) column.key = keyOf(column.title);
         return std::move(columns_);
     }
@@ -94,6 +96,11 @@ private:
     }
     void addSummary(const char* title, const char* help, double Summary::* figure) {
         addFigure(title, help, [figure](const Row& row) { return row.candidate->meanOf(figure); });
+    }
+
+    void addGpuMemory() {
+        if (anyRow([](const Row& row) { return !std::isnan(row.candidate->meanOf(&Summary::peakGpuMb)); }))
+            addSummary("Peak GPU MB", "Of the tensors on one GPU", &Summary::peakGpuMb);
     }
 
     void addNames() {

@@ -15,13 +15,13 @@
 namespace gfnprof {
 
 /// Raise this with any change below. The bindings stop compiling when their struct gains a field.
-constexpr std::string_view kIndexVersion = "gfnprof-index 5\n";
+constexpr std::string_view kIndexVersion = "gfnprof-index 6\n";
 
 // NOLINTBEGIN(misc-use-internal-linkage): cereal finds these by their arguments' namespace
 template <typename Archive>
 void serialize(Archive& archive, Summary& summary) {
-    auto& [iterations, median, mean, deviation, p95, elapsed, transitions, rows, throughput, peak] = summary;
-    archive(iterations, median, mean, deviation, p95, elapsed, transitions, rows, throughput, peak);
+    auto& [iterations, median, mean, deviation, p95, elapsed, transitions, rows, throughput, peak, gpuPeak] = summary;
+    archive(iterations, median, mean, deviation, p95, elapsed, transitions, rows, throughput, peak, gpuPeak);
 }
 
 template <typename Archive>
@@ -40,9 +40,9 @@ template <typename Archive>
 void serialize(Archive& archive, Prepared& prepared) {
     auto& [parameters, setup, compiled, rule, steps, firstLoss] = prepared;
     auto& [estimators, loss, step, seconds, error, check, graphs, breaks, recompilations, fallbacks, reasons, threads,
-           places] = compiled;
+           places, cudaGraphs, timedCudaGraphs] = compiled;
     archive(parameters, setup, estimators, loss, step, seconds, error, check, graphs, breaks, recompilations, fallbacks,
-            reasons, threads, places, rule, steps, firstLoss);
+            reasons, threads, places, cudaGraphs, timedCudaGraphs, rule, steps, firstLoss);
 }
 
 template <typename Archive>

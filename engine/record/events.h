@@ -126,6 +126,9 @@ struct Compiled {
 
     std::vector<CompilePlace> places;
 
+    double cudaGraphs = kNaN;       ///< Those that torch.compile recorded, which is one for each size of an input.
+    double timedCudaGraphs = kNaN;  ///< Those of them that it recorded during timed iterations.
+
     bool any() const { return estimators || loss || step; }
 };
 
@@ -188,6 +191,7 @@ struct Compilation {
     double seconds = 0;
     std::int64_t graphs = 0;
     std::string reason;
+    std::int64_t cudaGraphs = 0;
 };
 
 struct Evaluation {
@@ -252,6 +256,7 @@ struct Finished {
     std::string reason;
     double peakRssMb = kNaN;
     std::string output;  ///< The end of a failed child's stderr and stdout.
+    double peakGpuMb = kNaN;
 };
 
 using Event =

@@ -56,7 +56,7 @@ struct Fields {
              Count{&x.graphBreaks});
         list("recompilations", Count{&x.recompilations}, "fallbacks", Count{&x.fallbacks}, "break_reasons",
              x.breakReasons);
-        list("places", x.places);
+        list("places", x.places, "cuda_graphs", Count{&x.cudaGraphs}, "timed_cuda_graphs", Count{&x.timedCudaGraphs});
     }
     static void of(Prepared& x, auto list) {
         list("parameters", OrNull{&x.parameters}, "setup_s", x.setupSeconds, "compiled", x.compiled);
@@ -67,6 +67,7 @@ struct Fields {
     static void of(Turns& x, auto list) { list("group", x.group, "first", x.first, "counts", x.counts); }
     static void of(Compilation& x, auto list) {
         list("iteration", x.iteration, "seconds", x.seconds, "graphs", x.graphs, "reason", x.reason);
+        list("cuda_graphs", x.cudaGraphs);
     }
     static void of(WorkerTotals& x, auto list) {
         list("iterations", x.iterations, "batch_sizes", Count{&x.batchSizes}, "rows", Count{&x.rows});
@@ -108,12 +109,13 @@ struct Fields {
     }
     static void of(Finished& x, auto list) {
         list("status", x.status, "reason", OrNull{&x.reason}, "peak_rss_mb", x.peakRssMb, "stderr", OrNull{&x.output});
+        list("peak_gpu_mb", x.peakGpuMb);
     }
     static void of(Summary& x, auto list) {
         list("iterations", x.iterations, "median_ms", x.medianMs, "mean_ms", x.meanMs, "std_ms", x.stdMs);
         list("p95_ms", x.p95Ms, "elapsed_s", x.elapsedS, "mean_transitions", x.meanTransitions, "mean_rows",
              x.meanRows);
-        list("transitions_per_s", x.transitionsPerS, "peak_rss_mb", x.peakRssMb);
+        list("transitions_per_s", x.transitionsPerS, "peak_rss_mb", x.peakRssMb, "peak_gpu_mb", x.peakGpuMb);
     }
 };
 

@@ -67,7 +67,8 @@ void goBackTo(Run& run, std::int64_t iteration) {
     run.status = Status::Running;
     run.reason.clear();
     run.output.clear();
-    run.summary = {.peakRssMb = iteration > 0 ? run.summary.peakRssMb : kNaN};
+    run.summary =
+        iteration > 0 ? Summary{.peakRssMb = run.summary.peakRssMb, .peakGpuMb = run.summary.peakGpuMb} : Summary();
     run.summarize();
 }
 
@@ -156,6 +157,7 @@ struct Applier {
             for (Series* series : {&run->warmup, &run->timed}) series->releaseRoom();
         }
         run->summary.peakRssMb = std::fmax(run->summary.peakRssMb, event.peakRssMb);
+        run->summary.peakGpuMb = std::fmax(run->summary.peakGpuMb, event.peakGpuMb);
         run->summarize();
     }
 };
@@ -229,7 +231,7 @@ void Run::replay(const EventSink& sink) const {
     for (const Remark& remark : remarks) sink(remark);
     if (unread) sink(*unread);
     sink(status == Status::Running ? Finished{Status::Interrupted, "it was exported while it ran"}
-                                   : Finished{status, reason, summary.peakRssMb, output});
+                                   : Finished{status, reason, summary.peakRssMb, output, summary.peakGpuMb});
 }
 
 std::optional<Evaluation> Run::finalEvaluation() const {

@@ -38,6 +38,7 @@ struct Summary {
     double meanRows = kNaN;
     double transitionsPerS = kNaN;
     double peakRssMb = kNaN;
+    double peakGpuMb = kNaN;  ///< The most that its tensors took on one GPU.
 };
 
 /// The facts that must be equal for timings to be of the same machine.
@@ -46,6 +47,10 @@ const std::vector<std::string>& machineIdentity();
 inline constexpr std::size_t kHardwareFacts = 3;
 /// The fact that says in which of those an earlier process differed, if it made timed iterations that still count.
 inline constexpr const char* kPartlyTimedOn = "partly_timed_on";
+/// The fact that says why `--device auto` passed over a GPU.
+inline constexpr const char* kGpuProblem = "gpu_problem";
+/// Begins the remark of a run that was timed in a process that had profiled a GPU.
+inline constexpr std::string_view kAfterGpuProfile = "It was timed after a profile of the GPU";
 
 /// The settings of a process that is one of several in a job.
 inline constexpr IntegerKey kRank("rank");

@@ -18,6 +18,9 @@ std::string onCompiling(const Compiled& compiled) {
                        text::duration(compiled.seconds) + ", with " + counted(compiled.graphBreaks, "graph break") +
                        " and " + counted(compiled.recompilations, "recompilation") + " while timed";
     if (compiled.fallbacks > 0) note += "; " + counted(compiled.fallbacks, "function") + " fell back to eager";
+    if (compiled.cudaGraphs > 0)
+        note += ". It recorded " + counted(compiled.cudaGraphs, "CUDA graph") + ", " +
+                text::meanCount(compiled.timedCudaGraphs) + " of them while timed";
     return note + ".";
 }
 
@@ -66,9 +69,14 @@ std::string describeUnreadLines(const Run& run) {
            ": " + run.unread->cause + (run.unread->cause.ends_with('.') || run.unread->cause.ends_with('?') ? "" : ".");
 }
 
+std::string describeGpuProblem(const Run& run) {
+    return "--device auto passes over " + run.machine.textOr(kGpuProblem) + ".";
+}
+
 std::vector<std::string> remarksOn(const Run& run) {
     std::vector<std::string> remarks = report::describeOccasionalWork(run);
     if (run.unread) remarks.push_back(describeUnreadLines(run));
+    if (run.machine.has(kGpuProblem)) remarks.push_back(describeGpuProblem(run));
     if (run.prepared && !run.prepared->iterationRule.empty()) remarks.push_back(run.prepared->iterationRule);
     for (const Remark& remark : run.remarks) remarks.push_back(remark.text);
     if (run.prepared && !std::isnan(run.prepared->compiled.graphs))

@@ -13,4 +13,7 @@ std::vector<std::string> remarksOn(const Run& run);
 /// Says which lines of its journal were left out and why, or nothing if none was.
 std::string describeUnreadLines(const Run& run);
 
+/// Says why `--device auto` passes over a GPU. The run must have that fact.
+std::string describeGpuProblem(const Run& run);
+
 }  // namespace gfnprof
