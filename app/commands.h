@@ -28,9 +28,16 @@ Command addExportCommand(CLI::App& program);
 Command addTraceCommand(CLI::App& program);
 Command addSendCommand(CLI::App& program);
 Command addSetUpPythonCommand(CLI::App& program);
-/// The child of `run --isolate`. It is not in the help.
+Command addDoctorCommand(CLI::App& program);
+
+// These are not in the help.
+/// Is the child of `run --isolate`.
 Command addServeCaseCommand(CLI::App& program);
-/// A task of `run --slurm`. Nor is this.
+/// Is the child of `--device auto`. It prints the device's problem and fails, if there is one.
+Command addTryDeviceCommand(CLI::App& program);
+/// Is the child of `doctor` that lists the devices and the instruction sets.
+Command addDescribeNativeCommand(CLI::App& program);
+/// Is a task of `run --slurm`.
 Command addRunTaskCommand(CLI::App& program);
 
 }  // namespace gfnprof::app

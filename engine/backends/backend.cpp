@@ -23,6 +23,12 @@ bool isInPython(const Values& config) {
     return backend != nullptr && !backend->bridge.empty();
 }
 
+/// A process keeps a GPU's context and its memory for good, and after a profile also CUPTI, which slows every launch.
+bool staysInProcess(const config::Case& toRun) {
+    return !isInPython(toRun.config) && !toRun.settings[opt::isolate] && toRun.group.empty() &&
+           !toRun.config[opt::device].starts_with("cuda");
+}
+
 process::Command commandOf(const config::Case& toRun) {
     if (!isInPython(toRun.config)) return {.arguments = {process::programFolder() / "gfnprof-headless", "serve-case"}};
     return {.arguments = {python::require(toRun.settings, config::runsScript(toRun.config)),
@@ -80,8 +86,7 @@ public:
     }
 
     std::unique_ptr<Session> open(const config::Case& toRun, const std::atomic<bool>& stop, EventSink sink) override {
-        if (!isInPython(toRun.config) && !toRun.settings[opt::isolate] && toRun.group.empty())
-            return nativeBackend().open(toRun, stop, std::move(sink));
+        if (staysInProcess(toRun)) return nativeBackend().open(toRun, stop, std::move(sink));
         if (config::runsScript(toRun.config)) return openScript(commandOf(toRun), toRun, stop, std::move(sink));
         auto started = ahead_.extract(toRun.id);
         return openInChild(started ? std::move(started.mapped()) : startChild(commandOf(toRun), toRun), toRun, stop,
@@ -94,12 +99,12 @@ private:
 
 }  // namespace
 
-Backend& nativeBackend() {
-    static Backend* const backend = [] {
+InProcessBackend& nativeBackend() {
+    static InProcessBackend* const backend = [] {
         void* module = ::dlopen((process::programFolder() / "libgfnprof_native.so").c_str(), RTLD_LAZY | RTLD_GLOBAL);
         void* entry = module != nullptr ? ::dlsym(module, "gfnprofMakeNativeBackend") : nullptr;
         if (entry == nullptr) throw std::runtime_error(std::string("Cannot load the native backend: ") + ::dlerror());
-        return reinterpret_cast<Backend* (*)()>(entry)();
+        return reinterpret_cast<InProcessBackend* (*)()>(entry)();
     }();
     return *backend;
 }

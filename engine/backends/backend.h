@@ -3,6 +3,7 @@
 #include <atomic>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "backends/session.h"
@@ -11,9 +12,10 @@
 namespace gfnprof {
 
 struct DeviceInfo {
-    std::string name;     ///< As the option takes it: cpu, cuda:0, mps.
-    std::string model;    ///< Empty if unknown.
-    std::string problem;  ///< Why it cannot be used. Empty if it can.
+    std::string name;       ///< As the option takes it: cpu, cuda:0.
+    std::string model;      ///< Empty if unknown.
+    std::string problem;    ///< Why it cannot be used. Empty if it can.
+    bool isAbsent = false;  ///< Whether the problem is only that the machine has no such device.
 };
 
 /// Opens cases as sessions.
@@ -21,7 +23,7 @@ class Backend {
 public:
     virtual ~Backend() = default;
 
-    /// Every kind of device, present or not.
+    /// Every kind of device that this machine could have, present or not.
     virtual std::vector<DeviceInfo> devices() const = 0;
     /// Replaces what was left open, such as device `auto`, by what will be used.
     virtual Values resolve(Values config) const = 0;
@@ -37,12 +39,23 @@ public:
     virtual std::unique_ptr<Session> open(const config::Case& toRun, const std::atomic<bool>& stop, EventSink sink) = 0;
 };
 
-/// Trains in this process, with LibTorch. The program itself does not link this, and loads it when it is needed.
-std::unique_ptr<Backend> makeNativeBackend();
+/// Trains in this process, with LibTorch.
+class InProcessBackend : public Backend {
+public:
+    /// Runs kernels on the device, and gives its problem if they fail. The process keeps a GPU's context from then on.
+    virtual std::string tryDevice(const std::string& name) const = 0;
+    /// Names the instruction sets that the fused kernels were compiled for, each with whether this machine has it.
+    virtual std::vector<std::pair<std::string, bool>> instructionSets() const = 0;
+    /// Has the fused kernels use another than the best one. Throws if this machine lacks it.
+    virtual void useInstructionSet(const std::string& name) = 0;
+};
+
+/// The program itself does not link this, and loads it when it is needed.
+std::unique_ptr<InProcessBackend> makeNativeBackend();
 /// Loads that backend on first use, and keeps it for the life of the process.
-Backend& nativeBackend();
+InProcessBackend& nativeBackend();
 /// Trains each case where its options say: in this process, in a child of its own, or in a child Python. One that takes
-/// turns is always in a child.
+/// turns or uses a GPU is always in a child.
 std::unique_ptr<Backend> makeBackend();
 
 }  // namespace gfnprof

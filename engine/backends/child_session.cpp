@@ -6,6 +6,7 @@
 #include <iostream>
 #include <utility>
 
+#include "backends/gpu_profile.h"
 #include "base/files.h"
 #include "base/json_document.h"
 #include "base/log.h"
@@ -59,11 +60,13 @@ public:
           planned_(toRun.config[opt::warmupIters] + toRun.config[opt::nIterations]),
           silenceSeconds_(toRun.settings[opt::childTimeout]),
           takesTurns_(!toRun.group.empty()),
+          isOnGpu_(toRun.config[opt::device].starts_with("cuda")),
           secondsLeft_(toRun.secondsLeft),
           laterCases_(toRun.laterCases),
           stop_(&stop),
           sink_(std::move(sink)),
           child_(std::move(child)) {
+        child_->watchOutput([this](std::string_view line) { gpuProfile_.noteOutput(line); });
         const Json reply = call({{"command", "open"},
                                  {"config", json::write(toRun.config)},
                                  {"settings", json::write(toRun.settings)},
@@ -94,6 +97,7 @@ public:
     }
     void keepToCore(int core) override { child_->keepToCore(core); }
     double peakMemoryMb() const override { return peakMemoryMb_; }
+    double peakGpuMb() const override { return peakGpuMb_; }
     bool evaluatesSlowly() const override { return evaluatesSlowly_; }
     bool primesTurns() const override { return primesTurns_; }
 
@@ -122,9 +126,11 @@ private:
                 fail("wrote '" + line->substr(0, 60) + "' in place of an event: " + error.what());
             }
             if (event) {
+                if (auto* profile = std::get_if<Profile>(&*event)) readTrace(*profile, json::parse(*line));
                 passOn(std::move(*event));
             } else if (Json reply = json::parse(*line); reply["event"] == "done") {
                 peakMemoryMb_ = json::Reader(reply, "").number("peak_rss_mb");
+                peakGpuMb_ = json::Reader(reply, "").number("peak_gpu_mb");
                 // Spinning threads would take the core from the next case, and prefetching would be for free.
                 if (takesTurns_) child_->freeze();
                 return reply;
@@ -150,14 +156,21 @@ private:
             throw SessionEnded(*end);
         }
         if (std::holds_alternative<Iteration>(event) && ++done_ > due_) fail("made too many iterations");
-        if (auto* profile = std::get_if<Profile>(&event); profile != nullptr && !profile->traces.empty()) {
-            // torch's own table can take minutes and gigabytes.
-            const std::filesystem::path file = folder_ / profile->traces.front().name;
-            const trace::Trace trace = trace::readTrace({&file, 1});
-            profile->operators = trace::operatorTable(trace);
-            profile->kernels = trace::kernelTimes(trace);
-        }
         sink_(std::move(event));
+    }
+
+    /// Makes the operator table, since torch's own can take minutes and gigabytes.
+    void readTrace(Profile& profile, const Json& line) {
+        if (profile.traces.empty()) return;
+        const std::filesystem::path file = folder_ / profile.traces.front().name;
+        const trace::Trace trace = trace::readTrace({&file, 1});
+        // A Python child chooses its device itself, and so says whether it has profiled a GPU.
+        const json::Reader fields(line, "");
+        const bool isOfGpu = fields.has("of_gpu") ? fields.flag("of_gpu") : isOnGpu_;
+        if (const auto reason = isOfGpu ? gpuProfile_.whyIncomplete(trace) : std::nullopt)
+            throw SessionEnded({.status = Status::Failed, .reason = *reason, .output = child_->finish().output});
+        profile.operators = trace::operatorTable(trace);
+        profile.kernels = trace::kernelTimes(trace);
     }
 
     [[noreturn]] void fail(const std::string& what) {
@@ -172,14 +185,17 @@ private:
     std::int64_t planned_;
     double silenceSeconds_;
     bool takesTurns_;
+    bool isOnGpu_;
     std::function<double()> secondsLeft_;
     std::size_t laterCases_;
     const std::atomic<bool>* stop_;
     EventSink sink_;
+    GpuProfileCheck gpuProfile_;
     std::unique_ptr<process::Child> child_;
     std::int64_t done_ = 0;
     std::int64_t due_ = 0;
     double peakMemoryMb_ = kNaN;
+    double peakGpuMb_ = kNaN;
     bool evaluatesSlowly_ = false;
     bool primesTurns_ = false;
 };
@@ -244,6 +260,7 @@ void serveSession(Backend& backend, const std::filesystem::path& folder, const s
                 session->profile(order.integer("iteration"));
             }
             reply.update({{"peak_rss_mb", session->peakMemoryMb()},
+                          {"peak_gpu_mb", session->peakGpuMb()},
                           {"evaluates_slowly", session->evaluatesSlowly()},
                           {"primes_turns", session->primesTurns()}});
             events.write(std::exchange(unsent, {}) + json::dump(reply) + "\n");

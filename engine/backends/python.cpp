@@ -40,6 +40,10 @@ fs::path resource(const std::string& name) {
     return process::programFolder() / "python" / name;
 }
 
+std::optional<std::string> findPrivate() {
+    return isSetUp() ? std::optional(privatePython().string()) : std::nullopt;
+}
+
 std::optional<std::string> find(const Values& settings, bool isForScript) {
     std::string chosen = settings.textOr(opt::python);
     std::vector variables{"GFNPROF_PYTHON"};
@@ -47,7 +51,7 @@ std::optional<std::string> find(const Values& settings, bool isForScript) {
     for (const char* name : variables) {
         if (const char* value = std::getenv(name); chosen.empty() && value != nullptr) chosen = value;
     }
-    if (chosen.empty()) return isSetUp() ? std::optional(privatePython().string()) : std::nullopt;
+    if (chosen.empty()) return findPrivate();
     std::error_code ignored;
     const fs::path inside = fs::path(chosen) / "bin" / "python";
     return fs::exists(inside, ignored) ? inside.string() : chosen;

@@ -18,6 +18,8 @@ std::filesystem::path resource(const std::string& name);
 /// Gives the setting `python`, or else `$GFNPROF_PYTHON`, or else for a user's script the active virtual or conda
 /// environment, or else the private environment if it has been made.
 std::optional<std::string> find(const Values& settings, bool isForScript = false);
+/// Gives the private environment's Python, if that has been made.
+std::optional<std::string> findPrivate();
 /// Does as `find` does, but throws with what to do.
 std::string require(const Values& settings, bool isForScript = false);
 

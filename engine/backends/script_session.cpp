@@ -78,6 +78,7 @@ public:
     }
 
     double peakMemoryMb() const override { return child_->peakMemoryMb(); }
+    double peakGpuMb() const override { return child_->peakGpuMb(); }
     bool evaluatesSlowly() const override { return false; }
     bool primesTurns() const override { return false; }
 

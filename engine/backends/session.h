@@ -30,6 +30,8 @@ public:
     virtual void keepToCore(int /*core*/) {}
 
     virtual double peakMemoryMb() const = 0;
+    /// The most that its tensors have taken on one GPU, or NaN if it uses none.
+    virtual double peakGpuMb() const { return kNaN; }
     /// Whether an evaluation takes seconds.
     virtual bool evaluatesSlowly() const = 0;
     /// Whether it begins each turn by refilling the caches, off the clock. If not, its turns must be long.

@@ -1,48 +1,29 @@
 #include "native/devices.h"
 
 #include <ATen/Context.h>
+#include <ATen/ops/arange.h>
 #include <c10/core/impl/VirtualGuardImpl.h>
 #include <dlfcn.h>
 
 #include <algorithm>
-#include <array>
-#include <cstdlib>
 #include <filesystem>
+#include <map>
+#include <mutex>
 #include <stdexcept>
 
 #include "backends/machine.h"
+#include "base/text.h"
+#include "native/cuda_driver.h"
 #include "process/child.h"
 
 namespace gfnprof::native {
 namespace {
 
-void* cudaDriver() {
-    static void* const handle = ::dlopen("libcuda.so.1", RTLD_NOW);
-    return handle;
-}
+/// A GPU whose trial takes longer than this counts as hung.
+constexpr double kTrialSeconds = 300;
 
-/// Calls a function of the CUDA driver's C interface, which needs no toolkit. True if it succeeded.
-template <typename... Arguments>
-bool callDriver(const char* name, Arguments... arguments) {
-    const auto function = reinterpret_cast<int (*)(Arguments...)>(::dlsym(cudaDriver(), name));
-    return function != nullptr && function(arguments...) == 0;
-}
-
-std::string gpuModel(int index) {
-    int device = 0;
-    std::array<char, 256> name{};
-    if (callDriver("cuDeviceGet", &device, index))
-        callDriver("cuDeviceGetName", name.data(), int{name.size() - 1}, device);
-    return name.data();
-}
-
-/// libtorch_cuda is a gigabyte and takes long to load, so it is not linked. Returns why CUDA cannot be used, or
-/// nothing.
+/// libtorch_cuda is a gigabyte and takes long to load, so it is not linked. Returns why it cannot be used, or nothing.
 std::string loadCuda() {
-    if (cudaDriver() == nullptr) return "no NVIDIA driver was found";
-    if (!callDriver("cuInit", 0U)) return "the NVIDIA driver sees no GPU";
-    // cuBLAS reads this once, and repeats its results only with it.
-    ::setenv("CUBLAS_WORKSPACE_CONFIG", ":4096:8", 0);
     Dl_info library{};
     ::dladdr(reinterpret_cast<void*>(&at::globalContext), &library);
     const auto path = std::filesystem::path(library.dli_fname).replace_filename("libtorch_cuda.so");
@@ -53,16 +34,44 @@ std::string loadCuda() {
 
 std::vector<DeviceInfo> findDevices() {
     std::vector<DeviceInfo> found{{"cpu", cpuModel()}};
-    if (std::string problem = loadCuda(); !problem.empty()) {
-        found.push_back({"cuda", "", std::move(problem)});
+    if (!driver::start()) {
+        found.push_back(
+            {"cuda", "", driver::isInstalled() ? "the NVIDIA driver sees no GPU" : "no NVIDIA driver was found", true});
+    } else if (std::string problem = loadCuda(); !problem.empty()) {
+        found.push_back({"cuda", driver::gpuModel(0), std::move(problem)});
     } else {
-        for (int index = 0; index < at::detail::getCUDAHooks().deviceCount(); ++index) {
-            found.push_back({"cuda:" + std::to_string(index), gpuModel(index)});
-        }
+        for (int index = 0; index < at::detail::getCUDAHooks().deviceCount(); ++index)
+            found.push_back({"cuda:" + std::to_string(index), driver::gpuModel(index)});
     }
-    found.push_back({"mps", "", at::hasMPS() ? "" : "MPS needs an Apple GPU and a LibTorch built for it"});
+    if (at::hasMPS()) found.push_back({"mps"});
     return found;
 }
+
+/// A context that this process kept would take memory from every case, and in exclusive mode the whole GPU.
+std::string tryInChild(const std::string& name) {
+    const process::Outcome outcome =
+        process::run({.arguments = {process::programFolder() / "gfnprof-headless", "try-device", name},
+                      .silenceSeconds = kTrialSeconds},
+                     false);
+    if (outcome.succeeded) return {};
+    if (outcome.timedOut) return "a kernel did not end within " + text::duration(kTrialSeconds);
+    return outcome.ending == "exited with status 1" ? outcome.lastLine()
+                                                    : "the process that tried it " + outcome.ending;
+}
+
+/// Remembers the outcome of each device's trial.
+class Trials {
+public:
+    std::string problemOf(const std::string& name) {
+        const std::scoped_lock lock(mutex_);
+        if (!problems_.contains(name)) problems_[name] = tryInChild(name);
+        return problems_[name];
+    }
+
+private:
+    std::mutex mutex_;
+    std::map<std::string, std::string> problems_;
+};
 
 struct GraphModule {
     fused::MakeGraphRecorder make = nullptr;
@@ -87,16 +96,25 @@ const std::vector<DeviceInfo>& devices() {
     return all;
 }
 
-std::string resolveDevice(const std::string& name) {
+DeviceChoice resolveDevice(const std::string& name) {
+    const auto isListed = [](const char* wanted) {
+        return std::ranges::count(devices(), wanted, &DeviceInfo::name) > 0;
+    };
+    if (name != "auto") return {name == "cuda" && isListed("cuda:0") ? "cuda:0" : name};
+    static Trials trials;
+    std::vector<std::string> passedOver;
     for (const DeviceInfo& device : devices()) {
-        const bool meant = name == "auto" ? device.name != "cpu" : name == "cuda" && device.name == "cuda:0";
-        if (meant && device.problem.empty()) return device.name;
+        if (device.name == "cpu" || device.isAbsent) continue;
+        const std::string problem = device.problem.empty() ? trials.problemOf(device.name) : device.problem;
+        if (problem.empty()) return {device.name, text::join(passedOver, "; ")};
+        passedOver.push_back(device.name + ": " + problem);
     }
-    return name == "auto" ? "cpu" : name;
+    return {"cpu", text::join(passedOver, "; ")};
 }
 
 c10::Device requireDevice(const std::string& name) {
-    std::string problem = "there is no GPU of that number";
+    std::string problem =
+        name == "mps" ? "MPS needs an Apple GPU and a LibTorch built for it" : "there is no GPU of that number";
     std::string usable;
     for (const DeviceInfo& device : devices()) {
         if (device.problem.empty() && device.name == name) return {name};
@@ -106,17 +124,20 @@ c10::Device requireDevice(const std::string& name) {
     throw std::runtime_error("--device: '" + name + "' is not available: " + problem + ". Available: " + usable + ".");
 }
 
+std::string tryKernels(c10::Device device) {
+    try {
+        // LibTorch's own kernels and cuBLAS each have code for only some GPUs. [[0, 1], [2, 3]]² is [[2, 3], [6, 11]].
+        const at::Tensor matrix = at::arange(4, at::dtype(at::kFloat).device(device)).view({2, 2});
+        const auto sum = matrix.mm(matrix).sum().item<double>();
+        return sum == 22 ? "" : "a matrix product gave " + text::exact(sum) + " in place of 22";
+    } catch (const std::exception& error) {
+        return "it cannot run a kernel: " + text::split(error.what(), '\n').front();
+    }
+}
+
 void synchronize(c10::Device device) {
     if (!device.is_cpu())
         c10::impl::VirtualGuardImpl(device.type()).synchronizeDevice(std::max<c10::DeviceIndex>(0, device.index()));
-}
-
-double totalMemory(c10::Device device) {
-    int handle = 0;
-    std::size_t bytes = 0;
-    const bool known = device.is_cuda() && callDriver("cuDeviceGet", &handle, int{device.index()}) &&
-                       callDriver("cuDeviceTotalMem_v2", &bytes, handle);
-    return known ? static_cast<double>(bytes) : kNaN;
 }
 
 std::optional<std::string> whyNoGraphs() {

@@ -1,7 +1,9 @@
 #include "native/memory.h"
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
+#include <map>
 #include <stdexcept>
 #include <vector>
 
@@ -10,7 +12,7 @@
 #include "config/backends.h"
 #include "fused/step_trainer.h"
 #include "gfn/enumerate.h"
-#include "native/devices.h"
+#include "native/cuda_driver.h"
 #include "native/evaluator.h"
 
 namespace gfnprof::native {
@@ -107,6 +109,20 @@ void requireRoom(const std::vector<Need>& needs, double available, const std::st
     }
 }
 
+/// Each reading makes and destroys a context, so the cases of a group share one.
+double recentlyFree(c10::Device device) {
+    using Clock = std::chrono::steady_clock;
+    struct Reading {
+        double bytes = 0;
+        Clock::time_point validUntil;
+    };
+    thread_local std::map<int, Reading> readings;
+    Reading& reading = readings[device.index()];
+    if (Clock::now() > reading.validUntil)
+        reading = {driver::freeMemory(device.index()), Clock::now() + std::chrono::seconds(1)};
+    return reading.bytes;
+}
+
 }  // namespace
 
 void requireMemory(const config::Case& toRun, c10::Device device) {
@@ -116,7 +132,7 @@ void requireMemory(const config::Case& toRun, c10::Device device) {
     for (const Need& need : needsOf(toRun.config, toRun.settings, device))
         (need.onDevice && device.is_cuda() ? gpu : host).push_back(need);
     requireRoom(host, availableMemory(), "this machine");
-    requireRoom(gpu, totalMemory(device), device.str());
+    if (device.is_cuda()) requireRoom(gpu, driver::freeMemory(device.index()), device.str());
 }
 
 void requireMemoryForCheck(const config::Case& toRun, c10::Device device, double rows) {
@@ -131,7 +147,7 @@ double memoryShare(const Values& config, c10::Device device) {
     double gpu = device.is_cuda() ? kCudaProcessBytes : 0;
     double host = gpu + config::backendOf(config)->processBytes(config);
     for (const Need& need : needsOf(config, {}, device)) (need.onDevice && device.is_cuda() ? gpu : host) += need.bytes;
-    return std::fmax(host / sharedMemory(), gpu / totalMemory(device));
+    return std::fmax(host / sharedMemory(), device.is_cuda() ? gpu / recentlyFree(device) : 0);
 }
 
 }  // namespace gfnprof::native

@@ -2,6 +2,6 @@
 
 #include "backends/backend.h"
 
-extern "C" gfnprof::Backend* gfnprofMakeNativeBackend() {
+extern "C" gfnprof::InProcessBackend* gfnprofMakeNativeBackend() {
     return gfnprof::makeNativeBackend().release();
 }

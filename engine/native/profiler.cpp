@@ -1,10 +1,12 @@
 #include "native/profiler.h"
 
-#include <fcntl.h>
 #include <torch/csrc/autograd/profiler_kineto.h>
-#include <unistd.h>
+
+#include <cstdlib>
+#include <regex>
 
 #include "base/files.h"
+#include "base/stderr_filter.h"
 #include "config/schedule.h"
 #include "gfn/scope.h"
 #include "trace/kernel_table.h"
@@ -16,20 +18,15 @@ namespace {
 namespace kineto = torch::autograd::profiler;
 
 /// Kineto prints harmless lines marked ERROR when it starts without a GPU or off the main thread, and the allocator one
-/// about memory from before the recording. A real failure shows as an exception or an empty trace.
-class QuietStderr {
-public:
-    QuietStderr() { ::dup2(File("/dev/null", O_WRONLY).descriptor(), STDERR_FILENO); }
-    QuietStderr(const QuietStderr&) = delete;
-    QuietStderr& operator=(const QuietStderr&) = delete;
-    ~QuietStderr() {
-        ::dup2(original_, STDERR_FILENO);
-        ::close(original_);
-    }
-
-private:
-    int original_ = ::fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
-};
+/// about memory from before the recording. What precedes one on its line is another thread's, and stays.
+std::string withoutHarmlessMessage(const std::string& line) {
+    static const std::regex harmless(
+        R"((ERROR: External init callback must run in same thread as registerClient \([-\d]+ != [-\d]+\))"
+        R"(|ERROR:[-\d :]+ \w+\.cpp:\d+\] gpuGetDeviceCount failed with code \d+)"
+        R"(|\[W[\d :.]+ CPUAllocator\.cpp:\d+\] Memory block of unknown size was allocated before [\w ,]+)\n$)");
+    constexpr std::size_t kLongestLine = 1000;  // std::regex takes stack for each letter.
+    return line.size() > kLongestLine ? line : std::regex_replace(line, harmless, "");
+}
 
 /// One cycle of LibTorch's profiler on this thread. It is always switched off again, or the next case would be timed
 /// under it.
@@ -39,7 +36,13 @@ public:
         : config_(kineto::ProfilerState::KINETO, settings[opt::profileRecordShapes] || settings[opt::profileWithFlops],
                   settings[opt::profileMemory]),
           detail_{settings[opt::profileWithStack], settings[opt::profileWithModules]} {
-        if (device.is_cuda()) activities_.insert(kineto::ActivityType::CUDA);
+        if (device.is_cuda()) {
+            activities_.insert(kineto::ActivityType::CUDA);
+            // Kineto tells of lost kernels in warnings, which are off by default. This process's parent looks for them.
+            ::setenv("KINETO_LOG_LEVEL", "2", 0);
+        } else {
+            filter_.emplace(withoutHarmlessMessage);
+        }
         kineto::prepareProfiler(config_, activities_);
     }
     Capture(const Capture&) = delete;
@@ -65,7 +68,7 @@ public:
     }
 
 private:
-    QuietStderr quiet_;
+    std::optional<StderrFilter> filter_;
     kineto::ProfilerConfig config_;
     ScopeDetail detail_;
     std::set<kineto::ActivityType> activities_{kineto::ActivityType::CPU};

@@ -7,20 +7,24 @@
 #include <torch/version.h>
 
 #include <chrono>
+#include <mutex>
 
 #include "backends/backend.h"
 #include "backends/machine.h"
-#include "base/system.h"
 #include "base/text.h"
 #include "config/schedule.h"
 #include "fused/check.h"
 #include "fused/simd/kernels.h"
+#include "fused/simd/targets.h"
 #include "gfn/enumerate.h"
+#include "native/case_memory.h"
+#include "native/cuda_driver.h"
 #include "native/devices.h"
 #include "native/evaluator.h"
 #include "native/memory.h"
 #include "native/profiler.h"
 #include "native/training.h"
+#include "record/run.h"
 
 namespace gfnprof::native {
 namespace {
@@ -65,6 +69,10 @@ public:
           sink_(std::move(sink)),
           device_(requireDevice(toRun.config[opt::device])),
           evaluator_(toRun, stop, sink_) {
+        // A GPU that is full would fail its first kernel, which says less.
+        requireMemory(case_, device_);
+        if (const std::string problem = device_.is_cpu() ? "" : tryKernels(device_); !problem.empty())
+            throw std::runtime_error("--device: '" + device_.str() + "' is not available: " + problem + ".");
         perform([this] { prepare(); });
     }
 
@@ -107,7 +115,8 @@ public:
         });
     }
 
-    double peakMemoryMb() const override { return peakMemory_->megabytes(); }
+    double peakMemoryMb() const override { return peakMemory_->residentMb(); }
+    double peakGpuMb() const override { return peakMemory_->gpuMb(); }
     bool evaluatesSlowly() const override { return evaluatesSlowly_; }
     bool primesTurns() const override { return training_->canPrime(); }
 
@@ -134,12 +143,11 @@ private:
         const bool isCompiled = case_.config[opt::compile] != "eager";
         if (const auto reason = isCompiled && device_.is_cuda() ? whyNoGraphs() : std::nullopt)
             throw SessionEnded({Status::Skipped, *reason});
-        requireMemory(case_, device_);
         const auto start = std::chrono::steady_clock::now();
         const double error = isCompiled ? requireAgreement(case_, device_, sink_) : kNaN;
         const std::chrono::duration<double> checkTime = std::chrono::steady_clock::now() - start;
 
-        peakMemory_ = std::make_unique<PeakMemory>();
+        peakMemory_ = std::make_unique<CaseMemory>(device_);
         training_ = std::make_unique<Training>(case_, device_);
         evaluatesSlowly_ = gfn::enumerableStates(training_->currentModel().workload()).value_or(0) > kManyStates;
         Prepared prepared = training_->prepared();
@@ -153,18 +161,21 @@ private:
     EventSink sink_;
     c10::Device device_;
     Evaluator evaluator_;
-    std::unique_ptr<PeakMemory> peakMemory_;
+    std::unique_ptr<CaseMemory> peakMemory_;
     std::unique_ptr<Training> training_;
     WorkerTotals workers_;
     bool evaluatesSlowly_ = false;
 };
 
-class NativeBackend : public Backend {
+class NativeBackend : public InProcessBackend {
 public:
     std::vector<DeviceInfo> devices() const override { return native::devices(); }
 
     Values resolve(Values config) const override {
-        config.set(opt::device, resolveDevice(config[opt::device]));
+        const DeviceChoice choice = resolveDevice(config[opt::device]);
+        const std::scoped_lock lock(mutex_);
+        if (!choice.passedOver.empty()) automatic_ = choice;
+        config.set(opt::device, choice.name);
         if (config[opt::threads] == 0) config.set(opt::threads, defaultThreads_);
         return config;
     }
@@ -177,12 +188,15 @@ public:
             if (device.name == config[opt::device] && device.name != "cpu" && !device.model.empty())
                 facts.set("gpu", device.model);
         }
+        if (const std::string version = driver::cudaVersion(); !version.empty()) facts.set("cuda_driver", version);
+        const std::scoped_lock lock(mutex_);
+        if (automatic_.name == config[opt::device]) facts.set(kGpuProblem, automatic_.passedOver);
         return facts;
     }
 
     double memoryShare(const Values& config) const override {
         try {
-            return native::memoryShare(config, requireDevice(resolveDevice(config[opt::device])));
+            return native::memoryShare(config, requireDevice(resolveDevice(config[opt::device]).name));
         } catch (const std::exception&) {
             return 0;  // The case will fail with that cause as soon as it is opened.
         }
@@ -192,14 +206,37 @@ public:
         return std::make_unique<NativeSession>(toRun, stop, std::move(sink));
     }
 
+    std::string tryDevice(const std::string& name) const override { return tryKernels(requireDevice(name)); }
+
+    std::vector<std::pair<std::string, bool>> instructionSets() const override {
+        std::vector<std::pair<std::string, bool>> all;
+        for (const std::string& name : fused::compiledInstructionSets())
+            all.emplace_back(name, kernelsFor(name) != nullptr);
+        return all;
+    }
+
+    void useInstructionSet(const std::string& name) override {
+        const fused::Kernels* table = kernelsFor(name);
+        if (table == nullptr) throw std::runtime_error("There are no kernels for " + name + " on this machine.");
+        fused::useKernels(*table);
+    }
+
 private:
+    static const fused::Kernels* kernelsFor(const std::string& instructionSet) {
+        const auto found =
+            std::ranges::find(fused::supportedKernels(), instructionSet, &fused::Kernels::instructionSet);
+        return found != fused::supportedKernels().end() ? *found : nullptr;
+    }
+
     std::int64_t defaultThreads_ = at::get_num_threads();
+    mutable std::mutex mutex_;
+    mutable DeviceChoice automatic_;  ///< Is what `auto` means, once it has passed over a GPU.
 };
 
 }  // namespace
 }  // namespace gfnprof::native
 
-std::unique_ptr<gfnprof::Backend> gfnprof::makeNativeBackend() {
+std::unique_ptr<gfnprof::InProcessBackend> gfnprof::makeNativeBackend() {
     native::devices();
     return std::make_unique<native::NativeBackend>();
 }

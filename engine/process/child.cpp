@@ -133,6 +133,13 @@ public:
         return line;
     }
 
+    void watchOutput(std::function<void(std::string_view line)> watcher) override {
+        command_.onOutput = [first = std::move(command_.onOutput), second = std::move(watcher)](std::string_view line) {
+            if (first) first(line);
+            second(line);
+        };
+    }
+
     // The guard itself stays awake, so that it can end a frozen child if gfnprof is killed.
     void freeze() override {
         forEachDescendant(guard_, [this](pid_t process) {
@@ -205,8 +212,9 @@ private:
         ::poll(sources.data(), sources.size(), hasMoreToRead_ ? 0 : kTickMs);
         hasEnded_ = sources[0].revents != 0 && !readStatus();
         if (hasEnded_) ::kill(-guard_, SIGKILL);
-        const bool hasMoreOutput = readOutput();
-        hasMoreToRead_ = readEvents() || hasMoreOutput;
+        // In this order, what the child printed before an event is passed on before that event.
+        const bool hasMoreEvents = readEvents();
+        hasMoreToRead_ = readOutput() || hasMoreEvents;
     }
 
     /// Waits for the guard to say how the child ended. False once the guard is gone, which is after all that it guards.

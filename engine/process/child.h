@@ -52,6 +52,8 @@ public:
     /// Returns the next line of events as soon as it is whole, or nothing if the child has ended. Meanwhile it asks
     /// `shouldEnd` many times a second, and if that says so, the child has about a second left.
     virtual std::optional<std::string> readLine(const std::function<bool()>& shouldEnd) = 0;
+    /// From now on, `watcher` also gets each line of stdout and stderr.
+    virtual void watchOutput(std::function<void(std::string_view line)> watcher) = 0;
     /// Stops the child and all its descendants where they are. They go on with `thaw`, or when they are ended.
     virtual void freeze() = 0;
     virtual void thaw() = 0;

@@ -175,6 +175,7 @@ Run ActiveCase::close() {
     const bool isComplete = done_ == planned_;
     const bool keepsCheckpoints = case_.settings.has(opt::runId);
     const double peakMb = session_ ? session_->peakMemoryMb() : kNaN;
+    const double peakGpuMb = session_ ? session_->peakGpuMb() : kNaN;
     bool isProfiling = false;
     if (end_ && end_->status == Status::Stopped && session_ && !rehearsal_) end_.reset();  // It may still save.
     attempt([&] {
@@ -189,7 +190,10 @@ Run ActiveCase::close() {
     session_.reset();
 
     Finished end = end_.value_or(Finished{isComplete ? Status::Completed : Status::Stopped});
-    if (end.status != Status::Failed) end.peakRssMb = peakMb;
+    if (end.status != Status::Failed) {
+        end.peakRssMb = peakMb;
+        end.peakGpuMb = peakGpuMb;
+    }
     if (!end_ && !whyShort_.empty()) {
         end.reason = whyShort_ + (isComplete ? "" : ". Lower --warmup-iters");
     } else if (end.status == Status::Stopped && isComplete) {

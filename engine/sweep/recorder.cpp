@@ -1,13 +1,24 @@
 #include "sweep/recorder.h"
 
+#include <atomic>
 #include <utility>
 
 #include "base/log.h"
 #include "base/text.h"
 #include "report/labels.h"
 #include "report/profile_tables.h"
+#include "report/remarks.h"
 
 namespace gfnprof {
+namespace {
+
+/// Every run of a sweep would say the same, so this warns once.
+void warnOfGpuProblem(const Run& run) {
+    static std::atomic<bool> hasWarned = false;
+    if (run.machine.has(kGpuProblem) && !hasWarned.exchange(true)) log::warning(describeGpuProblem(run));
+}
+
+}  // namespace
 
 void Recorder::begin(const Started& started) {
     publish(started);
@@ -82,6 +93,7 @@ bool Recorder::restoreIfDeleted() {
 
 void Recorder::publish(const Event& event) {
     run_.apply(event);
+    if (std::holds_alternative<Started>(event) || std::holds_alternative<Described>(event)) warnOfGpuProblem(run_);
     if (const auto* message = std::get_if<Message>(&event)) log::info(message->text);
     if (const auto* remark = std::get_if<Remark>(&event)) log::info(remark->text);
     if (const auto* cycle = std::get_if<Profile>(&event); cycle != nullptr && cycle->steps > 0) {

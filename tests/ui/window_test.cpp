@@ -241,7 +241,8 @@ private Q_SLOTS:
         QVERIFY(!driver_->find<QCheckBox>("loss modified_db").isEnabled());
         GFNPROF_VERIFY_CONTAINS(driver_->find<QCheckBox>("loss modified_db").toolTip(), "needs an exit");
         QCOMPARE(text("case count"), "2 cases");
-        QVERIFY(!driver_->find<QCheckBox>("device mps").isEnabled());
+        QVERIFY(driver_->find<QCheckBox>("device cpu").isEnabled());
+        QVERIFY(!driver_->find<QCheckBox>("device cpu").parent()->findChild<QCheckBox*>("device mps"));
     }
 
     void aBadValueIsExplainedInPlace() {

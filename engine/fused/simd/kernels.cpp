@@ -12,6 +12,7 @@
 #include "fused/simd/product-inl.h"
 #include "fused/simd/sparse-inl.h"
 #include "fused/simd/sums-inl.h"
+#include "fused/simd/targets.h"
 
 namespace gfnprof::fused::HWY_NAMESPACE {
 namespace {
@@ -60,6 +61,16 @@ const Kernels& kernels() {
 
 void useKernels(const Kernels& table) {
     chosenKernels() = &table;
+}
+
+std::vector<std::string> compiledInstructionSets() {
+    std::vector<std::string> names;
+    // Each target is a bit, and a lower one is better.
+    for (std::int64_t targets = HWY_TARGETS; targets != 0; targets &= targets - 1) {
+        const std::int64_t target = targets & -targets;
+        names.emplace_back(target == HWY_AVX3 ? "AVX-512" : hwy::TargetName(target));
+    }
+    return names;
 }
 
 const std::vector<const Kernels*>& supportedKernels() {
