@@ -39,8 +39,6 @@ def main() -> None:
     if case["config"].get("compile_cache") is False:  # The caches then go to this case's own temporary folder.
         for variable in ("TORCHINDUCTOR_CACHE_DIR", "TRITON_CACHE_DIR"):
             os.environ.pop(variable, None)
-    if case["config"]["deterministic"]:
-        os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
     try:
         try:
             from gfnprof_bridge.session import serve

@@ -14,6 +14,8 @@ from typing import Any
 MAX_PLACES = 20
 # The keys of `compilation_time_metrics` under which each traced function has its seconds.
 TRACING_KEYS = ("_compile.compile_inner", "_compile.<locals>.compile_inner")
+# The key under which each CUDA graph has the seconds of its recording.
+RECORDING_KEY = "CUDAGraphNode.record"
 
 # A file and a line.
 Place = tuple[str, int]
@@ -32,6 +34,14 @@ def backward_key() -> str:
 
 def graph_count() -> int:
     return int(dynamo().counters["stats"]["unique_graphs"]) if hasattr(dynamo(), "counters") else 0
+
+
+def hides_cuda_graphs() -> bool:
+    """Says whether torch may be recording CUDA graphs without an account of them, as its older versions do."""
+    trees = sys.modules.get("torch._inductor.cudagraph_trees")
+    return (
+        trees is not None and not hasattr(trees, "dynamo_timed_cudagraph") and bool(trees.local.tree_manager_containers)
+    )
 
 
 def first_line(text: object) -> str:
@@ -63,7 +73,7 @@ class CompileWatch:
         self._complain = complain
         self._is_own = is_own
         self._is_broken = False
-        self._knows_fallbacks = True
+        self._knows_fallbacks = self._knows_cuda_graphs = True
         self._activity: object = None
         self._timings: dict[str, tuple[list[float], int]] = {}
         self._last_graphs = 0
@@ -79,7 +89,7 @@ class CompileWatch:
 
     def _start_counting(self) -> None:
         self._seconds = 0.0
-        self._graphs = self._recompilations = 0
+        self._graphs = self._recompilations = self._cuda_graphs = self._timed_cuda_graphs = 0
         self._break_counts: Counter[Place] = Counter()
         self._reasons: dict[str, dict[Place, str]] = {"graph break": {}, "fallback": {}, "recompilation": {}}
 
@@ -119,6 +129,8 @@ class CompileWatch:
             "recompilations": self._recompilations,
             "fallbacks": len(self._reasons["fallback"]) if self._knows_fallbacks else None,
             "places": places,
+            "cuda_graphs": self._cuda_graphs if self._knows_cuda_graphs else None,
+            "timed_cuda_graphs": self._timed_cuda_graphs if self._knows_cuda_graphs else None,
         }
 
     def files(self) -> set[str]:
@@ -129,12 +141,15 @@ class CompileWatch:
         timings = getattr(dynamo(), "compilation_time_metrics", None)
         if timings is None or not hasattr(dynamo(), "graph_break_reasons"):
             return None
-        lengths = [len(timings.get(key, ())) for key in (*TRACING_KEYS, backward_key())]
+        lengths = [len(timings.get(key, ())) for key in (*TRACING_KEYS, backward_key(), RECORDING_KEY)]
         return (lengths, dynamo().counters["frames"]["total"], graph_count())
 
     def _look(self, timed: bool) -> dict[str, Any] | None:
         traced = [seconds for key in TRACING_KEYS for seconds in self._new_timings(key)]
         seconds = sum(traced) + sum(self._new_timings(backward_key()))
+        recordings = self._note_cuda_graphs(timed)
+        usual_reason = "a function was compiled" if traced else "first backward pass of a graph" if seconds else ""
+        seconds += sum(recordings)
         before, self._last_graphs = self._last_graphs, graph_count()
         graphs = self._last_graphs - (before if before <= self._last_graphs else 0)
         self._seconds += seconds
@@ -144,8 +159,19 @@ class CompileWatch:
         self._recompilations += functions if timed else 0
         if self._seconds == 0:
             return None
-        usual_reason = "a function was compiled" if traced else "first backward pass of a graph"
-        return {"seconds": seconds, "graphs": graphs, "reason": reason or usual_reason}
+        recorded = f"recorded {len(recordings)} CUDA graph{'s' * (len(recordings) > 1)}" if recordings else ""
+        reason = "; ".join(filter(None, [reason or usual_reason, recorded]))
+        return {"seconds": seconds, "graphs": graphs, "reason": reason, "cuda_graphs": len(recordings)}
+
+    def _note_cuda_graphs(self, timed: bool) -> list[float]:
+        """Gives the seconds of each new one. `reduce-overhead` records a function anew for each size of its inputs."""
+        if hides_cuda_graphs():
+            self._knows_cuda_graphs = False
+            self._complain("This version of torch does not say when it records CUDA graphs, which slows an iteration")
+        recordings = self._new_timings(RECORDING_KEY)
+        self._cuda_graphs += len(recordings)
+        self._timed_cuda_graphs += len(recordings) if timed else 0
+        return recordings
 
     def _new_timings(self, key: str) -> list[float]:
         """A reset drops the list, and a new one takes its place."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import gc
 import gzip
+import os
 import shutil
 import warnings
 from collections.abc import Callable, Mapping
@@ -14,6 +15,7 @@ from typing import Any
 import torch
 from torch.profiler import ProfilerAction, ProfilerActivity
 
+from gfnprof.gpus import HISTORY
 from gfnprof.journal import Journal
 
 SWITCHES = ("record_shapes", "profile_memory", "with_stack", "with_flops", "with_modules")
@@ -66,7 +68,7 @@ def tidy_heap() -> None:
 
 
 class Capture:
-    """Without `makes_table`, gfnprof makes the operator table from the trace, in a fraction of the time and memory."""
+    """Without `makes_table`, gfnprof checks the trace and makes its table, in a fraction of the time and memory."""
 
     def __init__(
         self,
@@ -123,6 +125,9 @@ class Capture:
         steps, self._recorded = self._recorded, []
         if not steps:
             return
+        of_gpu = ProfilerActivity.CUDA in profiler.activities and HISTORY.peak_mb() is not None
+        if of_gpu and self._makes_table and all(row.device_type.name == "CPU" for row in profiler.key_averages()):
+            raise RuntimeError("the profile of the GPU has no kernels. If CUPTI has failed, torch said why on stderr")
         self.cycles += 1
         self._folder.mkdir(parents=True, exist_ok=True)  # It may have been deleted meanwhile.
         plain = self._folder / f"trace-{self.cycles}.tmp"
@@ -137,7 +142,7 @@ class Capture:
         traces = [{"file": packed.name, **span}]
         operators = operator_table(profiler) if self._makes_table else []
         kernels = kernel_table(profiler) if self._makes_table else []
-        self._journal.write("profile", **span, traces=traces, operators=operators, kernels=kernels)
+        self._journal.write("profile", **span, traces=traces, operators=operators, kernels=kernels, of_gpu=of_gpu)
 
 
 def schedule_of(settings: Mapping[str, Any]) -> dict[str, int]:
@@ -153,6 +158,8 @@ def capture_for(settings: Mapping[str, Any], on_gpu: bool, folder: Path, journal
     """Profiles as the settings of one of gfnprof's own cases say."""
     options = {name: settings["profile_" + name.removeprefix("profile_")] for name in SWITCHES}
     options["activities"] = [ProfilerActivity.CPU, *[ProfilerActivity.CUDA] * on_gpu]
+    if on_gpu:  # Kineto tells of lost kernels in warnings, which are off by default. gfnprof looks for them.
+        os.environ.setdefault("KINETO_LOG_LEVEL", "2")
     # In eager mode, torch finds modules only among Python's frames.
     options["with_stack"] |= options["with_modules"]
     return Capture(torch.profiler.schedule(**schedule_of(settings)), options, folder, journal, makes_table=False)

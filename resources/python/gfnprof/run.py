@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, SupportsFloat
 
 from gfnprof.exits import ProgramEnd, UnseenExitError
-from gfnprof.gpus import wait_for_gpus
+from gfnprof.gpus import HISTORY, after_gpu_profile, wait_for_gpus
 from gfnprof.machine import PeakMemory, describe_frameworks, describe_machine
 from gfnprof.options import read_options
 from gfnprof.ranks import describe_rank
@@ -20,6 +20,9 @@ from gfnprof.source import describe_script
 
 if TYPE_CHECKING:
     from gfnprof.profiling import Capture
+
+# The GPUs' peak memory is read after this much training, since a script may reset it.
+GPU_READING_NS = 250_000_000
 
 ended_last: list[Run] = []
 
@@ -107,6 +110,9 @@ class Run(Recorder):
         self._ending: tuple[str, str | None] | None = None
         self._blocks = 0
         self._peak = PeakMemory()
+        self._gpu_reading_due_ns = 0
+        self._uses_gpu = self._is_marked = False
+        HISTORY.watch_profiler()
         self._program = ProgramEnd()
         if parameters is not None:
             self._prepared["parameters"] = int(parameters)
@@ -167,7 +173,8 @@ class Run(Recorder):
         self._notice_rank()
         self._file.write("described", machine=describe_frameworks())
         self._file.restore_if_deleted()
-        self._file.write("finished", status=status, reason=reason, peak_rss_mb=self._peak.megabytes())
+        peaks = {"peak_rss_mb": self._peak.megabytes(), "peak_gpu_mb": HISTORY.peak_mb()}
+        self._file.write("finished", status=status, reason=reason, **peaks)
         self._file.close()
 
     def _go_on(self, is_training: bool = True) -> None:
@@ -207,7 +214,7 @@ class Run(Recorder):
             return action(self._capture)
         except Exception as error:
             capture, self._capture = self._capture, None
-            self._complain(f"profiling stops, and training goes on: {error!r}")
+            self._remark(f"Its profiling stops, and training goes on: {error!r}")
             with contextlib.suppress(Exception):
                 capture.close()
             return None
@@ -224,12 +231,24 @@ class Run(Recorder):
     def _after_iteration(self, nanoseconds: int) -> None:
         if self._scope is None:
             super()._after_iteration(nanoseconds)
+            self._notice_gpus()
         else:
             self._values.clear()
             self._done += 1
             self._journal.write("profiled_iterations", first=self._done, count=1)
         if self._capture is not None:
             self._try_profiler(self._step_profiler)
+
+    def _notice_gpus(self) -> None:
+        if self._total_ns >= self._gpu_reading_due_ns or self._done == self._warmup + 1:
+            self._gpu_reading_due_ns = self._total_ns + GPU_READING_NS
+            HISTORY.watch_profiler()
+            self._uses_gpu = HISTORY.peak_mb() is not None
+        # By default torch profiles a GPU that is there, even for a loop that makes no launch to be slowed.
+        if HISTORY.was_profiled and self._uses_gpu and not self._is_marked and self._done > self._warmup:
+            self._is_marked = True
+            self._file.write("described", machine={"after_gpu_profile": self._done})
+            self._remark(after_gpu_profile(self._done), is_warning=True)
 
     def _step_profiler(self, capture: Capture) -> None:
         if capture.works_after_this_step():

@@ -14,10 +14,12 @@ import numpy as np
 import torch
 from torch.profiler import record_function
 
+from gfnprof.gpus import HISTORY
 from gfnprof.journal import Journal
 from gfnprof.machine import describe_machine, peak_rss_mb
 from gfnprof.profiling import capture_for, steps_of
 from gfnprof.recorder import Recorder
+from gfnprof_bridge.devices import resolve_device, select_device, use_deterministic_algorithms
 from gfnprof_bridge.trainer import Trainer
 from gfnprof_bridge.workloads import Config
 
@@ -25,27 +27,24 @@ from gfnprof_bridge.workloads import Config
 LONG_TURN_SECONDS = 0.08
 
 
-def resolve_device(name: str) -> str:
-    usable = ["cpu", *(f"cuda:{index}" for index in range(torch.cuda.device_count() * torch.cuda.is_available()))]
-    usable += ["mps"] * torch.backends.mps.is_available()
-    meant = {"auto": usable[min(1, len(usable) - 1)], "cuda": "cuda:0"}.get(name, name)
-    if meant not in usable:
-        raise ValueError(f"--device: '{name}' is not available to this Python's torch. Available: {', '.join(usable)}")
-    return meant
-
-
-def apply_options(config: Config) -> Config:
-    """Sets up torch, and returns the options that were left open."""
-    device = resolve_device(config["device"])
-    if device.startswith("cuda"):
-        torch.cuda.set_device(device)
-        torch.cuda.init()
+def set_up_torch(config: Config, journal: Journal) -> Config:
+    """Reports the machine, and returns the options that were left open."""
+    if config["deterministic"]:
+        use_deterministic_algorithms()
+    device, passed_over = resolve_device(config["device"])
+    select_device(device)
     if config["threads"] > 0:
         torch.set_num_threads(config["threads"])
-    if config["deterministic"]:
-        torch.use_deterministic_algorithms(True)
-        torch.utils.deterministic.fill_uninitialized_memory = False  # type: ignore[attr-defined]
-    return {"device": device, "threads": torch.get_num_threads()}
+    resolved = {"device": device, "threads": torch.get_num_threads()}
+
+    machine = describe_machine() | {"torchgfn": metadata.version("torchgfn")}
+    machine.pop("load_1min", None)  # The parent's is from before this process added to it.
+    if device == "cpu":
+        machine.pop("gpu", None)  # One that was only tried has no part in the case.
+    if passed_over:
+        machine["gpu_problem"] = passed_over
+    journal.write("described", config=resolved, machine=machine)
+    return resolved
 
 
 class Session(Recorder):
@@ -79,6 +78,10 @@ class Session(Recorder):
             self.log(loss=loss, transitions=Transitions(batch))
         if self.trainer.config["compile"] != "eager" and not any(self._compiled_parts().values()):
             raise RuntimeError("torch.compile captured no graph, so this case would have been eager")
+
+    def peaks(self) -> dict[str, float | None]:
+        is_on_gpu = self.trainer.config["device"].startswith("cuda")
+        return {"peak_rss_mb": peak_rss_mb(), "peak_gpu_mb": HISTORY.peak_mb() if is_on_gpu else None}
 
     def report_quality(self, iteration: int, seconds: float) -> None:
         if (log_z := self.trainer.log_z()) is not None:
@@ -148,16 +151,12 @@ def profile(trainer: Trainer, settings: Config, folder: Path, journal: Journal) 
 
 def serve(asked: Config, settings: Config, takes_turns: bool, folder: Path, journal: Journal) -> None:
     """Opens the case, and then obeys the commands on stdin until it ends."""
-    resolved = apply_options(asked)
-    machine = describe_machine() | {"torchgfn": metadata.version("torchgfn")}
-    machine.pop("load_1min", None)  # The parent's is from before this process added to it.
-    journal.write("described", config=resolved, machine=machine)
-    session = Session(asked | resolved, journal, takes_turns)
+    session = Session(asked | set_up_torch(asked, journal), journal, takes_turns)
 
     # A signal, such as a cluster sends, stops the training. gfnprof then asks for a last checkpoint.
     signals: list[int] = []
     signal.signal(signal.SIGTERM, lambda number, _frame: signals.append(number))
-    journal.write("done", peak_rss_mb=peak_rss_mb(), primes_turns=session.primes_turns)
+    journal.write("done", **session.peaks(), primes_turns=session.primes_turns)
     for order in map(json.loads, sys.stdin):
         command, arrays = order["command"], None
         match command:
@@ -175,4 +174,4 @@ def serve(asked: Config, settings: Config, takes_turns: bool, folder: Path, jour
             case "profile":
                 signal.signal(signal.SIGTERM, signal.SIG_DFL)
                 profile(session.trainer, settings, folder, journal)
-        journal.write("done", peak_rss_mb=peak_rss_mb(), arrays=arrays)
+        journal.write("done", **session.peaks(), arrays=arrays)

@@ -11,6 +11,7 @@ import threading
 import time
 from typing import Any, NoReturn
 
+from gfnprof.gpus import HISTORY
 from gfnprof.journal import Journal
 from gfnprof.machine import peak_rss_mb
 
@@ -50,7 +51,7 @@ class Channel(Journal):
         with contextlib.suppress(ValueError):  # Only the main thread may set it.
             signal.signal(signal.SIGTERM, signal.SIG_DFL)
         flush_output()
-        self.write("done", peak_rss_mb=peak_rss_mb(), ended=script_has_ended)
+        self.write("done", peak_rss_mb=peak_rss_mb(), peak_gpu_mb=HISTORY.peak_mb(), ended=script_has_ended)
 
     def send_late_lines(self) -> None:
         """Is for another thread. A script that hangs would otherwise keep its last iterations to itself."""

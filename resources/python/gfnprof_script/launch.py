@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 import gfnprof
+from gfnprof.gpus import HISTORY
 from gfnprof_script import facts
 from gfnprof_script.channel import Channel, flush_output
 from gfnprof_script.imports import ImportWatch
@@ -100,6 +101,7 @@ class Launch:
 
         imports = ImportWatch()
         facts.apply_options(config, imports)
+        imports.after("torch", lambda _torch: HISTORY.watch_profiler())
         session = MarkedRun.session = Session(self._case, run_folder, self._channel, self.own, revision)
         gfnprof.Run = gfnprof.run.Run = MarkedRun  # type: ignore[misc,assignment]
         session.hooks.install(imports)

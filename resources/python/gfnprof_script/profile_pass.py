@@ -1,4 +1,7 @@
-"""The pass after the timed iterations: torch's profiler on its schedule, and then samples of the stack."""
+"""The pass after the timed iterations: torch's profiler on its schedule, and then samples of the stack.
+
+On a GPU the samples come first, since the profiler slows all that follows it.
+"""
 
 from __future__ import annotations
 
@@ -40,35 +43,38 @@ class ProfilePass:
         self._sampler = sampler
         self._capture: Capture | None = None
         self._steps_left = 0
-        self._is_sampled = False
+        self._waits_for_samples = self._has_profiled_gpu = False
+        #: Whether the iteration under way has its usual speed.
+        self.is_sampled = False
         # The steps that the profiler lets pass are sampled too, in case the script ends soon.
         self._early = CodeProfile()
         self._late = CodeProfile()
         self.has_trace = False
 
-    def begin(self, folder: Path, channel: Channel) -> None:
-        self._channel = channel
-        if "torch" in sys.modules:
-            from gfnprof import profiling
-
-            if self._fit_schedule(profiling.steps_of(self._settings)):
-                self._capture = profiling.capture_for(
-                    self._settings, self._clock.synchronize is not None, folder, channel
-                )
-                self._steps_left = profiling.steps_of(self._settings)
+    def begin(self, folder: Path, channel: Channel, is_fresh_start: bool) -> None:
+        self._folder, self._channel = folder, channel
+        self._is_on_gpu = self._clock.synchronize is not None
+        # The steps of a fresh start count from the seed, so nothing may come before them.
+        self._waits_for_samples = self._is_on_gpu and not is_fresh_start
+        if not self._waits_for_samples:
+            self._open_profiler()
         self._begin_step()
 
     def take(self, iteration: Stretch) -> bool:
         """Says whether the pass is over."""
-        if self._is_sampled:
+        if self.is_sampled:
             (self._late if self._capture is None else self._early).add(iteration)
         self._try_profiler(lambda capture: capture.end_step())
         self._steps_left -= 1
         if self._steps_left == 0:
             self._close_profiler()
-        has_no_time = time.monotonic() + self._seconds_each > self._deadline
+        seconds_left = self._deadline - time.monotonic() - self._seconds_each
         lengths = 1 if self._late.samples >= ENOUGH_SAMPLES else MOST_LENGTHS
-        if has_no_time or self._late.iterations >= lengths * self._wanted:
+        has_samples = self._late.iterations >= lengths * self._wanted
+        if self._waits_for_samples and (has_samples or seconds_left < self._seconds / 2):
+            self._waits_for_samples = False
+            self._open_profiler()
+        if seconds_left < 0 or (self._capture is None and (has_samples or self._has_profiled_gpu)):
             return True
         self._begin_step()
         return False
@@ -77,6 +83,14 @@ class ProfilePass:
         self._close_profiler()
         self._sampler.sample_every(None)
         return max(self._late, self._early, key=lambda profile: profile.iterations)
+
+    def _open_profiler(self) -> None:
+        if "torch" in sys.modules:
+            from gfnprof import profiling
+
+            if self._fit_schedule(profiling.steps_of(self._settings)):
+                self._capture = profiling.capture_for(self._settings, self._is_on_gpu, self._folder, self._channel)
+                self._steps_left = profiling.steps_of(self._settings)
 
     def _fit_schedule(self, steps: int) -> bool:
         """The profiler gets at most half of the time. Says whether that is enough for any step."""
@@ -92,9 +106,10 @@ class ProfilePass:
 
     def _begin_step(self) -> None:
         is_slowed = bool(self._try_profiler(lambda capture: capture.begin_step()))
-        self._is_sampled = not is_slowed
+        self._has_profiled_gpu |= is_slowed and self._is_on_gpu
+        self.is_sampled = not is_slowed and not self._has_profiled_gpu
         self._clock.scope = sys.modules["torch"].profiler.record_function if is_slowed else None
-        self._sampler.sample_every(None if is_slowed else DENSE_SECONDS)
+        self._sampler.sample_every(DENSE_SECONDS if self.is_sampled else None)
 
     def _close_profiler(self) -> None:
         self._try_profiler(lambda capture: capture.abandon())

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from gfnprof.compiling import CompileWatch
-from gfnprof.gpus import wait_for_gpus
+from gfnprof.gpus import HISTORY, after_gpu_profile, wait_for_gpus
 from gfnprof.recorder import iteration_line, phase_key, to_float
 from gfnprof_script import facts, rule
 from gfnprof_script.channel import Channel
@@ -66,6 +66,8 @@ class Session:
         self._pass: ProfilePass | None = None
         self._found = self._reported = self._due = self._found_ns = 0
         self._has_ended = self._is_fresh_start = False
+        #: Is the number of the first timed iteration that the script's own profile of the GPU has slowed.
+        self._first_after_profile: int | None = None
 
     def begin(self) -> None:
         self._began = time.perf_counter()
@@ -169,6 +171,8 @@ class Session:
         stretch = self.clock.stop()
         self._stalled_from_ns = self.clock.running_ns()
         self._loop = stack_from(sys._getframe())
+        if HISTORY.was_profiled and self._first_after_profile is None and self.clock.synchronize is not None:
+            self._first_after_profile = max(self._found, self._config["warmup_iters"]) + 1
         is_timed = self._pass is None and self._found >= self._config["warmup_iters"] and self._prepared is not None
         if self._pass is None and (news := self._watch.news(is_timed)) is not None:
             stretch.compilations.append(news)
@@ -240,7 +244,7 @@ class Session:
             seconds_each = self._found_ns / self._found / 1e9
             self._pass = ProfilePass(self._case, order.get("seconds"), seconds_each, self.clock, self._sampler)
             if not self._has_ended:
-                self._pass.begin(self._folder, self._channel)
+                self._pass.begin(self._folder, self._channel, self._is_fresh_start)
 
     def _describe(self) -> None:
         weights = facts.weights_of(optimizer for optimizer, has_stepped in self.hooks.optimizers.items() if has_stepped)
@@ -277,6 +281,9 @@ class Session:
         self._channel.write_soon(iteration_line(iteration.nanoseconds, False, iteration.values, phases))
         self._due -= 1
         self._examine(iteration)
+        if self._reported == self._first_after_profile and HISTORY.peak_mb() is not None:
+            self._channel.write("described", machine={"after_gpu_profile": self._reported})
+            self._channel.remark(after_gpu_profile(self._reported), is_warning=True)
         for news in iteration.compilations:
             if news["seconds"] > 0:
                 self._channel.write("compilation", iteration=self._reported, **news)
@@ -299,7 +306,7 @@ class Session:
         self._channel.write_soon('{"event":"alive"}\n')
         while self._ready:
             iteration = self._ready.popleft()
-            self._examine(iteration, is_slowed=self.clock.scope is not None)
+            self._examine(iteration, is_slowed=not profile.is_sampled)
             if profile.take(iteration):
                 return True
         return False
