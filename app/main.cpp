@@ -59,11 +59,12 @@ int dispatch(int argc, char** argv) {
     program.set_version_flag("--version", "gfnprof " + version());
     program.allow_extras()->require_subcommand(0, 1);
     program.get_formatter()->column_width(34);
-    const std::vector commands{addRunCommand(program),         addListCommand(program),      addCompareCommand(program),
-                               addExportCommand(program),      addTraceCommand(program),     addImportCommand(program),
-                               addEditCommand(program),        addDeleteCommand(program),    addSendCommand(program),
-                               addSetUpPythonCommand(program), addServeCaseCommand(program), addRunTaskCommand(program),
-                               addTryDeviceCommand(program)};
+    const std::vector commands{
+        addRunCommand(program),         addListCommand(program),      addCompareCommand(program),
+        addExportCommand(program),      addTraceCommand(program),     addImportCommand(program),
+        addEditCommand(program),        addDeleteCommand(program),    addSendCommand(program),
+        addSetUpPythonCommand(program), addServeCaseCommand(program), addRunTaskCommand(program),
+        addDoctorCommand(program),      addTryDeviceCommand(program), addDescribeNativeCommand(program)};
     std::vector<std::string> files;
     program.add_option("FILE", files, "Result files or traces to open in the window")->type_name("");
     std::string folder = Library::defaultFolder().string();

@@ -40,8 +40,9 @@ std::string manPage(const CLI::App& program) {
             page +=
                 ".SS " + roff("gfnprof " + command->get_name()) + roff(command->get_description()) + flagsOf(*command);
     }
-    page += ".SH EXIT STATUS\n" + entry("0", "Done, skipped cases included.") + entry("1", "A case or a file failed.") +
-            entry("2", "Bad usage.") + entry("130", "Interrupted.");
+    page += ".SH EXIT STATUS\n" + entry("0", "Done, skipped cases included.") +
+            entry("1", "A case, a file or a check of doctor failed.") + entry("2", "Bad usage.") +
+            entry("130", "Interrupted.");
     page += ".SH ENVIRONMENT\n" + entry("GFNPROF_LIBRARY", "The run library.") +
             entry("GFNPROF_PYTHON", "The Python for torchgfn and the trackers.");
     return page + ".SH SEE ALSO\n" + roff("The manual, in /usr/share/doc/gfnprof.");

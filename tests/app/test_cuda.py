@@ -1,5 +1,8 @@
 """Needs a GPU. Without one, every test here is skipped with the reason."""
 
+import json
+import sys
+
 import pytest
 
 SHORT = "run --warmup-iters 2 --n-iterations 3"
@@ -29,6 +32,26 @@ def test_every_pair_trains_as_on_the_cpu(gfnprof, mode):
 def test_the_profile_has_device_time(gfnprof, mode):
     (run,) = gfnprof.runs(f"{SHORT} --device cuda --compile {mode} --profile")
     assert sum(row["self_device_us"] for row in run["profile"]["operators"]) > 0
+
+
+@pytest.mark.parametrize("backend", ["native", f"torchgfn --python {sys.executable}"], ids=["native", "torchgfn"])
+def test_the_peak_on_the_gpu_holds_the_weights_and_grows_with_the_batch(gfnprof, backend):
+    small, large = gfnprof.runs(f"{SHORT} --backend {backend} --device cuda --batch-size 8 8192")
+    # Each weight has four bytes, a gradient and two moments.
+    assert 16e-6 * small["parameters"] < small["summary"]["peak_gpu_mb"] < large["summary"]["peak_gpu_mb"]
+
+
+def test_reduce_overhead_records_graphs_that_are_counted(gfnprof):
+    case = f"--backend torchgfn --python {sys.executable} --device cuda --compile estimators"
+    (run,) = gfnprof.runs(f"run {case} --warmup-iters 0 --n-iterations 5")
+    assert run["compiled"]["timed_cuda_graphs"] == sum(each["cuda_graphs"] for each in run["compilations"]) > 0
+
+
+def test_auto_takes_the_gpu_and_the_doctor_finds_it_sound(gfnprof):
+    assert gfnprof.runs(SHORT)[0]["config"]["device"] == "cuda:0"
+    checks = json.loads(gfnprof.call(f"doctor --python {sys.executable} --json -")[0])["checks"]
+    works = {check["part"] for check in checks if check["result"] == "works" and "cuda:0" in str(check.values())}
+    assert works >= {"eager", "CUDA graphs", "profiler", "torch on cuda:0", "torchgfn on cuda:0"}
 
 
 def test_deterministic_runs_repeat_bit_for_bit(gfnprof):
