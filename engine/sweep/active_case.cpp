@@ -174,8 +174,8 @@ Run ActiveCase::close() {
     isClosed_ = true;
     const bool isComplete = done_ == planned_;
     const bool keepsCheckpoints = case_.settings.has(opt::runId);
-    const double peakMb = session_ ? session_->peakMemoryMb() : kNaN;
-    const double peakGpuMb = session_ ? session_->peakGpuMb() : kNaN;
+    const auto [peakMb, peakGpuMb] =
+        session_ ? std::pair(session_->peakMemoryMb(), session_->peakGpuMb()) : std::pair(kNaN, kNaN);
     bool isProfiling = false;
     if (end_ && end_->status == Status::Stopped && session_ && !rehearsal_) end_.reset();  // It may still save.
     attempt([&] {
