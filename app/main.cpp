@@ -50,6 +50,9 @@ std::vector<std::string> wordsToParse(int argc, char** argv) {
         if (word.starts_with("--")) followsScript = word == "--script";
         if (followsScript && word.starts_with("-m ")) word.insert(0, " ");
     }
+    // A flag with a list of values would take the -- for the end of its list. After a switch it keeps its meaning.
+    const auto dashes = std::ranges::find(words, "--");
+    if (dashes != words.end() && std::find(words.begin(), dashes, "--slurm") != dashes) words.insert(dashes, "--slurm");
     std::ranges::reverse(words);
     return words;
 }

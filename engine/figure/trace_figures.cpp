@@ -23,6 +23,16 @@ constexpr std::array<GpuPart, 6> kGpuParts{{{"compute", 0, &trace::GpuTime::comp
                                             {"idle: between kernels", 7, &trace::GpuTime::idleBetweenKernelsUs},
                                             {"idle: other", 6, &trace::GpuTime::idleOtherUs}}};
 
+/// Names the largest things that the CPU did while the GPU waited for it.
+std::string describeCauses(const trace::GpuTime& gpu) {
+    std::vector<std::string> parts;
+    for (const trace::IdleCause& cause : gpu.causes) {
+        if (parts.size() == 3 || cause.us < 0.01 * gpu.spanUs) break;
+        parts.push_back(trace::shortKernelName(cause.name) + " " + text::fixed(100 * cause.us / gpu.spanUs, 0) + "%");
+    }
+    return parts.empty() ? "" : "It waits for " + text::join(parts, ", ") + ".";
+}
+
 }  // namespace
 
 Figure gpuFigure(std::string title, const std::vector<trace::GpuTime>& gpus) {
@@ -32,7 +42,7 @@ Figure gpuFigure(std::string title, const std::vector<trace::GpuTime>& gpus) {
                   .caption =
                       "From each GPU's first work to its last, with the profiler's overhead. Communication and "
                       "copies count where no compute overlaps them."};
-    Panel& panel = figure.panels.emplace_back(Panel{.x = {"ms"}});
+    Panel& panel = figure.panels.emplace_back(Panel{.x = {"ms in all"}});
     for (const trace::GpuTime& gpu : gpus) {
         panel.bars.push_back({.label = report::printable(report::gpuLabel(gpu, report::spanRanks(gpus))),
                               .text = text::fixed(100 * gpu.idleUs() / gpu.spanUs, 0) + "% idle"});
@@ -46,6 +56,8 @@ Figure gpuFigure(std::string title, const std::vector<trace::GpuTime>& gpus) {
         }
     }
     fitAxes(panel);
+    if (gpus.size() == 1) figure.key = report::printable(describeCauses(gpus.front()));
+    figure.caption = text::sentences({figure.key, figure.caption});
     figure.allPanels = 1;
     return figure;
 }
@@ -64,13 +76,13 @@ Figure rankFigure(std::string title, const std::vector<trace::RankTime>& ranks) 
             const double ms = msOf(ranks[index]);
             panel.bars.push_back(
                 {.label = "rank " + std::to_string(ranks[index].rank) + (index == straggler ? " (straggler)" : ""),
-                 .parts = {{{label, kFirstPartSlot + slot}, 0, std::isnan(ms) ? 0 : ms}},
+                 .parts = {{{label, slot}, 0, std::isnan(ms) ? 0 : ms}},
                  .text = text::significant(ms)});
         }
         fitAxes(panel);
     };
     if (isByStep) addPanel("ms per step", 0, [](const trace::RankTime& time) { return time.stepMs; });
-    addPanel(isByStep ? "ms of waiting per step" : "ms of waiting", 4,
+    addPanel(isByStep ? "ms of waiting per step" : "ms of waiting", 5,
              [&](const trace::RankTime& time) { return time.waitUs / 1000 / (isByStep ? time.steps : 1); });
     figure.panelsPerRow = figure.allPanels = figure.panels.size();
     return figure;

@@ -78,27 +78,28 @@ Table kernelTable(std::vector<trace::Kernel> kernels, double steps) {
         "Share %", "Of the time of all kernels", [allUs](const Kernel& row) { return 100 * row.totalUs / allUs; },
         Column::ofShares);
     table.add("Total ms", "", [](const Kernel& row) { return row.totalUs / 1000; });
-    if (steps >= 1) table.add("ms/step", "The mean", [steps](const Kernel& row) { return row.totalUs / 1000 / steps; });
     table.add("Calls", "", [](const Kernel& row) { return static_cast<double>(row.calls); }, Column::ofCounts);
     table.add("Mean µs", "Of a call", [](const Kernel& row) { return row.totalUs / static_cast<double>(row.calls); });
+    table.add("TFLOP/s", "Of the matrix products whose longest kernel it is, over the time of all their kernels",
+              [](const Kernel& row) { return row.teraflopsPerS.value(); });
+    table.add("GB/s", "The same for their inputs and results, each moved once",
+              [](const Kernel& row) { return row.gigabytesPerS.value(); });
+    if (steps >= 1) table.add("ms/step", "The mean", [steps](const Kernel& row) { return row.totalUs / 1000 / steps; });
     table.add("Min µs", "Its shortest call", &Kernel::leastUs);
     table.add("Max µs", "Its longest call", &Kernel::greatestUs);
     table.add("Blocks/SM", "Weighted by duration. Under 1, some multiprocessors have no work",
               [](const Kernel& row) { return row.blocksPerSm.value(); });
     table.add("Occup. %", "The profiler's estimate of the achieved occupancy, weighted by duration",
               [](const Kernel& row) { return row.occupancyPercent.value(); });
-    table.add("TFLOP/s", "Of the matrix products whose longest kernel it is, over the time of all their kernels",
-              [](const Kernel& row) { return row.teraflopsPerS.value(); });
-    table.add("GB/s", "The same for their inputs and results, each moved once",
-              [](const Kernel& row) { return row.gigabytesPerS.value(); });
     return std::move(table).finish();
 }
 
 Table productTable(std::vector<trace::Product> products) {
     using trace::Product;
     TableOf table(std::move(products));
-    table.addText("Product", "", &Product::name);
-    table.addText("Type", "Of its left matrix", [](const Product& row) { return row.shape.type; });
+    table.addText("Product", "With the type of its left matrix", [](const Product& row) {
+        return text::sentences({text::replaced(row.name, "aten::", ""), row.shape.type});
+    });
     for (const auto& [title, size] : {std::pair{"Batch", &trace::ProductShape::batch},
                                       {"M", &trace::ProductShape::m},
                                       {"N", &trace::ProductShape::n},
@@ -108,9 +109,9 @@ Table productTable(std::vector<trace::Product> products) {
             [field = size](const Product& row) { return row.shape.*field; }, Column::ofCounts);
     table.add("Calls", "", [](const Product& row) { return static_cast<double>(row.calls); }, Column::ofCounts);
     table.add("Total ms", "Of its kernels", [](const Product& row) { return row.totalUs / 1000; });
-    table.add("Mean µs", "Of a call", [](const Product& row) { return row.totalUs / static_cast<double>(row.calls); });
     table.add("TFLOP/s", "2 M N K, and M N for a bias, over the time of its kernels", &Product::teraflopsPerS);
     table.add("GB/s", "Its inputs and its result, each moved once, over that time", &Product::gigabytesPerS);
+    table.add("Mean µs", "Of a call", [](const Product& row) { return row.totalUs / static_cast<double>(row.calls); });
     return std::move(table).finish();
 }
 

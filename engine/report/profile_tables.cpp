@@ -20,6 +20,19 @@ bool anyHas(const std::vector<Operator>& rows, Field field) {
     return std::ranges::any_of(rows, [&](const Operator& row) { return row.*field != 0; });
 }
 
+/// Takes from a kernel's name the parts that most have in common: its return type, its arguments and ATen's namespace.
+std::string withoutSignature(const std::string& kernel) {
+    if (kernel.starts_with("Memcpy") || kernel.starts_with("Memset")) return kernel;
+    std::string name = text::replaced(text::replaced(kernel, "(anonymous namespace)::", ""), "at::native::", "");
+    if (name.starts_with("void ")) name.erase(0, 5);
+    int depth = 0;
+    for (std::size_t at = name.ends_with(')') ? name.size() - 1 : 0; at > 0; --at) {
+        depth += static_cast<int>(name[at] == ')') - static_cast<int>(name[at] == '(');
+        if (depth == 0) return name.substr(0, at);
+    }
+    return name;
+}
+
 class OperatorColumns {
 public:
     explicit OperatorColumns(trace::StepTable table)
@@ -146,6 +159,10 @@ Table operatorTablePerStep(trace::StepTable table) {
 
 Table mainColumns(const Table& operators) {
     Table table = operators;
+    if (!table.columns.empty() && table.columns.front().title == "Kernel") {
+        auto& name = table.columns.front().text;
+        name = [whole = name](std::size_t record) { return withoutSignature(whole(record)); };
+    }
     const bool hasDevice = std::ranges::count(table.columns, "GPU total ms", &Column::title) > 0;
     std::erase_if(table.columns, [&](const Column& column) {
         const std::string& title = column.title;

@@ -26,7 +26,7 @@ inline constexpr std::array<GroupingName, 5> kGroupings{
 Table operatorTable(trace::StepTable operators, trace::Grouping grouping = trace::Grouping::Name);
 /// Says what to record if the grouping found nothing to go by. Otherwise empty.
 std::string groupingAdvice(const std::vector<trace::Operator>& operators, trace::Grouping grouping);
-/// The columns that fit a terminal.
+/// The columns that fit a terminal or a page, where a kernel's name also loses its signature.
 Table mainColumns(const Table& operators);
 
 Table diffTable(std::vector<trace::Difference> differences, bool deviceTime);

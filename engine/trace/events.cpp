@@ -193,7 +193,8 @@ private:
             return false;
         };
         if (attempt(Leniency::None, scanHeader)) return;
-        const std::size_t colon = text().find_first_not_of("\" \t\r\n", nextEventsKey() + kEventsKey.size());
+        const std::size_t at = nextEventsKey();
+        const std::size_t colon = text().find_first_not_of("\" \t\r\n", at + kEventsKey.size());
         if (colon == std::string_view::npos || text()[colon] != ':')
             throw NotATrace("it has no traceEvents, and so is no Chrome trace");
         const std::size_t length = colon + 2;

@@ -110,11 +110,12 @@ private:
         const std::size_t before = builder_.documents();
         try {
             readEvents(source, limits_, builder_);
+            if (builder_.documents() > before || name.empty()) return;
         } catch (const NotATrace&) {
             if (name.empty()) throw;
         }
         utf8::mend(name);
-        if (builder_.documents() == before && !name.empty()) builder_.passOver(name);
+        builder_.passOver(name);
     }
 
     const ReadProgress* progress_;

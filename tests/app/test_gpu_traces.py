@@ -149,6 +149,14 @@ def test_each_view_is_exported(gfnprof, view, column, value):
     assert float(next(csv.DictReader((gfnprof.home / "t.csv").read_text().splitlines()))[column]) == value
 
 
+def test_a_page_has_a_kernels_name_without_its_signature_and_a_spreadsheet_all_of_it(gfnprof):
+    name = "void at::native::(anonymous namespace)::fill<f(int)>(float*, void (*)(int))"
+    save(gfnprof, launched(name, 0, 10, 5, 1) + launched("Memcpy DtoH (Device -> Pinned)", 6, 20, 1, 2, "gpu_memcpy"))
+    out = gfnprof.call("trace trace.json --view kernels --out t.csv")[0]
+    assert ("\nfill<f(int)>  " in out, "\nMemcpy DtoH (Device -> Pinned)" in out) == (True, True)
+    assert name in (gfnprof.home / "t.csv").read_text()
+
+
 def test_a_view_without_its_data_says_so(gfnprof):
     name = save(gfnprof, [call("aten::mm", 0, 9)])
     assert "has no GPU time" in gfnprof.call(f"trace {name} --view kernels", status=1)[1]

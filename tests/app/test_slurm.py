@@ -49,6 +49,7 @@ def test_a_dry_run_prints_a_script_whose_tasks_run_without_qt(gfnprof):
     assert "--hint=nomultithread" not in directives
     assert tasks_of(script) == [["s-1", "s-2", "s-5", "s-6"], ["s-3", "s-4", "s-7", "s-8"]]
     assert gfnprof.runs("list") == []
+    assert "#SBATCH -p gpu\n" in gfnprof.call("run --slurm --dry-run --device cuda -- -p gpu")[0]
 
     assert "Qt" not in subprocess.check_output(["ldd", shlex.split(script.split("\nexec ")[1])[0]], text=True)
     for index, status in (("1", 0), ("2", 2)):

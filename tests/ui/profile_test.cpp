@@ -171,7 +171,7 @@ private Q_SLOTS:
         showView("Timeline");
         auto& timeline = driver_->find<ui::TimelineView>();
         const int width = timeline.viewport()->width();
-        const int y = 11 * (timeline.fontMetrics().height() + 3) / 2;
+        const int y = 5 * (timeline.fontMetrics().height() + 3) / 2;
         QTest::mousePress(timeline.viewport(), Qt::LeftButton, {}, {7 * width / 100, y});
         QTest::mouseMove(timeline.viewport(), {29 * width / 100, y});
         QTest::mouseRelease(timeline.viewport(), Qt::LeftButton, {}, {29 * width / 100, y});

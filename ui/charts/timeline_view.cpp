@@ -65,6 +65,7 @@ void TimelineView::reveal(trace::Range range, trace::SpanRef call) {
     if (!call) outlined_ = range;
     const std::int64_t marginNs = std::max<std::int64_t>(call ? range.lengthNs() : range.lengthNs() / 4, 5000);
     bringIntoView({range.beginNs - marginNs, range.endNs + marginNs});
+    verticalScrollBar()->setValue(0);
     if (!call) return;
     folded_[call.track] = false;
     layOut();
@@ -118,6 +119,9 @@ void TimelineView::layOut() {
         for (std::size_t lane = 0; !folded_[track] && lane < loaded_->lanes[track].size(); ++lane)
             rows_.push_back({track, lane});
     }
+    // The streams have few rows, and would be out of sight below the threads.
+    std::ranges::stable_partition(
+        rows_, [this](const Row& row) { return loaded_->trace.tracks[row.track].type == trace::Track::Type::Stream; });
     const int visible = (viewport()->height() / rowHeight()) - 1;
     verticalScrollBar()->setRange(0, std::max(0, static_cast<int>(rows_.size()) - visible));
     verticalScrollBar()->setPageStep(visible);
@@ -218,8 +222,9 @@ void TimelineView::drawPicked(QPainter& painter, const Theme& theme) const {
         const trace::Launch& launch = trace.tracks[kernel.track].launches[kernel.index];
         const trace::SpanRef from = launch.call ? launch.call : launch.owner;
         if (!from) continue;
-        drawArrow(painter, {scale_.pixelOf(trace[from].startNs), topOf(from) + rowHeight() - 1},
-                  {scale_.pixelOf(trace[kernel].startNs), topOf(kernel)}, withAlpha(theme.text, picked_ ? 200 : 90));
+        drawArrow(painter, {scale_.pixelOf(trace[from].startNs), topOf(from)},
+                  {scale_.pixelOf(trace[kernel].startNs), topOf(kernel) + rowHeight() - 1},
+                  withAlpha(theme.text, picked_ ? 200 : 90));
     }
 }
 

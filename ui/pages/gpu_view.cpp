@@ -31,6 +31,7 @@ GpuView::GpuView(QWidget* parent)
     controls->addWidget(choice_);
     controls->addWidget(caption_, 1);
     controls->addWidget(table_->filterField());
+    table_->filterField()->setPlaceholderText("Filter");
     table_->filterField()->show();
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins(0, 6, 0, 0);
@@ -46,7 +47,7 @@ bool GpuView::showsSplit() const {
 void GpuView::setAnalysis(const ProfileAnalysis& analysis, const std::string& caption) {
     chart_->setFigure(analysis.gpus.empty() ? figure::Figure{.key = "No GPU works here."}
                                             : figure::gpuFigure("", analysis.gpus));
-    chartArea_->setFixedHeight(std::clamp(chart_->minimumHeight() + 8, 110, 220));
+    chartArea_->setFixedHeight(std::clamp(chart_->minimumHeight() + 8, 110, 240));
     tables_ = {report::kernelTable(analysis.kernels.kernels, analysis.kernelSteps()),
                report::productTable(analysis.kernels.products), report::idleTable(analysis.gpus),
                report::gpuTable(analysis.gpus)};

@@ -131,7 +131,6 @@ ReportView::ReportView(const QString& name, QWidget* parent) : ReportView(new Ta
 ReportView::ReportView(TableModel* model, const QString& name, QWidget* parent)
     : TableView(*model, name, parent), model_(model) {
     model_->setParent(this);
-    setTextElideMode(Qt::ElideMiddle);
     filterField()->hide();
 }
 
@@ -177,11 +176,14 @@ void ReportView::fitColumns() {
         setColumnWidth(column, std::max(least, fontMetrics().horizontalAdvance(qt(columns[column].title))) + 14);
         left -= columnWidth(column);
     }
+    // A kernel's name is long, and ends in the types of its arguments.
+    const bool isOfKernels = !columns.empty() && columns.front().title == "Kernel";
+    setTextElideMode(isOfKernels ? Qt::ElideRight : Qt::ElideMiddle);
     std::vector<int> needed;
     for (int column = 0; column < firstNumber; ++column) {
         showColumn(column);
-        needed.push_back(
-            std::min(sizeHintForColumn(column) + 12, fontMetrics().averageCharWidth() * (34 + (16 * column))));
+        const int mostLetters = isOfKernels ? 42 - (16 * column) : 34 + (16 * column);
+        needed.push_back(std::min(sizeHintForColumn(column) + 12, fontMetrics().averageCharWidth() * mostLetters));
         left -= needed.back();
     }
     for (int column = 0; column < firstNumber; ++column)
