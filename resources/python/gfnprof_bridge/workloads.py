@@ -1,17 +1,22 @@
 """A gfnprof case, given as the `config` of its record, built from torchgfn."""
 
+import importlib
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 import torch
-from gfn.gym.diffusion_sampling import DiffusionSampling
 from gfn.preprocessors import IdentityPreprocessor, KHotPreprocessor
 from gfn.utils import modules
 from gfn.utils.modules import MLP
 
 from gfn import estimators, gflownet, gym
 from gfnprof_bridge.missing_parts import AdjacencyFlow, LinePolicy, ring_reward
+
+# Only diffusion needs this module's SciPy and Matplotlib. It is imported here too, so that set-up time leaves that out.
+with suppress(ModuleNotFoundError):
+    importlib.import_module("gfn.gym.diffusion_sampling")
 
 Config = dict[str, Any]
 
@@ -88,6 +93,8 @@ def bitseq_recurrent(config: Config) -> Workload:
 
 
 def diffusion(config: Config) -> Workload:
+    from gfn.gym.diffusion_sampling import DiffusionSampling
+
     knob = {key.removeprefix("diffusion_"): value for key, value in config.items() if key.startswith("diffusion_")}
     dim, steps = knob["dim"], knob["num_steps"]
     target = {"dim": dim}
