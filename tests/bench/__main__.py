@@ -5,12 +5,13 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import engine, growth, library, peers, python, responses, scripts, traces, verdicts, window, workers
+from bench import engine, gpu, growth, library, peers, python, responses, scripts, traces, verdicts, window, workers
 from bench.harness import Bench
 
 PARTS = {
     "torchgfn": peers.against_torchgfn,
     "gfnx": peers.against_gfnx,
+    "gpu": gpu.against_torchgfn,
     "modes": engine.modes,
     "threads": engine.threads,
     "arithmetic": engine.arithmetic,
@@ -41,16 +42,22 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS), help="the parts to run")
     parser.add_argument("--repeats", type=int, choices=range(1, 100), default=3, metavar="N", help="of each side [3]")
+    parser.add_argument("--gpu-device", choices=["cuda", "cpu"], default="cuda", help="cpu rehearses the gpu part")
+    parser.add_argument("--gpu-seconds", type=float, metavar="S", help="the gpu part leaves out what takes longer")
     parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
-    parser.add_argument("--gfnx-python", type=Path, required=True, help=argparse.SUPPRESS)
+    parser.add_argument("--gfnx-python", type=Path, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(arguments.build, Path(scratch), arguments.gfnx_python, arguments.repeats)
+        bench.gpu_device, bench.gpu_seconds = arguments.gpu_device, arguments.gpu_seconds
         machine = bench.run("--env line --warmup-iters 0 --n-iterations 1")["machine"]
         print(", ".join(f"{key} {machine[key]}" for key in ("cpu", "cores", "simd", "torch", "compiler", "load_1min")))
         for name in arguments.only:
             PARTS[name](bench)
-    print("\nMissed: " + "; ".join(bench.missed) if bench.missed else "\nEvery bar is met.")
+    if bench.missed:
+        print("\nMissed: " + "; ".join(bench.missed))
+    elif bench.bars:
+        print("\nEvery bar is met.")
     return 1 if bench.missed else 0
 
 

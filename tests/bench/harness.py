@@ -17,6 +17,10 @@ Run = dict[str, Any]
 Timed = dict[str, list[float]]
 
 
+class RunError(RuntimeError):
+    """A command failed, or a case did not run as it was asked to."""
+
+
 @dataclass
 class Compared:
     """A sweep's runs, the entries of its comparison, and the seconds that both took."""
@@ -42,16 +46,23 @@ class Compared:
 class Bench:
     build: Path
     scratch: Path
-    gfnx_python: Path
+    gfnx_python: Path | None
     repeats: int
+    gpu_device: str = "cuda"
+    gpu_seconds: float | None = None
+    deadline: float | None = None  # A time.monotonic(), after which a call raises subprocess.TimeoutExpired.
+    bars: int = 0
     missed: list[str] = field(default_factory=list)
 
-    def call(self, *command: str | Path, stdin: str = "") -> str:
+    def call(self, *command: str | Path, stdin: str = "", statuses: Sequence[int] = (0,)) -> str:
         environment = os.environ | {"XDG_STATE_HOME": str(self.scratch), "GFNPROF_LIBRARY": str(self.scratch / "runs")}
         environment |= {"GFNPROF_PYTHON": sys.executable, "WANDB_DIR": str(self.scratch)}
-        result = subprocess.run(command, input=stdin, capture_output=True, text=True, env=environment, check=False)
-        if result.returncode != 0:
-            raise RuntimeError(f"{command} failed:\n{result.stderr}")
+        timeout = None if self.deadline is None else max(0, self.deadline - time.monotonic())
+        result = subprocess.run(
+            command, input=stdin, capture_output=True, text=True, env=environment, check=False, timeout=timeout
+        )
+        if result.returncode not in statuses:
+            raise RunError(f"`{shlex.join(map(str, command))}` failed:\n{result.stderr}")
         return result.stdout
 
     def gfnprof(self, *arguments: str | Path) -> list[Run]:
@@ -63,11 +74,11 @@ class Bench:
         (run,) = self.gfnprof("run", "--device", "cpu", *shlex.split(flags))
         return run
 
-    def compare(self, flags: str, compare_flags: str = "") -> Compared:
+    def compare(self, flags: str, compare_flags: str = "", device: str = "cpu") -> Compared:
         """Cases that take turns, against the first of them."""
         program, file = self.build / "gfnprof", self.scratch / "compared.json"
         start = time.perf_counter()
-        self.call(program, "run", "--device", "cpu", *shlex.split(flags), "--json", file)
+        self.call(program, "run", "--device", device, *shlex.split(flags), "--json", file)
         result = json.loads(self.call(program, "compare", file, *compare_flags.split(), "--json", "-"))
         seconds = time.perf_counter() - start
         return Compared(json.loads(file.read_text())["runs"], result["cases"], result["comparisons"], seconds)
@@ -87,6 +98,7 @@ class Bench:
         """The figure with its bar, if it has one, which is noted if it is missed."""
         if least is None and most is None:
             return number(value) + unit
+        self.bars += 1
         met = (least is None or value >= least) and (most is None or value <= most)
         if not met:
             self.missed.append(what)

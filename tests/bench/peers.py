@@ -2,14 +2,42 @@
 
 import json
 import statistics
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import peer
-from bench.harness import Bench, Timed, heading, mean_transitions, median_ms, number, one_core, row
+from bench.harness import Bench, Run, RunError, Timed, heading, mean_transitions, median_ms, number, one_core, row
 
 WORKLOADS = ["hypergrid", "discrete_ebm", "line", "bitseq_mlp", "bitseq_recurrent", "diffusion", "graph_ring"]
 STUDY = "--warmup-iters 5 --n-iterations 50"
 TORCHGFN = "--backend torchgfn"
+COLUMNS = ["torchgfn", "eager", "step", "eager speed-up", "step speed-up", "step, per transition"]
+
+
+@dataclass
+class Sides:
+    """One workload's times and its speed-ups over torchgfn, with an entry for each seed."""
+
+    theirs: list[Timed] = field(default_factory=list)
+    eager: list[Timed] = field(default_factory=list)
+    step: list[Timed] = field(default_factory=list)
+    of_eager: list[float] = field(default_factory=list)
+    of_step: list[float] = field(default_factory=list)
+
+    def add(self, bench: Bench, case: str, device: str = "cpu") -> list[Run]:
+        """A group of all three would compile torchgfn too, so step's speed-up is the product of two that took turns."""
+        backends = bench.compare(f"{case} {TORCHGFN} native", "--baseline torchgfn", device)
+        modes = bench.compare(f"{case} --compile eager step", device=device)
+        for run in backends.runs + modes.runs:
+            if run["status"] != "completed":
+                config = run["config"]
+                raise RunError(f"{config['backend']} {config['compile']} was {run['status']}: {run['reason']}")
+        self.theirs += backends.timed(backend="torchgfn")
+        self.eager += backends.timed(backend="native")
+        self.step += modes.timed(compile="step")
+        self.of_eager.append(backends.speedup(backend="native"))
+        self.of_step.append(self.of_eager[-1] * modes.speedup(compile="step"))
+        return backends.runs + modes.runs
 
 
 def time_and_work(repeats: list[Timed]) -> str:
@@ -22,41 +50,34 @@ def per_transition(speedup: float, theirs: list[Timed], ours: list[Timed]) -> st
 
 
 def against_torchgfn(bench: Bench) -> None:
-    """A group of all three would compile torchgfn too, so step's speed-up is the product of two that took turns."""
-    columns = ["torchgfn", "eager", "step", "eager speed-up", "step speed-up", "step, per transition"]
-    heading("Against torchgfn eager: median ms (transitions)", ["Workload", *columns])
+    heading("Against torchgfn eager: median ms (transitions)", ["Workload", *COLUMNS])
     speedups = []
     for env, loss in [(env, "tb") for env in WORKLOADS] + [
         ("hypergrid", loss) for loss in ("db", "modified_db", "subtb")
     ]:
-        theirs, eager, step, of_eager, of_step = [], [], [], [], []
+        sides = Sides()
         for seed in range(bench.repeats):
-            case = f"{STUDY} --env {env} --loss {loss} --seed {seed}"
-            backends = bench.compare(f"{case} {TORCHGFN} native", "--baseline torchgfn")
-            modes = bench.compare(f"{case} --compile eager step")
-            theirs += backends.timed(backend="torchgfn")
-            eager += backends.timed(backend="native")
-            step += modes.timed(compile="step")
-            of_eager.append(backends.speedup(backend="native"))
-            of_step.append(of_eager[-1] * modes.speedup(compile="step"))
+            sides.add(bench, f"{STUDY} --env {env} --loss {loss} --seed {seed}")
         name = f"{env} {loss}"
-        speedup = statistics.median(of_step)
+        speedup = statistics.median(sides.of_step)
         if loss == "tb":
             speedups.append(speedup)
         row(
             name,
-            *map(time_and_work, (theirs, eager, step)),
+            *map(time_and_work, (sides.theirs, sides.eager, sides.step)),
             bench.against(
-                f"{name} eager", statistics.median(of_eager), "×", least=2.5 if name == "hypergrid tb" else 1
+                f"{name} eager", statistics.median(sides.of_eager), "×", least=2.5 if name == "hypergrid tb" else 1
             ),
             bench.against(f"{name} step", speedup, "×", least=30 if env == "hypergrid" else 15),
-            per_transition(speedup, theirs, step),
+            per_transition(speedup, sides.theirs, sides.step),
         )
     mean = bench.against("geometric mean", statistics.geometric_mean(speedups), "×", least=40)
     row("geometric mean, tb", "", "", "", "", mean, "")
 
 
 def against_gfnx(bench: Bench) -> None:
+    if bench.gfnx_python is None:
+        raise RunError("the gfnx part needs --gfnx-python, which ./dev bench gives")
     heading("Against gfnx: median ms (transitions)", ["HyperGrid, tb", "gfnx", "step", "speed-up", "per transition"])
     script = Path(peer.__file__).with_name("gfnx_timing.py")
     for dims, height in [(2, 8), (2, 32), (4, 16)]:
