@@ -4,10 +4,11 @@
 CACHE="${XDG_CACHE_HOME:-$HOME/.cache}/gfnprof"
 VENV="$CACHE/venv"
 
+# An offline pack takes its copy of these libraries from /usr/include.
+HEADER_PACKAGES=(libboost-dev libcereal-dev libcli11-dev libfmt-dev libspdlog-dev nlohmann-json3-dev)
 BUILD_PACKAGES=(
     ca-certificates ccache cmake g++ ninja-build pkgconf python3-dev python3-venv
-    libarchive-dev libboost-dev libcereal-dev libcli11-dev libfmt-dev libhwy-dev libicu-dev libspdlog-dev libutf8proc-dev
-    nlohmann-json3-dev zlib1g-dev
+    "${HEADER_PACKAGES[@]}" libarchive-dev libhwy-dev libicu-dev libutf8proc-dev zlib1g-dev
     fonts-dejavu-core libgl-dev libqcustomplot-dev qt6-base-dev qt6-qpa-plugins qt6-svg-dev
 )
 

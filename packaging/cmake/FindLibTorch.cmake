@@ -47,7 +47,7 @@ find_library(LibTorch_CUDA torch_cuda PATHS "${LibTorch_ROOT_DIR}/lib" NO_DEFAUL
 find_library(LibTorch_C10_CUDA c10_cuda PATHS "${LibTorch_ROOT_DIR}/lib" NO_DEFAULT_PATH NO_CACHE)
 find_path(GFNPROF_CUDA_INCLUDE_DIR crt/host_config.h NO_DEFAULT_PATH
   PATHS "${LibTorch_ROOT_DIR}/../triton/backends/nvidia/include" "${LibTorch_ROOT_DIR}/../nvidia/cu13/include"
-        "$ENV{CUDA_HOME}/include"
+        "$ENV{CUDA_HOME}/include" /usr/local/cuda/include
   DOC "Folder with the CUDA runtime's headers, for CUDA graphs")
 if(LibTorch_FOUND AND LibTorch_CUDA AND LibTorch_C10_CUDA AND GFNPROF_CUDA_INCLUDE_DIR AND NOT TARGET LibTorch::Cuda)
   add_library(LibTorch::Cuda INTERFACE IMPORTED)
