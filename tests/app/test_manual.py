@@ -26,6 +26,7 @@ FOREIGN_FLAGS |= {
     "--quick",
     "--gpus-per-node",
 }
+FOREIGN_FLAGS |= {"--cpu", "--jobs", "--minutes", "--refresh", "--report"}
 
 
 def commands_of(page):
