@@ -31,6 +31,7 @@ packed_library(packed_utf8proc utf8proc/utf8proc.c)
 add_library(PkgConfig::utf8proc ALIAS packed_utf8proc)
 
 packed_library(packed_highway highway/hwy/*.cc)
+target_include_directories(packed_highway PRIVATE "${pack}/highway")
 add_library(hwy::hwy ALIAS packed_highway)
 
 # Without ICU's 30 MB of data. The properties of characters and the Unicode encodings are compiled in.
