@@ -14,6 +14,7 @@ from support.scripts import LOOP, write
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+OFFLINE_FLAGS = {"--cpu", "--jobs", "--minutes", "--refresh", "--report"}
 # They download 7 GB, or compile for minutes. test_torchgfn_backend.py covers both.
 TOO_SLOW = re.compile(r"setup-python|torchgfn.*estimators")
 FOREIGN_FLAGS = {"--build", "--target", "--fix", "--only", "--time", "--gres", "--partition", "--exclusive", "--hint"}
@@ -26,7 +27,6 @@ FOREIGN_FLAGS |= {
     "--quick",
     "--gpus-per-node",
 }
-FOREIGN_FLAGS |= {"--cpu", "--jobs", "--minutes", "--refresh", "--report"}
 
 
 def commands_of(page):
@@ -81,7 +81,7 @@ def test_every_flag_exists(gfnprof):
     known = {flag for command in commands for flag in gfnprof.call(f"--complete {command} --")[0].split()}
     named = {flag for page in PAGES for flag in re.findall(r"[ `](--[a-z][a-z0-9-]*[a-z0-9])[ `=\n]", page.read_text())}
     assert len(named) > 50
-    assert named - known - FOREIGN_FLAGS == set()
+    assert named - known - FOREIGN_FLAGS - OFFLINE_FLAGS == set()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
