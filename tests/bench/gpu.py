@@ -81,9 +81,9 @@ def against_torchgfn(bench: Bench) -> None:
     if not has_figures:
         bench.missed.append(f"nothing was measured on {device}")
 
-    versions = ", ".join(f"{package} {metadata.version(package)}" for package in ("torch", "torchgfn", "numpy"))
+    versions = ", ".join(f"{package} {metadata.version(package)}" for package in ("torchgfn", "torch", "numpy"))
     seeds = "one seed" if bench.repeats == 1 else f"the median over {bench.repeats} seeds"
     step = "the fused CPU kernels, and not a CUDA graph" if is_rehearsal else "one CUDA graph"
-    print(f"\nOn {device}, with `{STUDY}` and {seeds}. `step` is {step}. {versions}.")
+    print(f"\nOn {device}, with `{STUDY}` and {seeds}. `step` is {step}. Python has {versions}.")
     for note in notes:
         print(f"- {note}")
