@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 3.22...3.25)
 project(gfnprof VERSION 0.1.0 DESCRIPTION "A profiler for GFlowNet training" LANGUAGES CXX)
 
 option(GFNPROF_GUI "Build the window and the figures, which need Qt 6 and QCustomPlot" ON)

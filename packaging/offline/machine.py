@@ -14,7 +14,7 @@ from pathlib import Path
 
 from contents import PYTHONS
 
-OLDEST_CMAKE = (3, 25)
+OLDEST_CMAKE = (3, 22)
 OLDEST_GCC = 12
 OLDEST_GLIBC = (2, 28)
 OLDEST_TORCH = (2, 10)

@@ -1,6 +1,8 @@
 """The offline pack's checks and verdicts, and the benchmark's gpu part. `./dev try-offline` tries a whole build."""
 
+import argparse
 import hashlib
+import io
 import json
 import os
 import re
@@ -137,6 +139,17 @@ def test_skipped_tests_are_no_success_on_a_gpu(tmp_path, bodies, passes_on_gpu, 
         else:
             with pytest.raises(OfflineError, match=r"\d passed, \d failed"):
                 run.judge_tests(tmp_path / "a.xml", is_rehearsal)
+
+
+def test_a_graph_module_that_is_missing_or_broken_fails_on_a_gpu(tmp_path, monkeypatch):
+    monkeypatch.setattr(run, "WORK", tmp_path)
+    job = run.Job(argparse.Namespace(cpu=False, jobs=1, minutes=60, only=None), Report(io.StringIO(), False))
+    with pytest.raises(OfflineError, match=r"libgfnprof_cuda_graphs\.so was NOT built"):
+        job.check_graph_module()
+    job.build.mkdir()
+    (job.build / "libgfnprof_cuda_graphs.so").touch()
+    with pytest.raises(OfflineError, match="file too short"):
+        job.check_graph_module()
 
 
 def test_a_command_is_stopped_at_the_deadline():
