@@ -25,7 +25,7 @@ UNPACKED = WORK / "pack"
 BENCHMARK_SHARE = 0.25
 SECONDS_TO_END = 10
 # Each test has several processes on the GPU, and each of those about half a gigabyte of its memory.
-MOST_TEST_PROCESSES = 12
+MOST_TEST_PROCESSES = 16
 LOAD_MODULE = "import ctypes, os, sys; ctypes.CDLL(sys.argv[1], os.RTLD_NOW)"
 
 

@@ -13,7 +13,7 @@ from typing import TextIO
 
 from contents import OfflineError
 
-GRACE_SECONDS = 3
+GRACE_SECONDS = 4
 
 
 def processor_seconds() -> float:
@@ -22,9 +22,9 @@ def processor_seconds() -> float:
 
 
 def end_group(process: "subprocess.Popen[str]") -> None:
-    """Ninja and gfnprof end their own children, which are in other groups, if they are asked first."""
+    """As Ctrl+C does, so that pytest reports its failures so far, and Ninja and gfnprof end their own children."""
     with suppress(ProcessLookupError):
-        os.killpg(process.pid, signal.SIGTERM)
+        os.killpg(process.pid, signal.SIGINT)
         with suppress(subprocess.TimeoutExpired):
             process.wait(GRACE_SECONDS)
         os.killpg(process.pid, signal.SIGKILL)

@@ -156,7 +156,7 @@ def test_a_command_is_stopped_at_the_deadline():
     lines = []
     assert run_until(time.monotonic() + 600, ["sh", "-c", "echo a; echo b >&2; exit 3"], lines.append) == 3
     assert lines == ["a", "b"]
-    assert run_until(time.monotonic() + 0.2, ["sh", "-c", "trap '' TERM; sleep 3600"], lines.append) is None
+    assert run_until(time.monotonic() + 0.2, ["sh", "-c", "trap '' INT; sleep 3600"], lines.append) is None
 
 
 def test_a_failed_stage_is_in_the_report(tmp_path):
