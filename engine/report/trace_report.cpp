@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "record/json_parts.h"
+#include "trace/scanner.h"
 
 namespace gfnprof {
 namespace {
@@ -83,7 +84,7 @@ json::Json writeIdleCause(const trace::IdleCause& cause) {
 }
 
 json::Json writeGpu(const trace::GpuTime& gpu) {
-    const std::optional<std::int64_t> number = text::parseInteger(gpu.device);
+    const std::optional<std::int64_t> number = trace::integerOf(gpu.device);
     return {{"rank", rankOrNull(gpu.rank)},
             {"device", number ? json::Json(*number) : json::Json(gpu.device)},
             {"name", json::textOrNull(gpu.name)},

@@ -240,6 +240,7 @@ bool Scanner::compound(std::string_view& text, int depth) {  // NOLINT(misc-no-r
 }
 
 std::optional<std::int64_t> integerOf(std::string_view text) {
+    if (text.ends_with(".0")) text.remove_suffix(2);  // As after a trip through a table of floats.
     std::int64_t number = 0;
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
     return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;

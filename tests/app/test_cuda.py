@@ -18,7 +18,7 @@ def _require_gpu(gfnprof):
 
 @pytest.mark.parametrize("mode", ["eager", "loss", "estimators", "both", "step"])
 def test_every_pair_trains_as_on_the_cpu(gfnprof, mode):
-    matrix = f"{SHORT} --env all --loss all --debug off on"
+    matrix = f"{SHORT} --env all --loss all --debug off on --turns off"
     on_gpu = gfnprof.runs(f"{matrix} --device cuda --compile {mode}")
     on_cpu = gfnprof.runs(f"{matrix} --device cpu --compile {mode}")
     assert [run["status"] for run in on_gpu] == [run["status"] for run in on_cpu]
@@ -31,7 +31,10 @@ def test_every_pair_trains_as_on_the_cpu(gfnprof, mode):
 @pytest.mark.parametrize("mode", ["eager", "step"])
 def test_the_profile_has_device_time(gfnprof, mode):
     (run,) = gfnprof.runs(f"{SHORT} --device cuda --compile {mode} --profile")
-    assert sum(row["self_device_us"] for row in run["profile"]["operators"]) > 0
+    kernels_us = sum(row["total_us"] for row in run["profile"]["kernels"])
+    assert sum(row["self_device_us"] for row in run["profile"]["operators"]) == pytest.approx(kernels_us)
+    (gpu,) = json.loads(gfnprof.call(f"trace {run['id']} --json -")[0])["gpus"]
+    assert (gpu["name"], gpu["compute_us"] > 0) == (run["machine"]["gpu"], True)
 
 
 @pytest.mark.parametrize("backend", ["native", f"torchgfn --python {sys.executable}"], ids=["native", "torchgfn"])

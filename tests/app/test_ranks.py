@@ -1,6 +1,7 @@
 """Several traces as one job: who waits for whom."""
 
 import csv
+import json
 import subprocess
 import sys
 
@@ -88,6 +89,9 @@ def test_one_rank_alone_has_no_waits_and_says_what_is_missing(gfnprof):
     result = report(gfnprof, save(gfnprof, rank_events([5]), rank=1, world_size=8))
     assert (result["ranks"], result["gpus"][0]["rank"]) == ([], 1)
     assert "only 1 of the job's 8 ranks" in findings_of(result)
+    path = gfnprof.home / "trace.json"
+    path.write_text(json.dumps(json.loads(path.read_text(), parse_int=float)))
+    assert report(gfnprof, "trace.json") == result
 
 
 def test_collectives_are_matched_only_with_their_own(gfnprof):
