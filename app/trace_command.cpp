@@ -93,7 +93,7 @@ std::string describeSums(const TraceReport& result, const TraceQuery& query) {
 report::Table tableOf(const TraceReport& result, const TraceQuery& query, TraceView view, bool allCode) {
     if (view == TraceView::Gpus) return report::gpuTable(result.gpus);
     if (view == TraceView::Idle) return report::idleTable(result.gpus);
-    if (view == TraceView::Ranks) return report::rankTable(result.ranks, result.gpus);
+    if (view == TraceView::Ranks) return report::rankTable(result.ranks, result.gpusOfRanks);
     const trace::CodeProfile& code = result.code;
     report::Table table;
     if (query.codeUnit) {
@@ -119,7 +119,7 @@ void printOverview(std::ostream& screen, const TraceReport& result, const TraceQ
     screen << '\n';
     if (!hasTables) return;
     const auto print = [&](const report::Table& table) { screen << report::toPlainText(table) << '\n'; };
-    if (!result.ranks.empty()) print(report::rankTable(result.ranks, result.gpus));
+    if (!result.ranks.empty()) print(report::rankTable(result.ranks, result.gpusOfRanks));
     if (result.gpus.empty()) return;
     if (result.ranks.empty()) print(report::gpuTable(result.gpus));
     print(tableOf(result, query, TraceView::Kernels, false)

@@ -70,8 +70,8 @@ Figure rankFigure(std::string title, const std::vector<trace::RankTime>& ranks) 
                   .caption =
                       "A rank's wait in a collective is its duration less the shortest of any rank, and the "
                       "straggler waits least. Times include the profiler's overhead."};
-    const auto addPanel = [&](const std::string& label, int slot, const auto& msOf) {
-        Panel& panel = figure.panels.emplace_back(Panel{.x = {label}});
+    const auto addPanel = [&](const char* heading, const std::string& label, int slot, const auto& msOf) {
+        Panel& panel = figure.panels.emplace_back(Panel{.title = heading, .x = {label}});
         for (std::size_t index = 0; index < ranks.size(); ++index) {
             const double ms = msOf(ranks[index]);
             panel.bars.push_back(
@@ -81,9 +81,9 @@ Figure rankFigure(std::string title, const std::vector<trace::RankTime>& ranks) 
         }
         fitAxes(panel);
     };
-    if (isByStep) addPanel("ms per step", 0, [](const trace::RankTime& time) { return time.stepMs; });
-    addPanel(isByStep ? "ms of waiting per step" : "ms of waiting", 5,
-             [&](const trace::RankTime& time) { return time.waitUs / 1000 / (isByStep ? time.steps : 1); });
+    if (isByStep) addPanel("Step", "ms per step", 0, [](const trace::RankTime& time) { return time.stepMs; });
+    addPanel("Wait", isByStep ? "ms of waiting per step" : "ms of waiting", 5,
+             [&](const trace::RankTime& time) { return (isByStep ? time.perStep(time.waitUs) : time.waitUs) / 1000; });
     figure.panelsPerRow = figure.allPanels = figure.panels.size();
     return figure;
 }

@@ -41,10 +41,18 @@ public:
           each_(steps_ > 0 ? " a step" : "") {
         for (const trace::Step& step : trace_->steps) addWindow(step.range);
         if (windows_.empty()) std::ranges::for_each(trace_->cycles, [this](trace::Range cycle) { addWindow(cycle); });
-        std::ranges::sort(windows_, {}, &trace::Range::lengthNs);
+        std::ranges::sort(windows_, {}, &trace::Range::beginNs);
         for (std::int32_t track = 0; track < std::ssize(trace_->tracks); ++track) {
             if (trace_->tracks[track].type == Track::Type::Thread) measure(track);
         }
+        // A copy to or from pageable memory blocks, whatever its name says.
+        for (const trace::DeviceWork& work : sums.work) {
+            const Span& kernel = (*trace_)[work.place];
+            if (kernel.work == trace::Work::Copy && work.launch.call &&
+                kernel.endNs() <= (*trace_)[work.launch.call].endNs())
+                addWait(work.launch.call);
+        }
+        std::ranges::sort(windows_, {}, &trace::Range::lengthNs);
     }
 
     std::vector<Finding> all() const {
@@ -64,6 +72,15 @@ private:
         if (window.lengthNs() <= 0) return;
         windows_.push_back(window);
         wallUs_ += static_cast<double>(window.lengthNs()) / 1000;
+    }
+
+    /// The profiler's own wait at its end is in no step.
+    void addWait(SpanRef call) {
+        const Span& span = (*trace_)[call];
+        const auto later = std::ranges::upper_bound(windows_, span.startNs, {}, &trace::Range::beginNs);
+        if (later == windows_.begin() || !std::prev(later)->contains(span.startNs)) return;
+        ++waits_;
+        waiting_.add(static_cast<double>(range_.overlapNs(span)) / 1000, call);
     }
 
     void measure(std::int32_t track) {
@@ -90,10 +107,7 @@ private:
             if (span.kind == Kind::Annotation || span.kind == Kind::Step) outside_.add(selfUs, call);
             if (span.kind == Kind::Operator) operators_[span.name].add(selfUs, call);
             if (dispatched && !inside && !span.continues) callsUs_.push_back(totalUs);
-            if (span.kind == Kind::Runtime && name.ends_with("Synchronize")) {
-                ++waits_;
-                waiting_.add(totalUs, call);
-            }
+            if (span.kind == Kind::Runtime && name.ends_with("Synchronize")) addWait(call);
         }
     }
 
@@ -223,7 +237,7 @@ TraceSums::TraceSums(const trace::Trace& whole, trace::Part itsPart)
       steps(whole.stepsIn(part.range)),
       operators(trace::operatorTable(whole, trace::Grouping::Name, part)),
       work(trace::deviceWork(whole, part)),
-      gpus(trace::gpuTimes(whole, work)) {
+      gpus(trace::gpuTimes(whole, part)) {
     kernels.add(whole, work);
 }
 

@@ -164,6 +164,9 @@ Table rankTable(const std::vector<trace::RankTime>& ranks, const std::vector<Gpu
     using trace::RankTime;
     const bool isByStep = allMarkSteps(ranks);
     const auto inMs = [isByStep](const RankTime& time, double us) { return us / 1000 / (isByStep ? time.steps : 1); };
+    const auto matchedMs = [isByStep](const RankTime& time, double us) {
+        return (isByStep ? time.perStep(us) : us) / 1000;
+    };
     const std::optional<std::size_t> straggler = trace::stragglerAmong(ranks);
     const std::int64_t last = straggler ? ranks[*straggler].rank : -1;
     TableOf table(ranks);
@@ -173,9 +176,11 @@ Table rankTable(const std::vector<trace::RankTime>& ranks, const std::vector<Gpu
     table.add("Steps", "", &RankTime::steps, Column::ofCounts);
     table.add("Step ms", "The mean", &RankTime::stepMs);
     table.add("Collectives ms", "The durations of those that have partners, added up",
-              [inMs](const RankTime& time) { return inMs(time, time.matched > 0 ? time.collectivesUs : time.waitUs); });
+              [matchedMs](const RankTime& time) {
+                  return matchedMs(time, time.matched > 0 ? time.collectivesUs : time.waitUs);
+              });
     table.add("Wait ms", "In each collective, its duration less the shortest of any rank",
-              [inMs](const RankTime& time) { return inMs(time, time.waitUs); });
+              [matchedMs](const RankTime& time) { return matchedMs(time, time.waitUs); });
     for (const SplitColumn& column : kSplitColumns) {
         std::map<std::int64_t, double> usByRank;
         for (const GpuTime& gpu : gpus) usByRank[gpu.rank.value_or(0)] += column.us(gpu);

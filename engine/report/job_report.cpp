@@ -22,10 +22,19 @@ std::string listOfNumbers(const std::string& noun, const std::vector<std::int64_
 
 trace::Part partOf(const trace::Trace& trace, std::optional<std::int64_t> number, const std::string& name) {
     if (!number) return {};
-    const auto step = std::ranges::find(trace.steps, *number, &trace::Step::number);
-    if (step != trace.steps.end()) return {step->range};
+    // A file that was merged by hand has the step once for each process.
+    std::optional<trace::Range> range;
+    for (const trace::Step& step : trace.steps) {
+        if (step.number != *number || (range && trace.cycleAt(range->beginNs) != trace.cycleAt(step.range.beginNs)))
+            continue;
+        range = {std::min(step.range.beginNs, range.value_or(step.range).beginNs),
+                 std::max(step.range.endNs, range.value_or(step.range).endNs)};
+    }
+    if (range) return {*range};
     std::vector<std::int64_t> numbers(trace.steps.size());
     std::ranges::transform(trace.steps, numbers.begin(), &trace::Step::number);
+    std::ranges::sort(numbers);
+    numbers.erase(std::ranges::unique(numbers).begin(), numbers.end());
     throw std::runtime_error(name + " has no step " + std::to_string(*number) + ". It has " +
                              listOfNumbers("step", numbers) + ".");
 }
@@ -55,10 +64,14 @@ TraceReport reportOfJob(const trace::Job& job, const JobQuery& query, const std:
     const std::size_t leading = query.rank ? indexOfRank(job, *query.rank, name) : leadingRank(result.ranks);
     result.findings = rankFindings(job, result.ranks, query.step);
     for (std::size_t index = 0; index < job.ranks.size(); ++index) {
-        if (query.rank && index != leading) continue;
         const trace::Trace& trace = job.ranks[index];
         const std::string rank = job.ranks.size() > 1 ? "Rank " + std::to_string(trace.rank.value_or(0)) : "";
+        const bool isWanted = !query.rank || index == leading;
+        if (!isWanted && query.step && std::ranges::count(trace.steps, *query.step, &trace::Step::number) == 0)
+            continue;
         const TraceSums sums(trace, partOf(trace, query.step, rank.empty() ? name : rank + " of " + name));
+        result.gpusOfRanks.insert(result.gpusOfRanks.end(), sums.gpus.begin(), sums.gpus.end());
+        if (!isWanted) continue;
         const bool isByName = query.grouping == trace::Grouping::Name;
         trace::addTable(result.table.operators,
                         isByName ? sums.operators : trace::operatorTable(trace, query.grouping, sums.part));

@@ -13,7 +13,7 @@ std::string rankName(const trace::RankTime& time) {
 }
 
 double waitPerStepUs(const trace::RankTime& time) {
-    return time.waitUs / std::max(1.0, time.steps);
+    return time.perStep(time.waitUs);
 }
 
 /// Self time by operator, and by kernel, without what only waits.
@@ -22,7 +22,8 @@ trace::StepTable ownWorkOf(const trace::Trace& trace, std::optional<std::int64_t
     const trace::Range range = found != trace.steps.end() ? found->range : trace::Range();
     trace::StepTable table{trace::operatorTable(trace, trace::Grouping::Name, {range}), trace.stepsIn(range)};
     std::erase_if(table.operators, [](const trace::Operator& row) {
-        return row.name.ends_with("Synchronize") || row.name.starts_with("c10d::");
+        return row.name.ends_with("Synchronize") || row.name.find("Memcpy") != std::string::npos ||
+               row.name.starts_with("c10d::");
     });
     trace::KernelTable kernels;
     kernels.add(trace, trace::deviceWork(trace, {range}));
@@ -38,15 +39,11 @@ Finding straggler(const trace::Job& job, const std::vector<trace::RankTime>& ran
     if (std::ranges::none_of(ranks, &trace::RankTime::matched))
         return {"No collective could be matched between the ranks, so no straggler can be named."};
     if (!last) return {"The ranks wait for one another equally long, so there is no straggler."};
-    std::size_t first = *last;
-    for (std::size_t index = 0; index < ranks.size(); ++index) {
-        if (index != *last && ranks[index].matched > 0 &&
-            (first == *last || waitPerStepUs(ranks[index]) > waitPerStepUs(ranks[first])))
-            first = index;
-    }
-    const std::string each = ranks[*last].steps > 0 ? " a step" : "";
+    const std::size_t first = trace::longestWaitingAmong(ranks);
+    const std::string each = ranks[*last].matchedSteps > 0 ? " a step" : "";
     const double delayUs = waitPerStepUs(ranks[first]) - waitPerStepUs(ranks[*last]);
-    const bool isSlight = delayUs / 1000 < kNotableDelay * ranks[*last].stepMs;
+    const bool isSlight =
+        delayUs < kNotableDelay * (each.empty() ? ranks[*last].recordedUs : 1000 * ranks[*last].stepMs);
     Finding finding{"The straggler is " + rankName(ranks[*last]) + (isSlight ? ", but only just" : "") +
                         ": in collectives it waits " + text::duration(waitPerStepUs(ranks[*last]) / 1e6) + each +
                         ", and " + rankName(ranks[first]) + " waits " +

@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "record/json_parts.h"
-#include "trace/scanner.h"
 
 namespace gfnprof {
 namespace {
@@ -84,7 +83,7 @@ json::Json writeIdleCause(const trace::IdleCause& cause) {
 }
 
 json::Json writeGpu(const trace::GpuTime& gpu) {
-    const std::optional<std::int64_t> number = trace::integerOf(gpu.device);
+    const std::optional<std::int64_t> number = text::parseInteger(gpu.device);
     return {{"rank", rankOrNull(gpu.rank)},
             {"device", number ? json::Json(*number) : json::Json(gpu.device)},
             {"name", json::textOrNull(gpu.name)},
@@ -105,6 +104,7 @@ json::Json writeRank(const trace::RankTime& time) {
             {"step_ms", time.stepMs},
             {"wait_us", time.waitUs},
             {"steps", json::count(time.steps)},
+            {"matched_steps", json::count(time.matchedSteps)},
             {"collectives", time.matched},
             {"collectives_us", time.collectivesUs},
             {"unmatched_collectives", time.unmatched}};

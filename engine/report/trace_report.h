@@ -28,7 +28,8 @@ struct TraceReport {
     trace::CodeProfile code;  ///< Has no stacks unless the run was sampled or the trace has some.
     trace::KernelTable kernels;
     std::vector<trace::GpuTime> gpus;
-    std::vector<trace::RankTime> ranks;  ///< Is empty for one process.
+    std::vector<trace::RankTime> ranks;       ///< Is empty for one process.
+    std::vector<trace::GpuTime> gpusOfRanks;  ///< Of all ranks, whichever the other tables are of.
     std::int64_t worldSize = 0;
     std::optional<std::int64_t> rank;  ///< Is set if the tables are of this one rank.
 };

@@ -159,7 +159,7 @@ void TraceBuilder::setOtherDevicesApart() {
     for (Place& place : places_) {
         const Process& process = processes_[place.pid];
         const auto calls = place.tracks.find(Track::Type::Thread);
-        if (calls == place.tracks.end() || process.hasThread || process.label == "CPU") continue;
+        if (calls == place.tracks.end() || process.hasThread || process.label == "CPU" || place.pid.empty()) continue;
         Track& track = trace_.tracks[calls->second];
         const bool isDevice = process.hasKernels || namesDevice(process.name) || namesDevice(process.label);
         if (track.spans.empty() || (!isDevice && !knowsAnyThread)) continue;
@@ -204,8 +204,8 @@ void TraceBuilder::nameTracks(const Place& place) {
         Track& track = trace_.tracks[index];
         track.owner = place.tracks.begin()->second;
         const bool onDevice = type == Track::Type::Stream || type == Track::Type::Notes;
-        track.process = place.pid;
-        track.name = onDevice ? "GPU " + place.pid + ", " + stream : thread;
+        track.process = plainNumber(place.pid);
+        track.name = onDevice ? "GPU " + track.process + ", " + stream : thread;
         if (type == Track::Type::Frames) track.name += ", source";
         if (type == Track::Type::Async) track.name += ", asynchronous";
         if (type != Track::Type::Notes) continue;

@@ -90,7 +90,7 @@ std::vector<CallNode> callTree(const CodeProfile& profile, bool ownOnly) {
 CodeProfile codeOf(const Trace& trace, Range range) {
     const Track* track = mainFrames(trace);
     if (track == nullptr) return {};
-    const double steps = trace.stepsIn(range);
+    const double steps = trace.stepsIn(range, track->process);
     CodeProfile profile{.iterations = steps >= 1 ? static_cast<std::int64_t>(steps) : 0};
     // One stack stands for each path of calls.
     std::map<std::pair<std::int64_t, TextId>, std::int64_t> stackByPath;

@@ -81,11 +81,31 @@ private:
     Range longestOtherGap_{0, 0};
 };
 
+std::vector<DeviceWork> workAround(const Trace& trace, Part part) {
+    std::vector<DeviceWork> own = deviceWork(trace, part);
+    if (part.isWhole() || part.cutsKernels) return own;
+    const auto deviceOf = [&](const DeviceWork& work) -> const std::string& {
+        return trace.tracks[work.place.track].process;
+    };
+    std::map<std::string, Range> spans;
+    for (const DeviceWork& work : own) {
+        Range& span = spans.try_emplace(deviceOf(work), work.time).first->second;
+        span.endNs = std::max(span.endNs, work.time.endNs);
+    }
+    std::vector<DeviceWork> all;
+    for (const auto& [device, span] : spans) {
+        for (const DeviceWork& work : deviceWork(trace, {span, true})) {
+            if (deviceOf(work) == device) all.push_back(work);
+        }
+    }
+    return all;
+}
+
 }  // namespace
 
-std::vector<GpuTime> gpuTimes(const Trace& trace, const std::vector<DeviceWork>& work) {
+std::vector<GpuTime> gpuTimes(const Trace& trace, Part part) {
     std::map<std::string, DeviceAccount> accounts;
-    for (const DeviceWork& each : work)
+    for (const DeviceWork& each : workAround(trace, part))
         accounts.try_emplace(trace.tracks[each.place.track].process, trace).first->second.add(each);
     Activities activities(trace);
     std::vector<GpuTime> times;

@@ -38,7 +38,8 @@ struct GpuTime {
     double idleUs() const { return idleHostUs + idleBetweenKernelsUs + idleOtherUs; }
 };
 
-/// Has an entry for each device with some of the work.
-std::vector<GpuTime> gpuTimes(const Trace& trace, const std::vector<DeviceWork>& work);
+/// Has an entry for each device with some of the part's work. Whatever else runs between its first work and its last
+/// counts too, since the device is not idle then.
+std::vector<GpuTime> gpuTimes(const Trace& trace, Part part = {});
 
 }  // namespace gfnprof::trace

@@ -35,7 +35,7 @@ void Header::take(std::string_view key, std::string_view value) {
     if (key != "distributedInfo" && key != "deviceProperties") return;
     for (Members& object : objectsIn(value)) {
         if (key == "deviceProperties") {
-            deviceNames[object["id"]] = object["name"];
+            deviceNames[plainNumber(object["id"])] = object["name"];
         } else if (const auto number = integerOf(object["rank"]); number && *number >= 0) {
             rank = number;
             worldSize = integerOf(object["world_size"]).value_or(0);

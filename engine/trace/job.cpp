@@ -37,7 +37,7 @@ public:
         placeTracks();
         for (std::size_t index = 0; index < cycle_->tracks.size(); ++index)
             appendTrack(cycle_->tracks[index], starts_[index]);
-        for (const Step& step : cycle_->steps) whole_->steps.push_back({step.number, moved(step.range)});
+        for (const Step& step : cycle_->steps) whole_->steps.push_back({step.number, moved(step.range), step.process});
         whole_->cycles.push_back(moved(cycle_->extent));
         whole_->extent.endNs = whole_->cycles.back().endNs;
         whole_->repairs.add(cycle_->repairs);

@@ -10,6 +10,7 @@ struct Collective {
     SpanRef place;
     std::int64_t startNs = 0;
     std::int64_t durationNs = 0;
+    std::size_t cycle = 0;
     std::optional<std::int64_t> step;  ///< In which it was asked for.
 };
 
@@ -25,7 +26,7 @@ bool isCollectiveOnCpu(std::string_view name) {
 class Matcher {
 public:
     Matcher(std::vector<RankTime>& times, std::optional<std::int64_t> step)
-        : times_(&times), step_(step), longestNs_(times.size(), -1) {}
+        : times_(&times), step_(step), longestNs_(times.size(), -1), coverage_(times.size()) {}
 
     void addRank(const Trace& trace, std::size_t rank) {
         std::vector<Step> steps = trace.steps;
@@ -59,6 +60,7 @@ public:
                 series_[key][rank].push_back({{track, index},
                                               span.startNs,
                                               span.durationNs,
+                                              cycle,
                                               isInStep ? std::optional(step->number) : std::nullopt});
             }
         }
@@ -75,13 +77,29 @@ public:
             }
             for (const auto& [step, part] : bySteps) {
                 if (step && part.size() == series.size() && matchInOrder(part)) continue;
-                for (const auto& [rank, calls] : part)
+                for (const auto& [rank, calls] : part) {
                     (*times_)[rank].unmatched += counts(step) ? std::ssize(calls) : 0;
+                    if (step) coverage_[rank].unmatchedSteps.insert(*step);
+                }
             }
         }
     }
 
+    /// A step counts if its cycle has matches, unless it has only collectives without a partner.
+    double matchedStepsOf(const Trace& trace, std::size_t rank) const {
+        const Coverage& known = coverage_[rank];
+        return static_cast<double>(std::ranges::count_if(trace.steps, [&](const Step& step) {
+            return counts(step.number) && known.cycles.contains(trace.cycleAt(step.range.beginNs)) &&
+                   (known.steps.contains(step.number) || !known.unmatchedSteps.contains(step.number));
+        }));
+    }
+
 private:
+    struct Coverage {
+        std::set<std::size_t> cycles;
+        std::set<std::optional<std::int64_t>> steps;
+        std::set<std::int64_t> unmatchedSteps;
+    };
     using Key = std::tuple<std::int64_t, std::string, std::string>;
 
     bool counts(std::optional<std::int64_t> step) const { return !step_ || step == step_; }
@@ -90,6 +108,10 @@ private:
         const std::vector<Collective>& first = series.begin()->second;
         const auto differs = [&](const auto& entry) { return entry.second.size() != first.size(); };
         if (series.size() < 2 || std::ranges::any_of(series, differs)) return false;
+        if (std::ranges::none_of(first, [this](const Collective& call) { return counts(call.step); })) return true;
+        for (const auto& [rank, calls] : series) {
+            for (const auto& partner : series) (*times_)[rank].partners.insert(partner.first);
+        }
         for (std::size_t order = 0; order < first.size(); ++order) {
             if (!counts(first[order].step)) continue;
             std::int64_t shortestNs = first[order].durationNs;
@@ -99,6 +121,8 @@ private:
                 const std::int64_t waitNs = calls[order].durationNs - shortestNs;
                 time.waitUs = (time.matched++ == 0 ? 0 : time.waitUs) + (static_cast<double>(waitNs) / 1000);
                 time.collectivesUs += static_cast<double>(calls[order].durationNs) / 1000;
+                coverage_[rank].cycles.insert(calls[order].cycle);
+                coverage_[rank].steps.insert(calls[order].step);
                 if (waitNs > longestNs_[rank]) time.longestWait = calls[order].place;
                 longestNs_[rank] = std::max(longestNs_[rank], waitNs);
             }
@@ -109,21 +133,27 @@ private:
     std::vector<RankTime>* times_;
     std::optional<std::int64_t> step_;
     std::vector<std::int64_t> longestNs_;
+    std::vector<Coverage> coverage_;
     std::map<Key, Series> series_;
 };
 
+double meanWaitOf(const RankTime& time) {
+    return time.matched > 0 ? time.waitUs / static_cast<double>(time.matched) : -1;
+}
+
 }  // namespace
 
+std::size_t longestWaitingAmong(const std::vector<RankTime>& ranks) {
+    return std::ranges::max_element(ranks, {}, meanWaitOf) - ranks.begin();
+}
+
 std::optional<std::size_t> stragglerAmong(const std::vector<RankTime>& ranks) {
-    const auto meanWait = [](const RankTime& time) {
-        return time.matched > 0 ? time.waitUs / static_cast<double>(time.matched)
-                                : std::numeric_limits<double>::infinity();
-    };
-    const auto least = std::ranges::min_element(ranks, {}, meanWait);
-    const auto waitsLonger = [&](const RankTime& time) {
-        return time.matched > 0 && meanWait(time) > meanWait(*least);
-    };
-    return std::ranges::any_of(ranks, waitsLonger) ? std::optional(least - ranks.begin()) : std::nullopt;
+    if (ranks.empty()) return std::nullopt;
+    const RankTime& waiting = ranks[longestWaitingAmong(ranks)];
+    const auto least =
+        std::ranges::min_element(waiting.partners, {}, [&](std::size_t index) { return meanWaitOf(ranks[index]); });
+    if (least == waiting.partners.end() || meanWaitOf(ranks[*least]) == meanWaitOf(waiting)) return std::nullopt;
+    return *least;
 }
 
 std::vector<RankTime> rankTimes(std::span<const Trace> ranks, std::optional<std::int64_t> step) {
@@ -140,9 +170,12 @@ std::vector<RankTime> rankTimes(std::span<const Trace> ranks, std::optional<std:
             totalMs += static_cast<double>(each.range.lengthNs()) / 1e6;
         }
         if (time.steps > 0) time.stepMs = totalMs / time.steps;
+        for (const Range cycle : ranks[index].cycles) time.recordedUs += static_cast<double>(cycle.lengthNs()) / 1000;
         matcher.addRank(ranks[index], index);
     }
     matcher.match();
+    for (std::size_t index = 0; index < ranks.size(); ++index)
+        times[index].matchedSteps = matcher.matchedStepsOf(ranks[index], index);
     return times;
 }
 

@@ -246,6 +246,11 @@ std::optional<std::int64_t> integerOf(std::string_view text) {
     return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
 }
 
+std::string plainNumber(std::string_view text) {
+    const std::optional<std::int64_t> number = integerOf(text);
+    return number ? std::to_string(*number) : std::string(text);
+}
+
 std::optional<std::int64_t> nanosecondsOf(std::string_view microseconds) {
     constexpr std::int64_t most = 4'000'000'000'000'000;
     const char* end = microseconds.data() + microseconds.size();

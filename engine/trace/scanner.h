@@ -107,5 +107,7 @@ private:
 /// Microseconds as written, in whole nanoseconds. Empty for anything else, and beyond ±4·10¹⁸ ns.
 std::optional<std::int64_t> nanosecondsOf(std::string_view microseconds);
 std::optional<std::int64_t> integerOf(std::string_view text);
+/// Gives "7" for "7.0", and any text that is no whole number as it is.
+std::string plainNumber(std::string_view text);
 
 }  // namespace gfnprof::trace

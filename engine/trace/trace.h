@@ -143,6 +143,7 @@ struct Range {
 struct Step {
     std::int64_t number = 0;
     Range range;
+    std::string process;  ///< A file that was merged by hand has the steps of several.
 };
 
 /// What one process recorded, in one or more cycles of the profiler.
@@ -164,14 +165,15 @@ struct Trace {
         const auto later = std::ranges::upper_bound(cycles, timeNs, {}, &Range::beginNs);
         return later == cycles.begin() ? 0 : static_cast<std::size_t>(later - cycles.begin()) - 1;
     }
-    /// How many steps lie in the range, with a part of one as its fraction.
-    double stepsIn(Range range) const;
+    /// How many steps lie in the range, with a part of one as its fraction. `process` may name whose.
+    double stepsIn(Range range, std::string_view process = {}) const;
     bool has(Track::Type type) const { return std::ranges::count(tracks, type, &Track::type) > 0; }
 };
 
-inline double Trace::stepsIn(Range range) const {
+inline double Trace::stepsIn(Range range, std::string_view process) const {
     double count = 0;
     for (const Step& step : steps) {
+        if (!process.empty() && step.process != process) continue;
         const Span span{step.range.beginNs, step.range.lengthNs()};
         count += static_cast<double>(range.overlapNs(span)) / static_cast<double>(span.durationNs);
     }

@@ -123,6 +123,25 @@ def test_a_gpu_that_runs_behind_is_busy_and_a_step_has_the_kernels_that_it_launc
     assert by_name(report(gfnprof, "trace.json --step 1")["kernels"], "total_us") == {"second": 4000}
 
 
+def test_a_gpu_that_works_on_other_steps_is_not_idle_in_this_one(gfnprof):
+    events = [step(0, 0, 100), *launched("first", 50, 60, 900, 1), step(1, 100, 100)]
+    events += launched("Memcpy HtoD", 110, 120, 10, 2, "gpu_memcpy", stream=8) + launched("second", 150, 960, 40, 3)
+    (gpu,) = report(gfnprof, save(gfnprof, events) + " --step 1")["gpus"]
+    assert (gpu["span_us"], gpu["idle_us"]) == (880, 0)
+
+
+def test_the_cpu_waits_in_a_blocking_copy_but_not_in_the_profilers_last_synchronisation(gfnprof):
+    events = [
+        step(0, 0, 1000),
+        *launched("k", 10, 20, 700, 1),
+        call("cudaDeviceSynchronize", 1010, 500, "cuda_runtime"),
+    ]
+    assert "The CPU waits" not in findings_of(report(gfnprof, save(gfnprof, events)))
+    launch, copy = launched("Memcpy DtoH", 100, 720, 10, 2, "gpu_memcpy", by="cudaMemcpyAsync")
+    findings = findings_of(report(gfnprof, save(gfnprof, [*events, launch | {"dur": 640}, copy])))
+    assert "The CPU waits for the GPU 640 µs a step, in 1 synchronisation" in findings
+
+
 def test_each_device_has_its_own_split(gfnprof):
     events = [*launched("k", 0, 10, 100, 1, device=10), *launched("k", 10, 500, 30, 2, device=2)]
     gpus = report(gfnprof, save(gfnprof, events))["gpus"]

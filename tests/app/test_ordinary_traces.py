@@ -1,6 +1,7 @@
 """Traces of ordinary loops that are easy to misread, and the ways in which people keep them."""
 
 import bz2
+import contextlib
 import gzip
 import io
 import json
@@ -69,6 +70,37 @@ def test_steps_without_operators_are_steps(gfnprof):
         event for k in range(4) for event in launched("k", 1000 * k + 1, 1000 * k + 9, 5, k + 1, by="cudaGraphLaunch")
     ]
     assert report(gfnprof, save(gfnprof, [*asleep, *replays, step(4, 4000, 900)]))["steps"] == 4
+
+
+@pytest.mark.parametrize("shape", ["shuffled", "step first", "wrapped"])
+def test_starting_or_exhausting_a_loader_is_no_step(gfnprof, shape):
+    model = torch.nn.Sequential(torch.nn.Linear(4, 4), torch.nn.ReLU(), torch.nn.Linear(4, 1))
+    loader = torch.utils.data.DataLoader(torch.ones(8, 4), batch_size=2, shuffle=shape != "wrapped")
+    with profile(schedule=lambda _: torch.profiler.ProfilerAction.RECORD) as profiler:
+        batches = iter(loader)
+        while True:
+            with record_function("data") if shape == "wrapped" else contextlib.nullcontext():
+                batch = next(batches, None)
+            if batch is None:
+                break
+            if shape == "step first":
+                profiler.step()
+            model(batch).sum().backward()
+            if shape != "step first":
+                profiler.step()
+    profiler.export_chrome_trace(str(gfnprof.home / "trace.json"))
+    result = report(gfnprof, "trace.json")
+    assert (result["steps"], table_of(result)["ProfilerStep*"][0]) == (4, 5)
+
+
+def test_each_process_of_a_merged_file_has_its_own_steps(gfnprof):
+    events = []
+    for pid, clock in ((101, 0), (102, 30)):
+        events += [step(0, clock, 100, pid=pid), call("aten::mm", clock + 80, 15, pid=pid)]
+        events += [call("train.py(1): main", clock, 100, "python_function", pid)]
+    for arguments in ("", " --step 0"):
+        result = report(gfnprof, save(gfnprof, events) + arguments)
+        assert (result["steps"], table_of(result)["aten::mm"], result["functions"][0]["ms"]) == (2, (2, 30), 0.1)
 
 
 def test_the_clients_loop_may_end_while_it_records(gfnprof):

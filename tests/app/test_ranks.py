@@ -80,8 +80,9 @@ def test_waits_come_from_durations_whatever_the_clocks_say(gfnprof):
     assert (one["rank"], one["steps"], by_name(one["kernels"], "total_us")) == (3, 2, {"ncclDevKernel_AllReduce": 800})
     assert "It has ranks 0, 2 to 3." in gfnprof.call("trace log --rank 1", status=1)[1]
 
-    gfnprof.call("trace log --view ranks --out t.csv")
-    rows = csv.DictReader((gfnprof.home / "t.csv").read_text().splitlines())
+    gfnprof.call("trace log --view ranks --rank 2 --out t.csv")
+    rows = list(csv.DictReader((gfnprof.home / "t.csv").read_text().splitlines()))
+    assert [float(row["Exposed comm. ms"]) for row in rows] == [0.25, 0.11, 0.4]
     assert [(row["Rank"], float(row["Wait ms"])) for row in rows] == [("0", 0.15), ("2 (straggler)", 0.01), ("3", 0.3)]
 
 
@@ -98,6 +99,9 @@ def test_collectives_are_matched_only_with_their_own(gfnprof):
     for rank, (wait, group) in enumerate([(0, "a"), (50, "a"), (700, "b"), (710, "b"), (1, "c")]):
         save(gfnprof, rank_events([wait], group=group), f"groups/{rank}.json", rank=rank, world_size=5)
     assert waits_of(report(gfnprof, "groups")) == {0: 0, 1: 50, 2: 0, 3: 10, 4: None}
+    # Rank 0 waits no longer than rank 2, but has nothing to do with the rank that waits longest.
+    save(gfnprof, rank_events([800], group="b"), "groups/3.json", rank=3, world_size=5)
+    assert report(gfnprof, "groups")["straggler"] == 2
 
     # One rank lacks the collective of a step, and has one that was launched before the recording.
     early = call("ncclDevKernel_AllReduce", 0, 90, "kernel", 0, 7, **{"correlation": 99, "Process Group Name": "0"})
@@ -106,12 +110,21 @@ def test_collectives_are_matched_only_with_their_own(gfnprof):
     result = report(gfnprof, "gaps")
     assert waits_of(result) == {0: 0, 1: 70}
     assert "leave out 2 collectives" in findings_of(result)
+    assert "rank 1 waits 35.0 µs" in findings_of(result)
 
     # One rank lacks the file of the first cycle.
     save(gfnprof, rank_events([800]), "cycles/0.json", rank=0)
     save(gfnprof, rank_events([30], clock=5000, first=9), "cycles/1.json", rank=0)
     save(gfnprof, rank_events([0], clock=5000, first=9), "cycles/2.json", rank=1)
     assert waits_of(report(gfnprof, "cycles")) == {0: 30, 1: 0}
+    assert "rank 0 waits 30.0 µs" in findings_of(report(gfnprof, "cycles"))
+
+
+def test_a_small_lag_is_called_small_without_steps_too(gfnprof):
+    for rank in (0, 1):
+        events = [call("aten::mm", 0, 20_000), scope("gloo:all_reduce", 20_000, 100 + 3 * rank, tid=2)]
+        save(gfnprof, events, f"log/{rank}.json", rank=rank)
+    assert "The straggler is rank 0, but only just" in findings_of(report(gfnprof, "log"))
 
 
 def test_no_straggler_is_named_without_evidence(gfnprof):

@@ -17,7 +17,7 @@ namespace gfnprof::test {
 inline std::string brokenGpuProperty(const trace::Trace& trace, trace::Part part) {
     const std::vector<trace::DeviceWork> work = trace::deviceWork(trace, part);
     const auto differ = [](double a, double b) { return !(std::abs(a - b) <= 1e-6 + (1e-9 * std::abs(b))); };
-    for (const trace::GpuTime& gpu : trace::gpuTimes(trace, work)) {
+    for (const trace::GpuTime& gpu : trace::gpuTimes(trace, part)) {
         double causesUs = 0;
         for (const trace::IdleCause& cause : gpu.causes) causesUs += cause.us;
         if (differ(causesUs, gpu.idleHostUs)) return "the causes do not sum to the wait for the CPU";

@@ -54,7 +54,7 @@ private Q_SLOTS:
             const std::int64_t fromUs = trial % 2 == 0 ? 0 : below(200);
             const std::int64_t toUs = trial % 2 == 0 ? 400 : fromUs + 1 + below(200);
             const trace::Part part{{1000 * fromUs, 1000 * toUs}, true};
-            const std::vector<trace::GpuTime> gpus = trace::gpuTimes(trace, trace::deviceWork(trace, part));
+            const std::vector<trace::GpuTime> gpus = trace::gpuTimes(trace, part);
             const trace::GpuTime gpu = gpus.empty() ? trace::GpuTime() : gpus.at(0);
             QVERIFY2((std::array{gpu.spanUs, gpu.computeUs, gpu.communicationUs, gpu.exposedCommunicationUs,
                                  gpu.exposedCopyUs, gpu.idleUs()}) == countedSplit(calls, fromUs, toUs),

@@ -44,12 +44,13 @@ void drawRuler(QPainter& painter, const QRect& area, const TimeScale& scale, con
 }
 
 void drawLane(QPainter& painter, const QRect& area, const TimeScale& scale, const LoadedTrace& loaded,
-              const trace::Track& track, const LoadedTrace::Lane& lane, const Theme& theme) {
+              const trace::Track& track, const LoadedTrace::Lane& lane, const Theme& theme, bool standsOut) {
     // A call that is too short for a box colours its pixels in one row, which is then stretched.
     QImage strip(area.width(), 1, QImage::Format_ARGB32_Premultiplied);
     strip.fill(Qt::transparent);
     std::array<QRgb, kCallHues> colors{};
-    for (int hue = 0; hue < kCallHues; ++hue) colors.at(hue) = callColor(hue, theme, 0.6F).rgb();
+    for (int hue = 0; hue < kCallHues; ++hue)
+        colors.at(hue) = (standsOut ? theme.text : callColor(hue, theme, 0.6F)).rgb();
     const auto pixelOf = [&](std::int64_t timeNs) {
         return static_cast<int>(std::clamp(scale.pixelOf(timeNs), 0.0, static_cast<double>(area.width())));
     };
@@ -65,7 +66,8 @@ void drawLane(QPainter& painter, const QRect& area, const TimeScale& scale, cons
         if (done - left >= 3) {
             drawCallBox(painter, {left, area.top(), done - left, area.height()}, loaded.trace.texts[span.name], theme);
         } else {
-            std::fill(pixels + left, pixels + done, colors.at(loaded.hues[span.name]));
+            std::fill(pixels + left, pixels + std::min(area.width(), standsOut ? left + 2 : done),
+                      colors.at(loaded.hues[span.name]));
         }
     }
     painter.drawImage(area.adjusted(0, 0, 0, -1), strip);

@@ -21,8 +21,9 @@ struct TimeScale {
 
 void drawRuler(QPainter& painter, const QRect& area, const TimeScale& scale, const Theme& theme);
 
+/// With `standsOut`, calls that are too short for a box are drawn dark and a little wider, so that one alone is seen.
 void drawLane(QPainter& painter, const QRect& area, const TimeScale& scale, const LoadedTrace& loaded,
-              const trace::Track& track, const LoadedTrace::Lane& lane, const Theme& theme);
+              const trace::Track& track, const LoadedTrace::Lane& lane, const Theme& theme, bool standsOut = false);
 
 void drawArrow(QPainter& painter, QPointF from, QPointF to, const QColor& color);
 

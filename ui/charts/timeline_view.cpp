@@ -197,7 +197,7 @@ void TimelineView::drawRows(QPainter& painter, const Theme& theme) const {
             drawLane(painter, area, scale_, *loaded_, track, loaded_->lanes[row->track][*row->lane], theme);
             if (!matches_) continue;
             painter.fillRect(area, withAlpha(theme.background, 205));
-            drawLane(painter, area, scale_, *loaded_, track, matches_->lanes[row->track][*row->lane], theme);
+            drawLane(painter, area, scale_, *loaded_, track, matches_->lanes[row->track][*row->lane], theme, true);
             continue;
         }
         painter.setPen(theme.muted);

@@ -9,8 +9,7 @@ namespace gfnprof::ui {
 LoadedJob::LoadedJob(trace::Job read)
     : job(std::move(read)), ranks(trace::rankTimes(job.ranks)), findings(report::rankFindings(job, ranks)) {
     if (ranks.empty()) return;
-    for (const trace::Trace& trace : job.ranks)
-        std::ranges::move(trace::gpuTimes(trace, trace::deviceWork(trace)), std::back_inserter(gpus));
+    for (const trace::Trace& trace : job.ranks) std::ranges::move(trace::gpuTimes(trace), std::back_inserter(gpus));
 }
 
 LoadedTrace::LoadedTrace(std::shared_ptr<const LoadedJob> itsJob, std::size_t rankIndex)
