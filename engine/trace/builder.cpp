@@ -1,5 +1,8 @@
 #include "trace/builder.h"
 
+#include <sys/mman.h>
+
+#include <memory>
 #include <optional>
 #include <utility>
 
@@ -23,6 +26,18 @@ Track::Type trackTypeOf(Kind kind) {
     return kind == Kind::Kernel ? Track::Type::Stream : Track::Type::Thread;
 }
 
+/// The first touch of each page is a fifth of the time of reading, so a long track moves rarely and has huge pages.
+void grow(std::vector<Span>& spans) {
+    constexpr std::size_t kHugePageBytes = 2U << 20U;
+    std::vector<Span> larger;
+    larger.reserve(4 * spans.size());
+    void* start = larger.data();
+    std::size_t bytes = larger.capacity() * sizeof(Span);
+    if (std::align(kHugePageBytes, kHugePageBytes, start, bytes) != nullptr) ::madvise(start, bytes, MADV_HUGEPAGE);
+    larger.assign(spans.begin(), spans.end());
+    spans = std::move(larger);
+}
+
 std::uint32_t idIn(std::string_view text, std::int64_t offset = 0) {
     const auto id = text.empty() ? std::nullopt : integerOf(text);
     return id && *id >= 0 ? static_cast<std::uint32_t>(*id) + static_cast<std::uint32_t>(offset) : 0;
@@ -31,13 +46,13 @@ std::uint32_t idIn(std::string_view text, std::int64_t offset = 0) {
 }  // namespace
 
 TraceBuilder::Place& TraceBuilder::placeOf(const RawEvent& event) {
-    if (places_.empty() || places_[lastPlace_].tid != event.tid || places_[lastPlace_].pid != event.pid) {
+    if (lastPlace_ == nullptr || !sameText(lastPlace_->tid, event.tid) || !sameText(lastPlace_->pid, event.pid)) {
         const auto [entry, isNew] =
             placeByKey_.try_emplace(std::string(event.pid) + '\n' + std::string(event.tid), places_.size());
         if (isNew) places_.push_back({std::string(event.pid), std::string(event.tid)});
-        lastPlace_ = entry->second;
+        lastPlace_ = &places_[entry->second];
     }
-    return places_[lastPlace_];
+    return *lastPlace_;
 }
 
 Track& TraceBuilder::trackOf(Place& place, Kind kind) {
@@ -72,6 +87,20 @@ std::uint32_t TraceBuilder::launchInputsOf(const RawEvent& event) {
     return entry->second;
 }
 
+TextId TraceBuilder::nameOf(std::string_view name) {
+    if (name.empty()) return 0;
+    const auto letter = [&](std::size_t at) { return std::size_t{static_cast<unsigned char>(name[at])}; };
+    const std::size_t size = name.size();
+    auto& [text, id] =
+        recentNames_[((131 * size) + (31 * letter(size - 1)) + (7 * letter(3 * size / 4)) + letter(size / 2)) %
+                     kRecentNames];
+    if (!sameText(text, name)) {
+        id = trace_.texts.idOf(name);
+        text = trace_.texts[id];
+    }
+    return id;
+}
+
 Span TraceBuilder::spanOf(const RawEvent& event, Kind kind, std::int64_t startNs) {
     std::string_view name = event.name;
     if (kind == Kind::Frame || kind == Kind::Module) {
@@ -81,7 +110,7 @@ Span TraceBuilder::spanOf(const RawEvent& event, Kind kind, std::int64_t startNs
         // An object's address would make each call of a built-in method a name of its own.
         if (name.starts_with("<built-in")) name = name.substr(0, name.find(" at 0x"));
     }
-    Span span{.startNs = startNs, .name = trace_.texts.idOf(name), .externalId = idIn(event.externalId), .kind = kind};
+    Span span{.startNs = startNs, .name = nameOf(name), .externalId = idIn(event.externalId), .kind = kind};
     if (!event.shapes.empty() && event.shapes != "[]") span.inputs = inputsOf(event, span.name);
     if (kind == Kind::Kernel) {
         span.work = workOf(event);
@@ -137,7 +166,9 @@ void TraceBuilder::addCall(const RawEvent& event, char phase, std::int64_t start
         // One that is to be left out still needs its partner, and goes by having no name.
         place.edges.emplace_back(kind ? spanOf(event, *kind, startNs) : Span{startNs}, phase == 'B');
     } else if (kind) {
-        trackOf(place, *kind).spans.emplace_back(spanOf(event, *kind, startNs)).durationNs = durationNs;
+        std::vector<Span>& spans = trackOf(place, *kind).spans;
+        if (spans.size() == spans.capacity()) grow(spans);
+        spans.emplace_back(spanOf(event, *kind, startNs)).durationNs = durationNs;
     }
 }
 

@@ -37,10 +37,12 @@ private:
         bool hasKernels = false;
     };
 
+    static constexpr std::size_t kRecentNames = 1024;
     using InputsByKey = std::map<std::array<TextId, 3>, std::uint32_t>;
 
     Place& placeOf(const RawEvent& event);
     Track& trackOf(Place& place, Kind kind);
+    TextId nameOf(std::string_view name);
     Span spanOf(const RawEvent& event, Kind kind, std::int64_t startNs);
     std::uint32_t inputsOf(const RawEvent& event, TextId name);
     std::uint32_t launchInputsOf(const RawEvent& event);
@@ -55,7 +57,9 @@ private:
     Trace trace_;
     std::deque<Place> places_;
     std::unordered_map<std::string, std::size_t> placeByKey_;
-    std::size_t lastPlace_ = 0;
+    Place* lastPlace_ = nullptr;
+    /// Has some recent names, each in a slot that a few of its letters pick. Most events repeat one.
+    std::vector<std::pair<std::string_view, TextId>> recentNames_{kRecentNames};
     std::map<std::string, Process> processes_;
     InputsByKey inputsByKey_;
     InputsByKey launchInputsByKey_;

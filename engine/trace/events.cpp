@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "trace/scanner.h"
+#include "trace/layouts.h"
 
 namespace gfnprof::trace {
 namespace {
@@ -14,47 +14,59 @@ namespace {
 constinit const RawEvent kNoEvent;
 constexpr std::string_view kEventsKey = "traceEvents";
 
-std::string_view* fieldOf(RawEvent& event, std::string_view key) {
-    if (key == "ph") return &event.phase;
-    if (key == "cat") return &event.category;
-    if (key == "name") return &event.name;
-    if (key == "pid") return &event.pid;
-    if (key == "tid") return &event.tid;
-    if (key == "ts") return &event.start;
-    return key == "dur" ? &event.duration : nullptr;
+EventLayouts::Field fieldOf(std::string_view key) {
+    if (key == "ph") return &RawEvent::phase;
+    if (key == "cat") return &RawEvent::category;
+    if (key == "name") return &RawEvent::name;
+    if (key == "pid") return &RawEvent::pid;
+    if (key == "tid") return &RawEvent::tid;
+    if (key == "ts") return &RawEvent::start;
+    return key == "dur" ? &RawEvent::duration : nullptr;
 }
 
-std::string_view* argumentOf(RawEvent& event, std::string_view key) {
-    if (key == "External id" || key == "external id") return &event.externalId;
-    if (key == "correlation") return &event.correlation;
-    if (key == "Sequence number") return &event.sequence;
-    if (key == "Fwd thread id") return &event.forwardThread;
-    if (key == "Input Dims" || key == "Input dims") return &event.shapes;
-    if (key == "Concrete Inputs") return &event.values;
-    if (key == "Call stack") return &event.stack;
-    if (key == "Module Hierarchy") return &event.module;
-    if (key == "Bytes") return &event.bytes;
-    if (key == "Total Allocated") return &event.totalBytes;
-    if (key == "Device Type") return &event.deviceType;
-    if (key == "Device Id") return &event.deviceId;
-    if (key == "Input type") return &event.types;
-    if (key == "blocks per SM") return &event.blocksPerSm;
-    if (key == "est. achieved occupancy %") return &event.occupancy;
-    if (key == "Process Group Name") return &event.processGroup;
-    return key == "name" || key == "labels" ? &event.label : nullptr;
+EventLayouts::Field argumentOf(std::string_view key) {
+    if (key == "External id" || key == "external id") return &RawEvent::externalId;
+    if (key == "correlation") return &RawEvent::correlation;
+    if (key == "Sequence number") return &RawEvent::sequence;
+    if (key == "Fwd thread id") return &RawEvent::forwardThread;
+    if (key == "Input Dims" || key == "Input dims") return &RawEvent::shapes;
+    if (key == "Concrete Inputs") return &RawEvent::values;
+    if (key == "Call stack") return &RawEvent::stack;
+    if (key == "Module Hierarchy") return &RawEvent::module;
+    if (key == "Bytes") return &RawEvent::bytes;
+    if (key == "Total Allocated") return &RawEvent::totalBytes;
+    if (key == "Device Type") return &RawEvent::deviceType;
+    if (key == "Device Id") return &RawEvent::deviceId;
+    if (key == "Input type") return &RawEvent::types;
+    if (key == "blocks per SM") return &RawEvent::blocksPerSm;
+    if (key == "est. achieved occupancy %") return &RawEvent::occupancy;
+    if (key == "Process Group Name") return &RawEvent::processGroup;
+    return key == "name" || key == "labels" ? &RawEvent::label : nullptr;
 }
 
-/// Nearly all of the time of reading a trace is spent in here.
-[[gnu::flatten]] bool scanEvent(Scanner& scanner, RawEvent& event) {
+/// Also lists the event's values, or none if other events with the same text between them may mean something else.
+bool scanEvent(Scanner& scanner, RawEvent& event, std::vector<EventLayouts::Value>& values) {
     event = kNoEvent;
+    values.clear();
+    bool hasOddArguments = false;
     std::string_view ignored;
-    const auto into = [&](std::string_view* field) { return scanner.value(field != nullptr ? *field : ignored, 4); };
-    return scanner.object([&](std::string_view key) {
+    const auto into = [&](EventLayouts::Field field) {
+        scanner.peek();
+        const char* begin = scanner.position();
+        const bool isRead = scanner.value(field != nullptr ? event.*field : ignored, kDepthOfArguments);
+        values.push_back({{begin, scanner.position()}, field});
+        return isRead;
+    };
+    const bool isRead = scanner.object([&](std::string_view key) {
         // A document that follows one that was cut off must not pass for a single event.
         if (key == kEventsKey) return false;
-        if (key != "args" || scanner.peek() != '{') return into(fieldOf(event, key));
-        return scanner.object([&](std::string_view argument) { return into(argumentOf(event, argument)); });
+        if (key != "args") return into(fieldOf(key));
+        if (scanner.peek() == '{') return scanner.object([&](std::string_view name) { return into(argumentOf(name)); });
+        hasOddArguments = true;
+        return into(nullptr);
     });
+    if (hasOddArguments) values.clear();
+    return isRead;
 }
 
 /// Whether the brace at `at` follows another event and opens one.
@@ -282,12 +294,22 @@ private:
 
     bool readEvent() {
         // A damaged event could seem to end early, so what follows it must fit too.
-        const auto scan = [&] {
-            if (!scanEvent(scanner_, event_)) return false;
+        const auto endsWell = [&] {
             const char after = scanner_.peek();
             return after == ',' || after == ']' || after == '{' || after == '\0';
         };
-        if (!attempt(Leniency::None, scan)) {
+        if (attempt(Leniency::None, [&] { return layouts_.read(scanner_) && endsWell(); }, text().size())) {
+            sink_->add(layouts_.event());
+            return true;
+        }
+        const auto scanAndLearn = [&] {
+            const char* begin = scanner_.position();
+            if (!scanEvent(scanner_, event_, values_)) return false;
+            if (scanner_.damage().empty() && !values_.empty()) layouts_.learn({begin, scanner_.position()}, values_);
+            return endsWell();
+        };
+        const auto scan = [&] { return scanEvent(scanner_, event_, values_) && endsWell(); };
+        if (!attempt(Leniency::None, scanAndLearn)) {
             const std::size_t length = nextEvent();
             if (!attempt(Leniency::PairedQuotes, scan, length) && !attempt(Leniency::AnyQuotes, scan, length))
                 return false;
@@ -321,6 +343,8 @@ private:
     std::int64_t bytes_ = 0;
     std::int64_t events_ = 0;
     Scanner scanner_;
+    EventLayouts layouts_;
+    std::vector<EventLayouts::Value> values_;
     RawEvent event_;
 };
 

@@ -4,6 +4,7 @@
 // the text for one takes a whole scanner anyway.
 
 #include <cstdint>
+#include <cstring>
 #include <deque>
 #include <optional>
 #include <string>
@@ -15,6 +16,27 @@
 namespace gfnprof::trace {
 
 inline constexpr int kMaxNesting = 64;
+/// They lie in the document, its array, an event and its "args".
+inline constexpr int kDepthOfArguments = 4;
+
+/// The texts of an event are so short that a call of memcmp would take longer than comparing them.
+inline bool sameText(std::string_view a, std::string_view b) {
+    if (a.size() != b.size()) return false;
+    const auto sameIn = [&]<typename Word>(Word /*size*/, std::size_t at) {
+        Word first = 0;
+        Word second = 0;
+        std::memcpy(&first, &a[at], sizeof first);
+        std::memcpy(&second, &b[at], sizeof second);
+        return first == second;
+    };
+    const std::size_t size = a.size();
+    if (size < 4) return size == 0 || (a[0] == b[0] && a[size / 2] == b[size / 2] && a[size - 1] == b[size - 1]);
+    if (size < 8) return sameIn(std::uint32_t{}, 0) && sameIn(std::uint32_t{}, size - 4);
+    for (std::size_t at = 0; at + 8 < size; at += 8) {
+        if (!sameIn(std::uint64_t{}, at)) return false;
+    }
+    return sameIn(std::uint64_t{}, size - 8);
+}
 
 /// How far a reading goes to make sense of the text. Each is tried only where the one before has failed, so sound JSON
 /// is never guessed at. All three mend what is inside a string: backslashes, control bytes and bad UTF-8.
@@ -44,6 +66,13 @@ public:
     bool take(char wanted) {
         if (peek() != wanted) return false;
         ++at_;
+        return true;
+    }
+
+    /// Takes exactly this text, with any blanks in it.
+    bool take(std::string_view wanted) {
+        if (end_ - at_ < std::ssize(wanted) || !sameText({at_, wanted.size()}, wanted)) return false;
+        at_ += wanted.size();
         return true;
     }
 

@@ -38,6 +38,7 @@ private Q_SLOTS:
     void timesAreReadExactly();
     void soundJsonIsNeverRepaired();
     void damageIsMendedInEveryText();
+    void anEventTakesNothingFromOthersOfItsLayout();
     void anyKeyMayLackEitherQuote();
     void aFileCutOffAnywhereKeepsItsWholeEvents();
     void whatIsNotSoundIsLeftOutAndCounted();
@@ -104,6 +105,21 @@ void TraceReaderTest::damageIsMendedInEveryText() {
         QCOMPARE(trace::operatorTable(named).at(0).name, sample.meant);
     }
     QCOMPARE(brokenProperty(read(replaced(sound, "[3, 4]", "[3,\xFF 4]"))), "");
+}
+
+void TraceReaderTest::anEventTakesNothingFromOthersOfItsLayout() {
+    const std::vector<std::string> arguments{"null", R"({"Input Dims": [[1]]})", "{}", R"({"Input Dimz": [[2]]})",
+                                             R"({"x": "C:\a", "Input Dims": [[3]]})"};
+    std::vector<std::string> events;
+    for (std::size_t index = 0; index < 3 * arguments.size(); ++index) {
+        events.push_back(R"({"ph": "X", "name": "a", "ts": )" + std::to_string(10 * index) + R"(, "dur": 1, "args": )" +
+                         arguments[index % arguments.size()] + "}");
+    }
+    const trace::Trace trace = read("[" + text::join(events, ",") + "]");
+    std::string groups;
+    for (const trace::Operator& row : trace::operatorTable(trace, trace::Grouping::Shape))
+        groups += row.group + " " + std::to_string(row.calls) + "; ";
+    QCOMPARE(groups + kindsOf(trace), " 9; [[1]] 3; [[3]] 3; single_backslash 3");
 }
 
 void TraceReaderTest::anyKeyMayLackEitherQuote() {
