@@ -33,7 +33,7 @@ TraceReport examineTraces(const std::vector<std::filesystem::path>& files, const
                           const TraceQuery& query) {
     const trace::Job job = trace::readJob(files);
     for (const std::string& repair : report::describeRepairs(job.repairs))
-        std::cerr << "gfnprof: repaired in " << report::printable(name + ": " + repair) << '\n';
+        std::cerr << "gfnprof: repaired in " << report::printable(name) << ": " << report::printable(repair) << '\n';
     TraceReport result = report::reportOfJob(job, query, name);
     requireData(result, query, name);
     if (query.deviceTime)
@@ -60,8 +60,9 @@ Examined examine(const std::vector<std::string>& names, const TraceQuery& query,
         }
         run = library.load(each);
         const std::vector<std::filesystem::path> traces = library.tracesOf(run);
-        if (traces.empty() && !(names.size() == 1 && run.code() != nullptr && !query.step && query.codeUnit)) {
-            const bool hasSamples = run.code() != nullptr && !query.step;
+        const bool hasSamples = run.code() != nullptr && !query.step;
+        const bool samplesSuffice = hasSamples && query.codeUnit && names.size() == 1;
+        if (traces.empty() && !samplesSuffice) {
             throw std::runtime_error(
                 "The run " + each + " has no trace. " +
                 (hasSamples ? "--group-by line shows its samples." : "Run it again with --profile."));

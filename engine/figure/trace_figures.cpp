@@ -35,7 +35,7 @@ std::string describeCauses(const trace::GpuTime& gpu) {
 
 }  // namespace
 
-Figure gpuFigure(std::string title, const std::vector<trace::GpuTime>& gpus) {
+Figure gpuFigure(const std::string& title, const std::vector<trace::GpuTime>& gpus) {
     Figure figure{.request = {.kind = Kind::Phases},
                   .title = report::printable(title),
                   .legendKind = Figure::Legend::Boxes,
@@ -62,7 +62,7 @@ Figure gpuFigure(std::string title, const std::vector<trace::GpuTime>& gpus) {
     return figure;
 }
 
-Figure rankFigure(std::string title, const std::vector<trace::RankTime>& ranks) {
+Figure rankFigure(const std::string& title, const std::vector<trace::RankTime>& ranks) {
     const bool isByStep = report::allMarkSteps(ranks);
     const std::optional<std::size_t> straggler = trace::stragglerAmong(ranks);
     Figure figure{.request = {.kind = Kind::Phases},

@@ -7,8 +7,8 @@
 namespace gfnprof::figure {
 
 /// A bar for each GPU, divided into its kinds of work and of idleness.
-Figure gpuFigure(std::string title, const std::vector<trace::GpuTime>& gpus);
+Figure gpuFigure(const std::string& title, const std::vector<trace::GpuTime>& gpus);
 /// Each rank's step, and its wait for the others.
-Figure rankFigure(std::string title, const std::vector<trace::RankTime>& ranks);
+Figure rankFigure(const std::string& title, const std::vector<trace::RankTime>& ranks);
 
 }  // namespace gfnprof::figure

@@ -69,7 +69,7 @@ TraceReport reportOfJob(const trace::Job& job, const JobQuery& query, const std:
         const bool isWanted = !query.rank || index == leading;
         if (!isWanted && query.step && std::ranges::count(trace.steps, *query.step, &trace::Step::number) == 0)
             continue;
-        const TraceSums sums(trace, partOf(trace, query.step, rank.empty() ? name : rank + " of " + name));
+        const TraceSums sums(trace, partOf(trace, query.step, rank.empty() ? name : text::join({rank, name}, " of ")));
         result.gpusOfRanks.insert(result.gpusOfRanks.end(), sums.gpus.begin(), sums.gpus.end());
         if (!isWanted) continue;
         const bool isByName = query.grouping == trace::Grouping::Name;

@@ -57,7 +57,8 @@ Finding straggler(const trace::Job& job, const std::vector<trace::RankTime>& ran
         if (row.deltaUs() < 0.25 * delayUs) continue;
         const std::string place =
             row.name == "ProfilerStep*" ? "code between operators" : trace::shortKernelName(row.name);
-        finding.text += " It spends " + text::duration(row.deltaUs() / 1e6) + each + " more in " + place + ".";
+        finding.text += " It spends " + text::duration(row.deltaUs() / 1e6) + each;
+        finding.text += " more in " + place + ".";
         break;
     }
     return finding;

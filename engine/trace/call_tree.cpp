@@ -187,8 +187,8 @@ std::vector<CallNode> kernelTree(const Trace& trace, const std::vector<DeviceWor
         if (isNew) {
             std::vector<const std::string*> path{&trace.nameOf(each.place)};
             for (std::size_t node = from; node != 0; node = paths[node].parent) path.push_back(&paths[node].name);
-            for (auto name = path.rbegin(); name != path.rend(); ++name)
-                leaf->second = builder.childOf(leaf->second, names.idOf(**name), **name);
+            std::ranges::reverse(path);
+            for (const std::string* name : path) leaf->second = builder.childOf(leaf->second, names.idOf(*name), *name);
         }
         const double us = static_cast<double>(each.time.lengthNs()) / 1000;
         builder[leaf->second].selfUs += us;

@@ -1,7 +1,5 @@
 #include "trace/flops.h"
 
-#include <algorithm>
-#include <array>
 #include <charconv>
 #include <cmath>
 #include <numeric>
@@ -57,14 +55,9 @@ bool hasBias(std::string_view name) {
 }
 
 double bytesOfElement(std::string_view type) {
-    constexpr std::array<std::pair<std::string_view, double>, 4> sizes{{
-        {"double", 8},
-        {"float", 4},
-        {"Half", 2},
-        {"BFloat16", 2},
-    }};
-    const auto known = std::ranges::find_if(sizes, [&](const auto& entry) { return type.starts_with(entry.first); });
-    return known != sizes.end() ? known->second : 0;
+    if (type == "double") return 8;
+    if (type == "float") return 4;
+    return type == "Half" || type == "BFloat16" ? 2 : 0;
 }
 
 }  // namespace
@@ -79,7 +72,7 @@ std::optional<ProductShape> productShapeOf(std::string_view name, std::string_vi
     const std::vector<Numbers> inputs = entriesOf(shapes);
     const std::size_t first = hasBias(name) ? 1 : 0;
     const double flops = matrixProduct(inputs, first);
-    if (!(flops > 0 && flops < 1e30)) return std::nullopt;
+    if (std::isnan(flops) || flops <= 0 || flops >= 1e30) return std::nullopt;
     const Numbers& left = inputs[first];
     const Numbers& right = inputs[first + 1];
     ProductShape product{.m = left[left.size() - 2], .n = right.back(), .k = left.back()};

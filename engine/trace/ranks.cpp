@@ -17,8 +17,10 @@ struct Collective {
 /// Collectives that every rank of their group makes in the same order, by the index of the rank.
 using Series = std::map<std::size_t, std::vector<Collective>>;
 
-/// The work of these backends is the range itself. That of NCCL is a kernel, which its range only launches.
-bool isCollectiveOnCpu(std::string_view name) {
+/// The work of gloo and MPI is the range itself. That of NCCL is a kernel, which its range only launches.
+bool isCollective(const Trace& trace, const Span& span) {
+    if (span.kind == Kind::Kernel) return span.work == Work::Communication;
+    const std::string_view name = trace.texts[span.name];
     const bool isBetweenTwo = name.ends_with(":send") || name.find(":recv") != std::string_view::npos;
     return !isBetweenTwo && (name.starts_with("gloo:") || name.starts_with("mpi:"));
 }
@@ -42,7 +44,7 @@ public:
             for (std::int32_t index = 0; index < std::ssize(each.spans); ++index) {
                 const Span& span = each.spans[index];
                 const bool isKernel = span.kind == Kind::Kernel;
-                if (isKernel ? span.work != Work::Communication : !isCollectiveOnCpu(trace.texts[span.name])) continue;
+                if (!isCollective(trace, span)) continue;
                 const SpanRef owner = isKernel ? each.launches[index].owner : SpanRef();
                 // One that was launched before the recording may be missing from another rank's.
                 if (isKernel && !owner && knowsLaunches) {

@@ -3,9 +3,13 @@
 import csv
 import json
 import os
+from types import SimpleNamespace
 
 import pytest
+from torch.autograd import DeviceType
+from torch.autograd.profiler_util import FunctionEvent
 
+from gfnprof.profiling import kernel_table
 from support import made_runs
 from support.made_traces import by_name, call, findings_of, launched, report, save, scope, step
 
@@ -197,3 +201,16 @@ def test_kernels_are_among_the_reasons_of_a_comparison(gfnprof):
     (comparison,) = json.loads(gfnprof.call(f"compare {name} --json -")[0])["comparisons"]
     reasons = by_name(comparison["kernels"], "baseline_ms", "candidate_ms", "beyond_noise")
     assert reasons == {"gemm": (5, 2, True), "copy": (0.3, 0.3, False)}
+    if os.environ.get("GFNPROF_GUI") != "0":
+        gfnprof.call(f"export {name} --figure reasons --by kernels --out why.svg")
+        assert ">gemm<" in (gfnprof.home / "why.svg").read_text()
+
+
+def test_the_client_adds_up_kernels_without_the_annotations_on_the_device():
+    def event(name, device, length):
+        return FunctionEvent(id=1, name=name, thread=0, start_us=5, end_us=5 + length, device_type=device)
+
+    events = [event("loss", DeviceType.CPU, 9), event("loss", DeviceType.CUDA, 90), event("Memset", DeviceType.CUDA, 1)]
+    events += [event("gemm", DeviceType.CUDA, length) for length in (20, 30)]
+    rows = kernel_table(SimpleNamespace(events=lambda: events))
+    assert rows == [{"name": "gemm", "calls": 2, "total_us": 50}, {"name": "Memset", "calls": 1, "total_us": 1}]

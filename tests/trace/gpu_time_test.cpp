@@ -31,7 +31,8 @@ class GpuTimeTest : public QObject {
             span += pause + 1;
             idle += std::exchange(pause, 0);
             communication += runs("ncclKernel") ? 1 : 0;
-            ++(computes ? compute : (runs("ncclKernel") ? exposedCommunication : exposedCopy));
+            double& exposed = runs("ncclKernel") ? exposedCommunication : exposedCopy;
+            ++(computes ? compute : exposed);
         }
         return split;
     }

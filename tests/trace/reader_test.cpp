@@ -111,6 +111,7 @@ void TraceReaderTest::anEventTakesNothingFromOthersOfItsLayout() {
     const std::vector<std::string> arguments{"null", R"({"Input Dims": [[1]]})", "{}", R"({"Input Dimz": [[2]]})",
                                              R"({"x": "C:\a", "Input Dims": [[3]]})"};
     std::vector<std::string> events;
+    events.reserve(3 * arguments.size());
     for (std::size_t index = 0; index < 3 * arguments.size(); ++index) {
         events.push_back(R"({"ph": "X", "name": "a", "ts": )" + std::to_string(10 * index) + R"(, "dur": 1, "args": )" +
                          arguments[index % arguments.size()] + "}");
