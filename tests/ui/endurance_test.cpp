@@ -85,22 +85,26 @@ private Q_SLOTS:
             return static_cast<double>(::mallinfo2().uordblks + ::mallinfo2().hblkhd);
         };
         qsizetype threadsBefore = 0;
-        double bytesBefore = 0;
-        for (int cycle = -20; cycle < 200; ++cycle) {
-            if (cycle == 0) {
-                threadsBefore = threads();
-                bytesBefore = bytes();
-            }
+        std::vector<double> heaps(240);
+        for (int cycle = -20; cycle < 240; ++cycle) {
+            if (cycle == 0) threadsBefore = threads();
             QVERIFY(runAndStop(driver));
             // Runs and the log are meant to be kept.
             act(driver, "delete runs");
             QVERIFY(QTest::qWaitFor([&] { return driver.runs().rowCount() == 0; }));
             driver.find<QPlainTextEdit>("log").clear();
+            if (cycle >= 0) heaps[cycle] = bytes();
         }
-        qInfo("threads %lld to %lld, heap %.0f to %.0f bytes", threadsBefore, threads(), bytesBefore, bytes());
+        // The hidden charts hold megabytes of pixels after some cycles and not after others, which the median ignores.
+        std::vector<double> growths;
+        for (const double before : std::span(heaps).first(40)) {
+            for (const double after : std::span(heaps).last(40)) growths.push_back(after - before);
+        }
+        const double growth = stats::quantile(growths, 0.5);
+        qInfo("threads %lld to %lld, heap grows by %.0f bytes in 200 cycles", threadsBefore, threads(), growth);
         QVERIFY(threads() <= threadsBefore);
         // One model takes 300 kB. Each run leaves its id, to undo its deletion.
-        QVERIFY(bytes() - bytesBefore < 200 * 2000);
+        QVERIFY(growth < 200 * 2000);
     }
 };
 

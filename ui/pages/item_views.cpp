@@ -9,6 +9,7 @@
 #include <QShortcut>
 #include <QStyledItemDelegate>
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "charts/table_figure.h"
@@ -42,20 +43,33 @@ protected:
         }
         const QVariant slot = index.data(SlotRole);
         if (!slot.isValid()) return;
-        QPixmap dot(40, 40);
-        dot.fill(Qt::transparent);
-        if (slot.toInt() >= 0) {
-            QPainter painter(&dot);
-            painter.setRenderHint(QPainter::Antialiasing);
-            painter.setPen(QPen(option->palette.base(), 4));
-            painter.setBrush(Theme::of(option->palette, option->font).seriesColor(slot.toInt()));
-            painter.drawEllipse(dot.rect().adjusted(2, 2, -2, -2));
-        }
+        const QColor color = slot.toInt() >= 0 ? Theme::of(option->palette, option->font).seriesColor(slot.toInt())
+                                               : QColor(Qt::transparent);
         option->features |= QStyleOptionViewItem::HasDecoration;
-        option->icon = QIcon(dot);
-        option->icon.addPixmap(dot, QIcon::Selected);
+        option->icon = dotOf(color, option->palette.base().color());
         option->decorationSize = {12, 12};
     }
+
+private:
+    /// Qt keeps a key for every icon that it has drawn, so each dot is made only once.
+    const QIcon& dotOf(const QColor& color, const QColor& rim) const {
+        QIcon& icon = dots_[{color.rgba(), rim.rgba()}];
+        if (!icon.isNull()) return icon;
+        QPixmap dot(40, 40);
+        dot.fill(Qt::transparent);
+        if (color.alpha() > 0) {
+            QPainter painter(&dot);
+            painter.setRenderHint(QPainter::Antialiasing);
+            painter.setPen(QPen(rim, 4));
+            painter.setBrush(color);
+            painter.drawEllipse(dot.rect().adjusted(2, 2, -2, -2));
+        }
+        icon = QIcon(dot);
+        icon.addPixmap(dot, QIcon::Selected);
+        return icon;
+    }
+
+    mutable std::map<std::pair<QRgb, QRgb>, QIcon> dots_;
 };
 
 namespace {
