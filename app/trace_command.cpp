@@ -139,10 +139,8 @@ report::Table addDiff(Examined& base, const Examined& other, const TraceQuery& q
     }
     const trace::StepTable& theirs = other.report.table;
     result.diff = {trace::diffTables(result.table, theirs, query.deviceTime), query.deviceTime, other.report.repairs};
-    if (!result.gpus.empty() && !other.report.gpus.empty()) {
-        result.diff->kernels = trace::diffTables(trace::asStepTable(result.kernels.times(), result.table.steps),
-                                                 trace::asStepTable(other.report.kernels.times(), theirs.steps), true);
-    }
+    result.diff->kernels =
+        trace::diffKernels(result.kernels.times(), result.table.steps, other.report.kernels.times(), theirs.steps);
     const bool isOfKernels = query.view == TraceView::Kernels;
     const std::vector<trace::Difference>& rows = isOfKernels ? result.diff->kernels : result.diff->rows;
     report::Table table = isOfKernels ? report::kernelDiffTable(rows) : report::diffTable(rows, query.deviceTime);

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "report/finding.h"
 #include "report/gpu_tables.h"
 #include "report/table_formats.h"
 
@@ -28,7 +29,7 @@ std::string describeCauses(const trace::GpuTime& gpu) {
     std::vector<std::string> parts;
     for (const trace::IdleCause& cause : gpu.causes) {
         if (parts.size() == 3 || cause.us < 0.01 * gpu.spanUs) break;
-        parts.push_back(trace::shortKernelName(cause.name) + " " + text::fixed(100 * cause.us / gpu.spanUs, 0) + "%");
+        parts.push_back(trace::shortKernelName(cause.name) + " " + report::wholePercent(cause.us / gpu.spanUs));
     }
     return parts.empty() ? "" : "It waits for " + text::join(parts, ", ") + ".";
 }
@@ -45,7 +46,7 @@ Figure gpuFigure(const std::string& title, const std::vector<trace::GpuTime>& gp
     Panel& panel = figure.panels.emplace_back(Panel{.x = {"ms in all"}});
     for (const trace::GpuTime& gpu : gpus) {
         panel.bars.push_back({.label = report::printable(report::gpuLabel(gpu, report::spanRanks(gpus))),
-                              .text = text::fixed(100 * gpu.idleUs() / gpu.spanUs, 0) + "% idle"});
+                              .text = report::wholePercent(gpu.idleUs() / gpu.spanUs) + " idle"});
     }
     for (const GpuPart& part : kGpuParts) {
         if (std::ranges::none_of(gpus, [&](const trace::GpuTime& gpu) { return gpu.*part.us > 0; })) continue;

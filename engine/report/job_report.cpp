@@ -69,9 +69,13 @@ TraceReport reportOfJob(const trace::Job& job, const JobQuery& query, const std:
         const bool isWanted = !query.rank || index == leading;
         if (!isWanted && query.step && std::ranges::count(trace.steps, *query.step, &trace::Step::number) == 0)
             continue;
-        const TraceSums sums(trace, partOf(trace, query.step, rank.empty() ? name : text::join({rank, name}, " of ")));
+        const trace::Part part = partOf(trace, query.step, rank.empty() ? name : text::join({rank, name}, " of "));
+        if (!isWanted) {
+            std::ranges::move(trace::gpuTimes(trace, part), std::back_inserter(result.gpusOfRanks));
+            continue;
+        }
+        const TraceSums sums(trace, part);
         result.gpusOfRanks.insert(result.gpusOfRanks.end(), sums.gpus.begin(), sums.gpus.end());
-        if (!isWanted) continue;
         const bool isByName = query.grouping == trace::Grouping::Name;
         trace::addTable(result.table.operators,
                         isByName ? sums.operators : trace::operatorTable(trace, query.grouping, sums.part));

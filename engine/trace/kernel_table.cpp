@@ -155,4 +155,10 @@ StepTable asStepTable(const std::vector<KernelTime>& kernels, double steps) {
     return table;
 }
 
+std::vector<Difference> diffKernels(const std::vector<KernelTime>& base, double baseSteps,
+                                    const std::vector<KernelTime>& other, double otherSteps) {
+    if (base.empty() || other.empty()) return {};
+    return diffTables(asStepTable(base, baseSteps), asStepTable(other, otherSteps), true);
+}
+
 }  // namespace gfnprof::trace

@@ -63,5 +63,8 @@ std::string shortKernelName(const std::string& name);
 std::vector<KernelTime> kernelTimes(const Trace& trace);
 /// Kernels in the form that a diff takes, with their time as both kinds of self time.
 StepTable asStepTable(const std::vector<KernelTime>& kernels, double steps);
+/// Compares them per step. There are no rows unless both have kernels.
+std::vector<Difference> diffKernels(const std::vector<KernelTime>& base, double baseSteps,
+                                    const std::vector<KernelTime>& other, double otherSteps);
 
 }  // namespace gfnprof::trace

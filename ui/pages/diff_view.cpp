@@ -111,11 +111,9 @@ void DiffView::compare() {
     };
     deviceTime_->setVisible(!byKernel && hasDevice(*base) && hasDevice(*other));
     const bool onDevice = !deviceTime_->isHidden() && deviceTime_->isChecked();
-    TraceReport::Diff diff{trace::diffTables(*base, *other, onDevice), onDevice, shown_->repairs()};
-    if (haveKernels) {
-        diff.kernels = trace::diffTables(trace::asStepTable(base_.wholeKernels(), base->steps),
-                                         trace::asStepTable(shown_->wholeKernels(), other->steps), true);
-    }
+    const TraceReport::Diff diff{
+        trace::diffTables(*base, *other, onDevice), onDevice, shown_->repairs(),
+        trace::diffKernels(base_.wholeKernels(), base->steps, shown_->wholeKernels(), other->steps)};
     report::Table table = byKernel ? report::kernelDiffTable(diff.kernels) : report::diffTable(diff.rows, onDevice);
     table.caption =
         report::describeDiff(byKernel ? diff.kernels : diff.rows, byKernel || onDevice, base->steps, other->steps);
