@@ -81,14 +81,14 @@ add_suites(core_tests Options Library ResultFile Interval Paired Summary Sweep T
   Report)
 
 add_library(engine_suites OBJECT
-  fused/capture_test.cpp fused/kernels_test.cpp fused/modes_test.cpp gfn/debug_test.cpp gfn/workloads_test.cpp
-  support/allocations.cpp)
+  fused/capture_test.cpp fused/kernels_test.cpp fused/modes_test.cpp gfn/debug_test.cpp gfn/replay_test.cpp
+  gfn/workloads_test.cpp support/allocations.cpp)
 target_link_libraries(engine_suites PUBLIC test_main gfnprof::sweep gfnprof::native gfnprof::fused)
 # Qt's `slots` macro collides with a name in LibTorch. These are the only files that see both.
 target_compile_definitions(engine_suites PRIVATE QT_NO_KEYWORDS)
 add_executable(engine_tests)
 target_link_libraries(engine_tests PRIVATE engine_suites)
-add_suites(engine_tests Capture Kernels Modes Debug Workloads)
+add_suites(engine_tests Capture Kernels Modes Debug Replay Workloads)
 
 # The same tests, with the kit's own objects in place of the library's.
 get_target_property(kit gfnprof_fused PLAIN_SOURCES)

@@ -145,8 +145,12 @@ const std::vector<Choice>& backendLibraries() {
 }
 
 std::optional<std::string> whyInvalid(const Values& config) {
-    if (auto reason = askBackend(config, &BackendEntry::whyNoLoss)) return reason;
     const Environment* environment = findEnvironment(config[opt::env]);
+    if (config[opt::loss] == "fm" && environment != nullptr && !environment->hasVectorStates) {
+        return "fm evaluates one MLP on every parent of a state, which needs states that are discrete vectors, and " +
+               config[opt::env] + (environment->discrete ? " has another kind of network" : " is continuous");
+    }
+    if (auto reason = askBackend(config, &BackendEntry::whyNoLoss)) return reason;
     if (config[opt::loss] != "modified_db" || environment == nullptr || environment->exitsAnywhere) return std::nullopt;
     return "modified_db needs an exit with a positive reward in every state, and " + config[opt::env] +
            " exits only after a fixed number of steps";

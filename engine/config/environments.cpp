@@ -27,15 +27,24 @@ void setDefault(Values& config, IntegerKey key, std::int64_t value) {
     if (!config.has(key)) config.set(key, value);
 }
 
+Option hiddenWidth() {
+    return width(opt::hiddenDim, "Hidden width", "Width of the hidden layers");
+}
+
+Option hiddenLayers() {
+    return depth(opt::nHidden, "Hidden layers", "Number of hidden layers");
+}
+
 Environment hyperGrid() {
     return {.choice = {"hypergrid", "HyperGrid", "Walks up a grid, with reward near its corners"},
             .rules = Rules::HyperGrid,
             .exitsAnywhere = true,
+            .hasVectorStates = true,
             .knobs = {
                 Option::integer(opt::hypergridNdim, "Dimensions", 1, 1024, "Dimensions of the grid"),
                 Option::integer(opt::hypergridHeight, "Height", 2, kMaxSteps, "Cells along each dimension"),
-                width(opt::hiddenDim, "Hidden width", "Width of the hidden layers"),
-                depth(opt::nHidden, "Hidden layers", "Number of hidden layers"),
+                hiddenWidth(),
+                hiddenLayers(),
                 Option::toggle(opt::hypergridSharedTrunk, "Shared trunk", "P_B is a second head on P_F's trunk"),
             }};
 }
@@ -43,7 +52,18 @@ Environment hyperGrid() {
 Environment discreteEbm() {
     return {.choice = {"discrete_ebm", "Discrete EBM", "Sets the spins of an Ising model in any order"},
             .rules = Rules::DiscreteEbm,
+            .hasVectorStates = true,
             .knobs = {Option::integer(opt::ebmNdim, "Spins", 1, 1024, "Number of spins")}};
+}
+
+Environment ising() {
+    return {.choice = {"ising", "Ising", "Sets the spins of a square lattice on a torus in any order"},
+            .rules = Rules::Ising,
+            .hasVectorStates = true,
+            .knobs = {Option::integer(opt::isingSize, "Lattice size", 3, 32, "Spins along each side of the lattice"),
+                      Option::real(opt::isingCoupling, "Coupling", -100, 100,
+                                   "J of each pair of neighbours, in each direction"),
+                      hiddenWidth(), hiddenLayers()}};
 }
 
 void resolveLine(Values& config) {
@@ -71,13 +91,28 @@ void resolveBitSequence(Values& config) {
             "It must be a multiple of --bitseq-num-heads, which is " + config.textOr(opt::bitseqNumHeads) + ".");
 }
 
-Environment bitSequence(Choice choice, const std::vector<Option>& networkKnobs) {
+std::vector<Option> bitKnobs(const std::vector<Option>& own) {
     std::vector<Option> knobs{
         Option::integer(opt::bitseqWordSize, "Word size", 1, 16, "Bits added by one action"),
         Option::integer(opt::bitseqSeqSize, "Sequence size", 1, 10000, "Bits in a finished sequence"),
         Option::integer(opt::bitseqNModes, "Modes", 1, 1000, "Number of random target sequences"),
-        Option::real(opt::bitseqTemperature, "Temperature", 1e-6, 1e6, "Divides the distance to the nearest mode"),
     };
+    knobs.insert(knobs.end(), own.begin(), own.end());
+    return knobs;
+}
+
+Environment bitSequenceAnyOrder() {
+    return {.choice = {"bitseq_any_order", "Bits, any order", "Fills the words of a bit string in any order"},
+            .rules = Rules::BitSequenceAnyOrder,
+            .hasVectorStates = true,
+            .knobs = bitKnobs({hiddenWidth(), hiddenLayers()}),
+            .resolve = resolveBitSequence,
+            .rewardsFollowSeed = true};
+}
+
+Environment bitSequence(Choice choice, const std::vector<Option>& networkKnobs) {
+    std::vector<Option> knobs = bitKnobs(
+        {Option::real(opt::bitseqTemperature, "Temperature", 1e-6, 1e6, "Divides the distance to the nearest mode")});
     knobs.insert(knobs.end(), networkKnobs.begin(), networkKnobs.end());
     return {.choice = std::move(choice),
             .rules = Rules::BitSequence,
@@ -87,11 +122,13 @@ Environment bitSequence(Choice choice, const std::vector<Option>& networkKnobs) 
 }
 
 Environment bitSequenceMlp() {
-    return bitSequence({"bitseq_mlp", "Bits, MLP", "Appends words to a bit string, with an MLP policy"},
-                       {
-                           width(opt::bitseqMlpHiddenDim, "Hidden width", "Width of the hidden layers"),
-                           depth(opt::bitseqMlpNHidden, "Hidden layers", "Number of hidden layers"),
-                       });
+    Environment entry = bitSequence({"bitseq_mlp", "Bits, MLP", "Appends words to a bit string, with an MLP policy"},
+                                    {
+                                        width(opt::bitseqMlpHiddenDim, "Hidden width", "Width of the hidden layers"),
+                                        depth(opt::bitseqMlpNHidden, "Hidden layers", "Number of hidden layers"),
+                                    });
+    entry.hasVectorStates = true;
+    return entry;
 }
 
 std::vector<Option> sequenceModelKnobs(const std::vector<Option>& own) {
@@ -196,9 +233,16 @@ Environment graphRing() {
 }  // namespace
 
 const std::vector<Environment>& environments() {
-    static const std::vector<Environment> all{hyperGrid(),      discreteEbm(),           line(),
-                                              bitSequenceMlp(), bitSequenceRecurrent(),  diffusion(),
-                                              graphRing(),      bitSequenceTransformer()};
+    static const std::vector<Environment> all{hyperGrid(),
+                                              discreteEbm(),
+                                              line(),
+                                              bitSequenceMlp(),
+                                              bitSequenceRecurrent(),
+                                              diffusion(),
+                                              graphRing(),
+                                              bitSequenceTransformer(),
+                                              ising(),
+                                              bitSequenceAnyOrder()};
     return all;
 }
 

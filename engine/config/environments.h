@@ -17,14 +17,26 @@ inline constexpr std::size_t kMaxDiffusionDim = 256;
 
 /// Each of these has a file in gfn/envs and a twin in fused/envs. Environments that differ only in their networks share
 /// one.
-enum class Rules : std::uint8_t { HyperGrid, DiscreteEbm, Line, BitSequence, Diffusion, GraphRing, Count };
+enum class Rules : std::uint8_t {
+    HyperGrid,
+    DiscreteEbm,
+    Line,
+    BitSequence,
+    Diffusion,
+    GraphRing,
+    Ising,
+    BitSequenceAnyOrder,
+    Count
+};
 
 struct Environment {
     Choice choice;
     Rules rules = Rules::Count;
     bool discrete = true;        ///< Its actions are categorical, so it can explore.
     bool exitsAnywhere = false;  ///< Every state may be the last and has a positive reward.
-    std::vector<Option> knobs;   ///< Environments may share a knob by declaring the same one.
+    /// Its states are vectors of whole numbers, and P_F can be evaluated on any of them by itself.
+    bool hasVectorStates = false;
+    std::vector<Option> knobs;  ///< Environments may share a knob by declaring the same one.
     /// Fills in knobs whose defaults depend on others, and throws UsageError for impossible combinations.
     void (*resolve)(Values& config) = nullptr;
     bool rewardsFollowSeed = false;

@@ -50,6 +50,7 @@ std::optional<Value> tryParse(const Option& option, const std::string& word) {
             if (auto named = parseChoice(option, word)) return named;
             return inRange(option, text::parseInteger(word));
         case Type::Real:
+            if (auto named = parseChoice(option, word)) return named;
             return inRange(option, text::parseReal(word));
         case Type::Choice:
             return parseChoice(option, word);
@@ -80,14 +81,14 @@ bool Option::appliesTo(const Values& config, const Values& settings) const {
 }
 
 std::string Option::allowed() const {
+    const std::string orWords = choices.empty() ? "" : ", or " + text::join(namesOf(choices), ", ");
     switch (type) {
         case Type::Switch:
             return "on or off";
         case Type::Integer:
-            return "a whole number from " + text::fixed(min, 0) + " to " + text::fixed(max, 0) +
-                   (choices.empty() ? "" : ", or " + text::join(namesOf(choices), ", "));
+            return "a whole number from " + text::fixed(min, 0) + " to " + text::fixed(max, 0) + orWords;
         case Type::Real:
-            return "a number from " + text::exact(min) + " to " + text::exact(max);
+            return "a number from " + text::exact(min) + " to " + text::exact(max) + orWords;
         case Type::Choice:
             return text::join(namesOf(choices), ", ");
         case Type::Device:

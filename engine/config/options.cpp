@@ -23,7 +23,9 @@ std::vector<Option> caseOptions() {
         {"tb", "TB", "Trajectory balance"},
         {"db", "DB", "Detailed balance", "dbg"},
         {"modified_db", "Modified DB", "Detailed balance without log F, where every state may exit", "modified_dbg"},
-        {"subtb", "SubTB", "Sub-trajectory balance"}};
+        {"subtb", "SubTB", "Sub-trajectory balance"},
+        {"log_variance", "Log-variance", "The variance over the batch of each trajectory's estimate of log Z"},
+        {"fm", "FM", "Flow matching, where states are discrete vectors"}};
     std::vector<Choice> modes{{"eager", "eager", "Nothing is compiled"},
                               {"loss", "loss"},
                               {"estimators", "estimators"},
@@ -117,13 +119,21 @@ std::vector<Option> trainingOptions() {
         Option::real(opt::lrLogz, "log Z learning rate", 0, 1e30, "Learning rate of log Z").when(opt::loss, {"tb"}),
         Option::real(opt::lrLogf, "log F learning rate", 0, 1e30, "Learning rate of log F")
             .when(opt::loss, {"db", "subtb"}),
-        Option::real(opt::gradClip, "Gradient clipping", 1e-30, 1e30, "Limit on the joint L2 norm of all gradients"),
+        Option::real(opt::gradClip, "Gradient clipping", 1e-30, 1e30, "Limit on the joint L2 norm of all gradients")
+            .orWord("off"),
         Option::choice(opt::subtbWeighting, "SubTB weighting", weightings, "How SubTB weights sub-trajectories")
             .when(opt::loss, {"subtb"}),
         Option::real(opt::subtbLambda, "SubTB λ", 0, 1, "Decay of the weight with length")
             .when(opt::subtbWeighting, {"geometric_within", "geometric"}),
         Option::real(opt::logRewardClipMin, "Minimum log reward", -1e30, 1e30, "Raises lower log rewards to this")
-            .when(opt::loss, {"tb", "db", "subtb"}),
+            .when(opt::loss, {"tb", "db", "subtb", "log_variance"}),
+        Option::integer(opt::replayCapacity, "Replay capacity", 0, 1e8,
+                        "The newest trajectories that a replay buffer keeps; 0 is no buffer")
+            .several(),
+        Option::integer(opt::replayBatchSize, "Replay batch size", 0, 1e8,
+                        "Trajectories from the buffer that are trained on with each batch; unset: the batch size")
+            .several()
+            .unless(opt::replayCapacity, {"0"}),
         Option::toggle(opt::deterministic, "Deterministic", "Use only algorithms that repeat bit for bit"),
     };
 }

@@ -168,6 +168,8 @@ std::vector<Case> Request::cases() const {
         if (large) doubleModelSizes(each.config);
         if ((*this)[opt::testRun]) shortenToTest(each);
         if (!each.config.has(opt::env)) continue;
+        if (each.config[opt::replayCapacity] > 0 && !each.config.has(opt::replayBatchSize))
+            each.config.set(opt::replayBatchSize, each.config[opt::batchSize]);
         if (const auto resolve = findEnvironment(each.config[opt::env])->resolve) resolve(each.config);
     }
     if (isForScript()) {

@@ -38,7 +38,9 @@ double Adam::gradientNorm() {
 
 void Adam::step() {
     // The order of the arguments lets a NaN through.
-    const double clip = std::min(objective_.gradientLimit / (gradientNorm() + gfn::kClipEpsilon), 1.0);
+    const double clip = objective_.clipsGradients()
+                            ? std::min(objective_.gradientLimit / (gradientNorm() + gfn::kClipEpsilon), 1.0)
+                            : 1;
     const NamedScope part("adam");
     const Scope scope("fused::adam");
     ++steps_;

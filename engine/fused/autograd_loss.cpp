@@ -15,16 +15,18 @@ gfn::LossFunction fusedLoss(const gfn::Model& model) {
             return input.defined() ? at::zeros(input.sizes()) : input;
         };
         const TensorList gradients{zerosLike(scores.logPf), zerosLike(scores.logF), zerosLike(scores.logExit),
-                                   zerosLike(logZ)};
-        const double value = (*kernel)(
-            {scores.lengths.const_data_ptr<Index>(), scores.logReward.const_data_ptr<float>(), matrixOf(scores.logPf),
-             matrixOf(scores.logPb), matrixOf(scores.logF), matrixOf(scores.logExit), matrixOf(scores.stateLogReward)},
-            logZ.defined() ? *logZ.const_data_ptr<float>() : 0,
-            {matrixOf(gradients[0]), matrixOf(gradients[1]), matrixOf(gradients[2]),
-             logZ.defined() ? gradients[3].data_ptr<float>() : nullptr});
+                                   zerosLike(logZ), zerosLike(scores.logInflow)};
+        const double value =
+            (*kernel)({scores.lengths.const_data_ptr<Index>(), scores.logReward.const_data_ptr<float>(),
+                       matrixOf(scores.logPf), matrixOf(scores.logPb), matrixOf(scores.logF), matrixOf(scores.logExit),
+                       matrixOf(scores.stateLogReward), matrixOf(scores.logInflow)},
+                      logZ.defined() ? *logZ.const_data_ptr<float>() : 0,
+                      {matrixOf(gradients[0]), matrixOf(gradients[1]), matrixOf(gradients[2]),
+                       logZ.defined() ? gradients[3].data_ptr<float>() : nullptr, matrixOf(gradients[4])});
 
         at::Tensor loss = at::scalar_tensor(value);
-        attachNode("FusedLossBackward", {scores.logPf, scores.logF, scores.logExit, logZ, scores.logPb}, {loss},
+        attachNode("FusedLossBackward",
+                   {scores.logPf, scores.logF, scores.logExit, logZ, scores.logInflow, scores.logPb}, {loss},
                    [gradients](const TensorList& incoming) {
                        TensorList result;
                        for (const at::Tensor& gradient : gradients)

@@ -12,7 +12,7 @@ namespace gfnprof::fused {
 AutogradNetwork::AutogradNetwork(const gfn::Model& model, std::size_t index)
     : parameters_(&model.parameters()),
       recurrent_(std::holds_alternative<gfn::LstmSpec>(model.specs()[index].body)),
-      states_(model.objective().batchSize * model.workload().shape().maxSteps, model.workload().shape().stateSize),
+      states_(model.mostRowsInLoss(), model.workload().shape().stateSize),
       noise_(states_.rows, model.dropoutDraws()),
       parents_(states_.rows),
       twin_(

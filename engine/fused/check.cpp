@@ -74,11 +74,14 @@ public:
     void compareIteration(std::int64_t iteration) {
         gfn::TrainingState before = eager_.state();
         for (const auto& [name, tensor] : candidate_->state()) before[name] = before.at(name).copy_(tensor).clone();
+        eager_.restore(before);
         candidate_->sample(iteration);
+        candidate_->replay(iteration, true);
         candidate_->computeLoss();
         candidate_->backward();
         if (requireRoom_) requireRoom_(static_cast<double>(candidate_->result().transitions));
-        eager_.replay(iteration, candidate_->actions());
+        eager_.follow(iteration, candidate_->actions().slice(0, 0, model_->objective().batchSize));
+        eager_.replay(iteration, true);
         eager_.computeLoss();
         eager_.backward();
 
@@ -124,7 +127,7 @@ private:
             exactNorm = std::hypot(exactNorm, normOf(entry.second));
             eagerNorm = std::hypot(eagerNorm, at::_foreach_norm({entry.second}).front().item<double>());
         }
-        if (eagerNorm * eagerNorm > std::numeric_limits<float>::max())
+        if (model_->objective().clipsGradients() && eagerNorm * eagerNorm > std::numeric_limits<float>::max())
             throw std::runtime_error("the norm of the first gradients overflows float32, in eager mode too");
         const double allowance = 3 * std::abs(eagerNorm - exactNorm) / std::max(exactNorm, kUnderflow);
 
@@ -132,7 +135,7 @@ private:
         eager_.update();
         const gfn::TrainingState expected = eager_.state();
         for (const auto& [name, computed] : candidate_->state()) {
-            const at::Tensor& reference = expected.at(name);
+            const at::Tensor reference = expected.at(name).to(at::kFloat);
             const double scale =
                 std::max({normOf(reference - before.at(name)), kSmallShare * normOf(reference), kUnderflow});
             const Difference error =

@@ -26,10 +26,16 @@ void spreadToFlows(const ScoreGradients& gradients, Index trajectory, Index leng
     for (Index t = 0; t < length; ++t) gradients.logF[trajectory][t] = step[t] - (t > 0 ? step[t - 1] : 0);
 }
 
-double trajectoryBalance(const Scores& scores, Index trajectory, float logZ, const ScoreGradients& gradients) {
+double logZEstimate(const Scores& scores, Index trajectory) {
+    double estimate = scores.logReward[trajectory];
+    for (Index t = 0; t < scores.lengths[trajectory]; ++t)
+        estimate += scores.logPb[trajectory][t] - scores.logPf[trajectory][t];
+    return estimate;
+}
+
+double trajectoryBalance(const Scores& scores, Index trajectory, double logZ, const ScoreGradients& gradients) {
     const Index length = scores.lengths[trajectory];
-    double residual = double{logZ} - scores.logReward[trajectory];
-    for (Index t = 0; t < length; ++t) residual += scores.logPf[trajectory][t] - scores.logPb[trajectory][t];
+    const double residual = logZ - logZEstimate(scores, trajectory);
     const double weight = 1 / static_cast<double>(scores.logPf.rows);
     std::fill_n(gradients.logPf[trajectory], length, static_cast<float>(2 * weight * residual));
     return weight * residual * residual;
@@ -65,16 +71,35 @@ double modifiedBalance(const Scores& scores, Index trajectory, double weight, co
     return weight * squares;
 }
 
+/// `weight` is that of a state's imbalance.
+double flowMatching(const Scores& scores, Index trajectory, double weight, const ScoreGradients& gradients) {
+    const Index last = scores.lengths[trajectory] - 1;
+    double squares = 0;
+    for (Index t = 0; t <= last; ++t) {
+        const double imbalance = t > 0 ? double{scores.logInflow[trajectory][t]} - scores.logF[trajectory][t] : 0;
+        squares += imbalance * imbalance;
+        gradients.logInflow[trajectory][t] = static_cast<float>(2 * weight * imbalance);
+        gradients.logF[trajectory][t] = -gradients.logInflow[trajectory][t];
+        gradients.logPf[trajectory][t] = 0;
+    }
+    const double exitWeight = 1 / static_cast<double>(scores.logPf.rows);
+    const double excess =
+        double{scores.logF[trajectory][last]} + scores.logPf[trajectory][last] - scores.logReward[trajectory];
+    gradients.logPf[trajectory][last] = static_cast<float>(2 * exitWeight * excess);
+    gradients.logF[trajectory][last] += gradients.logPf[trajectory][last];
+    return (weight * squares) + (exitWeight * excess * excess);
+}
+
 }  // namespace
 
 LossKernel::LossKernel(const gfn::Objective& objective, Index maxSteps)
     : objective_(objective),
-      terms_(objective.batchSize),
+      terms_(objective.trainedSize()),
       decay_(maxSteps + 1),
       byLength_(maxSteps + 1),
       totals_(maxSteps + 1),
       histogram_(maxSteps + 1),
-      scratch_(objective.loss == Loss::SubTb ? objective.batchSize * 2 * (maxSteps + 1) : 0),
+      scratch_(objective.loss == Loss::SubTb ? objective.trainedSize() * 2 * (maxSteps + 1) : 0),
       maxSteps_(maxSteps) {
     for (Index k = 1; k <= maxSteps; ++k) {
         decay_[k] = objective.weighsOneStepOnly() ? static_cast<double>(k == 1) : std::pow(objective.decay(), k - 1);
@@ -87,6 +112,11 @@ double LossKernel::operator()(const Scores& scores, float logZ, const ScoreGradi
     const auto transitions = static_cast<double>(std::accumulate(scores.lengths, scores.lengths + batchSize, Index{0}));
     const double meanLength = transitions / static_cast<double>(batchSize);
     if (objective_.loss == Loss::SubTb) prepareSubTbWeights(scores);
+    if (objective_.loss == Loss::LogVariance) {
+        batchLogZ_ = 0;
+        for (Index b = 0; b < batchSize; ++b) batchLogZ_ += logZEstimate(scores, b) / static_cast<double>(batchSize);
+    }
+    const double perMove = 1 / std::max(1.0, transitions - static_cast<double>(batchSize));
 
     forEach({0, batchSize}, meanLength * (objective_.loss == Loss::SubTb ? 5 + meanLength / 2 : 3), [&](Index b) {
         switch (objective_.loss) {
@@ -97,8 +127,14 @@ double LossKernel::operator()(const Scores& scores, float logZ, const ScoreGradi
                 terms_[b] = stepBalance(scores, b, 1 / transitions, gradients);
                 break;
             case Loss::ModifiedDb:
-                terms_[b] = modifiedBalance(scores, b, 1 / std::max(1.0, transitions - static_cast<double>(batchSize)),
-                                            gradients);
+                terms_[b] = modifiedBalance(scores, b, perMove, gradients);
+                break;
+            case Loss::LogVariance:
+                // The residuals add up to zero, so nothing flows back through their mean.
+                terms_[b] = trajectoryBalance(scores, b, batchLogZ_, gradients);
+                break;
+            case Loss::FlowMatching:
+                terms_[b] = flowMatching(scores, b, perMove, gradients);
                 break;
             case Loss::SubTb:
                 terms_[b] = subTrajectoryBalance(scores, b, gradients);
@@ -173,7 +209,7 @@ void LossKernel::prepareSubTbWeights(const Scores& scores) {
 }
 
 double LossKernel::trajectoryWeight(Index length) const {
-    return 1 / (objective_.weighsWithinTrajectories() ? static_cast<double>(objective_.batchSize) * totals_[length]
+    return 1 / (objective_.weighsWithinTrajectories() ? static_cast<double>(objective_.trainedSize()) * totals_[length]
                                                       : batchTotal_);
 }
 

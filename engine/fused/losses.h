@@ -1,5 +1,7 @@
 #pragma once
 
+#include <limits>
+
 #include "fused/table.h"
 #include "gfn/objective.h"
 
@@ -14,6 +16,7 @@ struct Scores {
     Matrix logF;
     Matrix logExit;
     Matrix stateLogReward;
+    Matrix logInflow;
 };
 
 /// Nothing past a trajectory's end is written.
@@ -22,6 +25,7 @@ struct ScoreGradients {
     Matrix logF;
     Matrix logExit;
     float* logZ = nullptr;
+    Matrix logInflow;
 };
 
 /// A loss and its gradient in one pass. It knows no environment.
@@ -32,6 +36,8 @@ public:
     double operator()(const Scores& scores, float logZ, const ScoreGradients& gradients);
     /// Of SubTB's weights over the last batch, which should be 1.
     double weightSum(const Scores& scores) const;
+    /// The estimate of log_variance from the last batch.
+    double batchLogZ() const { return batchLogZ_; }
 
 private:
     double subTrajectoryBalance(const Scores& scores, Index trajectory, const ScoreGradients& gradients) const;
@@ -47,6 +53,7 @@ private:
     Buffer<double> scratch_;
     Index maxSteps_;
     double batchTotal_ = 0;
+    double batchLogZ_ = std::numeric_limits<double>::quiet_NaN();
 };
 
 }  // namespace gfnprof::fused

@@ -7,30 +7,23 @@
 
 namespace gfnprof::fused {
 
-Rollout::Rollout(const RolloutPlan& plan, Index widestHead)
+Rollout::Rollout(const RolloutPlan& plan)
     : states_(plan.capacity, plan.stateSize),
       parents_(plan.capacity),
       noise_(plan.capacity, plan.dropoutDraws),
-      lengths_(plan.objective.batchSize),
-      logPf_(plan.objective.batchSize, plan.maxSteps),
+      lengths_(plan.objective.trainedSize()),
+      logPf_(plan.objective.trainedSize(), plan.maxSteps),
       logPb_(logPf_.rows, plan.maxSteps),
       logExit_(logPf_.rows, plan.maxSteps),
       stateLogReward_(logPf_.rows, plan.maxSteps),
+      logF_(logPf_.rows, plan.maxSteps),
+      logInflow_(logPf_.rows, plan.maxSteps),
       plan_(plan),
       rowAt_(logPf_.rows * plan.maxSteps),
-      logReward_(logPf_.rows),
-      logF_(logPf_.rows, plan.maxSteps),
-      sums_(plan.capacity * widestHead) {}
+      logReward_(logPf_.rows) {}
 
 void Rollout::setLogReward(Index trajectory, double logReward) const {
     logReward_[trajectory] = static_cast<float>(std::max(logReward, plan_.objective.logRewardMin));
-}
-
-void Rollout::scoreFlows(Matrix output) const {
-    if (!output) return;
-    for (Index b = 0; b < logF_.rows; ++b) {
-        for (Index t = 0; t < lengths_[b]; ++t) logF_[b][t] = output[rowAt(b, t)][0];
-    }
 }
 
 void Rollout::requireFinite(Matrix output, Index row, Index step, Index trajectory) {

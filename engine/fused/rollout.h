@@ -16,6 +16,10 @@ struct RolloutPlan {
     Index maxSteps = 0;
     Index capacity = 0;  ///< The most rows in an iteration.
     Index dropoutDraws = 0;
+    Index maxParents = 1;
+
+    /// Whether the loss needs P_F in states where sampling has not asked for it.
+    bool needsPolicyAfterSampling() const { return objective.replaySize > 0 || objective.matchesFlows(); }
 };
 
 /// The networks' outputs or their gradients, by head. A head that is not used is empty.
@@ -25,7 +29,7 @@ using HeadTables = gfn::PerHead<Matrix>;
 /// state at the same step share a row, so each network sees that state once and gets the sum of their gradients.
 class Rollout {
 public:
-    explicit Rollout(const RolloutPlan& plan, Index widestHead = 1);
+    explicit Rollout(const RolloutPlan& plan);
     virtual ~Rollout() = default;
 
     /// Whether exit is the only action at the last step that a trajectory can reach, and never allowed before it.
@@ -40,6 +44,11 @@ public:
     /// Every unfinished trajectory takes an action, from P_F's output for the rows of the `frontier`, and the children
     /// become the frontier. Where `isForced(step)`, `output` is not read.
     virtual void advance(Index step, Matrix output, const gfn::Draws& draws) = 0;
+    /// Makes the rows of the replayed trajectories, without any network. `actions[i]` has, for each step of
+    /// the ith, `actionSize()` numbers or one index.
+    virtual void follow(const float* const* actions, const gfn::Draws& draws) = 0;
+    /// Makes the rows that the loss needs, and that no trajectory has visited.
+    virtual void addUnvisitedRows() {}
     /// Fills `scores()`.
     virtual void score(const HeadTables& outputs) = 0;
     /// Overwrites the gradients of the outputs, for every row.
@@ -53,29 +62,14 @@ public:
     Index rowCount() const { return frontier_.end; }
     StateRows rows() const { return {states_, parents_.data(), noise_}; }
     Scores scores() const {
-        return {lengths_.data(), logReward_.data(), logPf_, logPb_, logF_, logExit_, stateLogReward_};
+        return {lengths_.data(), logReward_.data(), logPf_, logPb_, logF_, logExit_, stateLogReward_, logInflow_};
     }
+
+    const RolloutPlan& plan() const { return plan_; }
 
 protected:
-    const RolloutPlan& plan() const { return plan_; }
-    Index& rowAt(Index trajectory, Index step) const { return rowAt_[(step * plan_.objective.batchSize) + trajectory]; }
+    Index& rowAt(Index trajectory, Index step) const { return rowAt_[(step * logF_.rows) + trajectory]; }
     void setLogReward(Index trajectory, double logReward) const;
-    /// Fills the table of log F from the head, if the loss has one.
-    void scoreFlows(Matrix output) const;
-
-    /// Sets each row of a head's gradient to what `add(trajectory, step, row)` adds to it. Thousands of trajectories
-    /// may share a row, and their terms mostly cancel afterwards, so float32 sums would be off by over 1e-4.
-    void addUp(Matrix to, const auto& add) const {
-        if (!to) return;
-        std::fill_n(sums_.data(), rowCount() * to.cols, 0.0);
-        for (Index b = 0; b < logF_.rows; ++b) {
-            for (Index t = 0; t < lengths_[b]; ++t) add(b, t, &sums_[rowAt(b, t) * to.cols]);
-        }
-        for (Index row = 0; row < rowCount(); ++row) std::copy_n(&sums_[row * to.cols], to.cols, to[row]);
-    }
-    void backwardFlows(Matrix from, Matrix to) const {
-        addUp(to, [&](Index b, Index t, double* row) { *row += from[b][t]; });
-    }
     /// A debug check.
     static void requireFinite(Matrix output, Index row, Index step, Index trajectory);
 
@@ -88,13 +82,13 @@ protected:
     Table logPb_;
     Table logExit_;
     Table stateLogReward_;
+    Table logF_;
+    Table logInflow_;
 
 private:
     RolloutPlan plan_;
     Buffer<Index> rowAt_;
     Buffer<float> logReward_;
-    Table logF_;
-    Buffer<double> sums_;
 };
 
 /// The twin of the case's environment.

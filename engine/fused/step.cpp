@@ -37,14 +37,16 @@ void backwardInBlocks(Network& network, const StateRows& input, Range rows, gfn:
 Step::Step(const RolloutPlan& plan, std::unique_ptr<Rollout> rollout, const std::vector<gfn::NetworkSpec>& specs)
     : objective_(plan.objective),
       rollout_(std::move(rollout)),
+      buffer_(*rollout_),
       members_(makeMembers(specs, plan.capacity)),
       logZ_(objective_.hasLogZ() ? &weights_.vector("log_z", 1, gfn::Rate::LogZ) : nullptr),
       adam_(weights_, objective_),
       lossKernel_(objective_, plan.maxSteps),
-      logPfGradient_(objective_.batchSize, plan.maxSteps),
-      flowGradient_(objective_.batchSize, plan.maxSteps),
-      scoreGradients_{logPfGradient_, flowGradient_, flowGradient_, logZ_ != nullptr ? logZ_->gradient.data : nullptr} {
-}
+      logPfGradient_(objective_.trainedSize(), plan.maxSteps),
+      flowGradient_(objective_.trainedSize(), plan.maxSteps),
+      inflowGradient_(objective_.trainedSize(), plan.maxSteps),
+      scoreGradients_{logPfGradient_, flowGradient_, flowGradient_, logZ_ != nullptr ? logZ_->gradient.data : nullptr,
+                      inflowGradient_} {}
 
 std::vector<Step::Member> Step::makeMembers(const std::vector<gfn::NetworkSpec>& specs, Index capacity) {
     std::vector<Member> members;
@@ -78,16 +80,24 @@ void Step::sample(Index iteration) {
     }
 }
 
+void Step::replay(Index iteration, bool addsBatch) const {
+    if (objective_.replaySize == 0) return;
+    if (addsBatch) buffer_.add(iteration);
+    buffer_.extend(iteration);
+}
+
 void Step::computeLoss() {
+    rollout_->addUnvisitedRows();
     // P_B and log F are needed in every state, even where P_F had no choice.
     for (Member& member : members_) {
         const gfn::Heads others{false, member.heads.backward, member.heads.flow};
-        if (!any(others)) continue;
+        const gfn::Heads ofRest = rollout_->plan().needsPolicyAfterSampling() ? member.heads : others;
+        if (!any(ofRest)) continue;
         const NamedScope scope("forward");
         const ModuleScope module(member.name);
         const Range rest{member.rows.end, rollout_->rowCount()};
         if (member.rows.size() > 0) member.network->addHeads(member.rows, others);
-        forwardInBlocks(*member.network, rollout_->rows(), rest, others);
+        forwardInBlocks(*member.network, rollout_->rows(), rest, ofRest);
         member.rows.end = rest.end;
     }
     rollout_->score(outputs_);
@@ -121,12 +131,13 @@ void Step::checkScores() const {
     };
     requireFinite(scores.logPf, gfn::kBadLogPf);
     requireFinite(scores.logPb, gfn::kBadLogPb);
-    if (objective_.hasLogF()) requireFinite(scores.logF, gfn::kBadLogF);
+    if (objective_.hasLogF() || objective_.matchesFlows()) requireFinite(scores.logF, gfn::kBadLogF);
+    if (objective_.matchesFlows()) requireFinite(scores.logInflow, gfn::kBadLogF);
     if (objective_.loss == gfn::Loss::ModifiedDb) {
         requireFinite(scores.logExit, gfn::kBadLogPf);
         requireFinite(scores.stateLogReward, gfn::kBadLogReward);
     }
-    for (Index b = 0; b < objective_.batchSize; ++b) {
+    for (Index b = 0; b < objective_.trainedSize(); ++b) {
         if (!std::isfinite(scores.logReward[b])) throw gfn::DebugError(gfn::kBadLogReward, scores.lengths[b] - 1, b);
     }
     if (objective_.loss == gfn::Loss::SubTb && std::abs(lossKernel_.weightSum(scores) - 1) > gfn::kWeightTolerance) {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "fused/adam.h"
-#include "fused/rollout.h"
+#include "fused/replay.h"
 
 namespace gfnprof::fused {
 
@@ -16,11 +16,14 @@ public:
     Step(const RolloutPlan& plan, std::unique_ptr<Rollout> rollout, const std::vector<gfn::NetworkSpec>& specs);
 
     void sample(Index iteration);
+    void replay(Index iteration, bool addsBatch) const;
     void computeLoss();
     void backward();
     void update() { adam_.step(); }
 
     double loss() const { return loss_; }
+    double batchLogZ() const { return lossKernel_.batchLogZ(); }
+    const ReplayBuffer& buffer() const { return buffer_; }
     Index rowsEvaluated() const;
     const Rollout& rollout() const { return *rollout_; }
     Weights& weights() { return weights_; }
@@ -40,6 +43,7 @@ private:
 
     gfn::Objective objective_;
     std::unique_ptr<Rollout> rollout_;
+    ReplayBuffer buffer_;
     Weights weights_;
     HeadTables outputs_;
     HeadTables outputGradients_;
@@ -49,6 +53,7 @@ private:
     LossKernel lossKernel_;
     Table logPfGradient_;
     Table flowGradient_;  ///< Of log F, or for modified_db of log P_F(exit).
+    Table inflowGradient_;
     ScoreGradients scoreGradients_;
     double loss_ = 0;
 };

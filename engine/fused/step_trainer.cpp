@@ -24,7 +24,7 @@ constexpr Index kMinSharedWork = 50'000'000;
 bool threadsPay(const gfn::Model& model) {
     const Index parameters = model.parameters().count();
     if (parameters >= kMinSharedParameters) return true;
-    if (model.objective().batchSize < kMinSharedBatch) return false;
+    if (model.objective().trainedSize() < kMinSharedBatch) return false;
     const Index states = planRollout(model).capacity;
     return states * std::ssize(model.specs()) >= kMinSharedRows || states * parameters >= kMinSharedWork;
 }
@@ -33,12 +33,12 @@ bool threadsPay(const gfn::Model& model) {
 
 RolloutPlan planRollout(const gfn::Model& model) {
     const gfn::Shape shape = model.workload().shape();
-    Index capacity = model.objective().batchSize * shape.maxSteps;
+    Index capacity = model.mostRowsInLoss();
     const auto* discrete = dynamic_cast<const gfn::DiscreteWorkload*>(&model.workload());
     if (discrete != nullptr && model.dropoutDraws() == 0) {
         capacity = static_cast<Index>(std::min(static_cast<double>(capacity), std::ceil(discrete->stateCount())));
     }
-    return {model.objective(), shape.stateSize, shape.maxSteps, capacity, model.dropoutDraws()};
+    return {model.objective(), shape.stateSize, shape.maxSteps, capacity, model.dropoutDraws(), shape.maxParents};
 }
 
 StepTrainer::StepTrainer(gfn::Model& model)
@@ -50,16 +50,17 @@ StepTrainer::StepTrainer(gfn::Model& model)
 
 void StepTrainer::sample(std::int64_t iteration) {
     withTeamIf(shared_, [&] { step_.sample(iteration); });
-    if (const double cost = model_->objective().simulatedCostUs; cost > 0) gfn::simulateCost(transitions(), cost);
+    if (const double cost = model_->objective().simulatedCostUs; cost > 0)
+        gfn::simulateCost(transitions(model_->objective().batchSize), cost);
 }
 
-std::int64_t StepTrainer::transitions() const {
+std::int64_t StepTrainer::transitions(Index trajectories) const {
     const Index* lengths = step_.rollout().scores().lengths;
-    return std::accumulate(lengths, lengths + model_->objective().batchSize, Index{0});
+    return std::accumulate(lengths, lengths + trajectories, Index{0});
 }
 
 gfn::IterationResult StepTrainer::result() {
-    return {step_.loss(), transitions(), step_.rowsEvaluated()};
+    return {step_.loss(), transitions(model_->objective().trainedSize()), step_.rowsEvaluated(), step_.batchLogZ()};
 }
 
 void StepTrainer::publishWeights() {
@@ -101,6 +102,12 @@ gfn::TrainingState StepTrainer::state() {
         all[gfn::kMeanSquarePrefix + weight->name] = asParameter(*weight, meanSquare);
         all[gfn::kStepsPrefix + weight->name] = at::scalar_tensor(step_.adam().steps(), at::kFloat);
     }
+    if (model_->objective().replaySize > 0) {
+        const Matrix actions = step_.buffer().actions();
+        const at::Tensor table = toTensor(actions).view({actions.rows, step_.rollout().plan().maxSteps, -1});
+        all[gfn::kReplayActions] = step_.rollout().actionSize() == 0 ? table.squeeze(2) : table;
+        all[gfn::kReplayLengths] = at::from_blob(step_.buffer().lengths(), {actions.rows}, at::kLong);
+    }
     return all;
 }
 
@@ -113,6 +120,10 @@ void StepTrainer::restore(const gfn::TrainingState& state) {
         loadTable(*weight, state.at(gfn::kMeanSquarePrefix + weight->name), meanSquare);
         step_.adam().steps() = state.at(gfn::kStepsPrefix + weight->name).item<double>();
     }
+    if (model_->objective().replaySize == 0) return;
+    const Matrix actions = step_.buffer().actions();
+    copyRows(matrixOf(state.at(gfn::kReplayActions).to(at::kFloat).flatten(1).contiguous()), actions);
+    at::from_blob(step_.buffer().lengths(), {actions.rows}, at::kLong).copy_(state.at(gfn::kReplayLengths));
 }
 
 }  // namespace gfnprof::fused

@@ -18,6 +18,7 @@ public:
 
     std::int64_t kernelThreads() const override { return shared_ ? at::get_num_threads() : 1; }
     void sample(std::int64_t iteration) override;
+    void replay(std::int64_t iteration, bool addsBatch) override { step_.replay(iteration, addsBatch); }
     void computeLoss() override {
         withTeamIf(shared_, [&] { step_.computeLoss(); });
     }
@@ -38,7 +39,8 @@ public:
     void restore(const gfn::TrainingState& state) override;
 
 private:
-    std::int64_t transitions() const;
+    /// Those of the first so many trajectories.
+    std::int64_t transitions(Index trajectories) const;
     /// A table that is shaped like a weight, in the shape of its parameter.
     at::Tensor asParameter(const Weight& weight, Matrix table) const;
 

@@ -73,6 +73,7 @@ std::unique_ptr<gfn::Trainer> makeTrainer(gfn::Model& model, std::unique_ptr<Rec
     if (records) {
         // Pieces are recorded on first use. This rehearsal, which changes no weight, makes that part of compiling.
         trainer->sample(0);
+        trainer->replay(0, true);
         trainer->computeLoss();
         trainer->backward();
     }

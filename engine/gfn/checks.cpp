@@ -55,6 +55,7 @@ void checkScores(const Scores& scores, const Objective& objective) {
     requireFinite(scores.logPf, kBadLogPf);
     requireFinite(scores.logPb, kBadLogPb);
     requireFinite(scores.logF, kBadLogF);
+    requireFinite(scores.logInflow, kBadLogF);
     requireFinite(scores.logExit, kBadLogPf);
     requireFinite(scores.stateLogReward, kBadLogReward);
     requireFinite(scores.atExit(scores.logReward), kBadLogReward);

@@ -14,7 +14,7 @@ at::Tensor pick(const at::Tensor& rows, const at::Tensor& columns) {
 }  // namespace
 
 at::Tensor maskedLogSoftmax(const at::Tensor& logits, const at::Tensor& allowed) {
-    return logits.masked_fill(allowed.logical_not(), -1e30).log_softmax(1);
+    return logits.masked_fill(allowed.logical_not(), kMasked).log_softmax(1);
 }
 
 at::Tensor explore(const at::Tensor& logProbs, const at::Tensor& allowed, double epsilon) {
@@ -29,6 +29,16 @@ at::Tensor DiscreteWorkload::forwardLogProbs(const at::Tensor& output, const at:
 
 at::Tensor DiscreteWorkload::samplingProbs(const at::Tensor& output, const at::Tensor& allowed, double epsilon) const {
     return explore(forwardLogProbs(output, allowed), allowed, epsilon);
+}
+
+std::vector<NetworkSpec> DiscreteWorkload::withSharedTrunk(const MlpSpec& mlp, bool withLogF) const {
+    std::vector<NetworkSpec> all{{"pf", {.forward = actionCount(), .backward = actionCount() - 1}, mlp}};
+    if (withLogF) all.push_back({"logf", {.flow = 1}, mlp});
+    return all;
+}
+
+at::Tensor DiscreteWorkload::logOutflow(const at::Tensor& states, const at::Tensor& output) const {
+    return output.masked_fill(forwardMask(states).logical_not(), kMasked).logsumexp(1);
 }
 
 at::Tensor DiscreteWorkload::exits(const at::Tensor& states) const {

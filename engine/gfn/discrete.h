@@ -4,7 +4,10 @@
 
 namespace gfnprof::gfn {
 
-/// log softmax over the allowed entries. The others get a huge negative number and not −∞, so no gradient is NaN.
+/// What is not allowed gets this logit and not −∞, so that no gradient is NaN.
+inline constexpr double kMasked = -1e30;
+
+/// log softmax over the allowed entries.
 at::Tensor maskedLogSoftmax(const at::Tensor& logits, const at::Tensor& allowed);
 /// (1 − ε)·p + ε·uniform over the allowed entries.
 at::Tensor explore(const at::Tensor& logProbs, const at::Tensor& allowed, double epsilon);
@@ -26,6 +29,8 @@ public:
     /// The probabilities with which actions are sampled.
     virtual at::Tensor samplingProbs(const at::Tensor& output, const at::Tensor& allowed, double epsilon) const;
 
+    /// The log of the flow out of each state, where the outputs are log edge flows.
+    at::Tensor logOutflow(const at::Tensor& states, const at::Tensor& output) const;
     at::Tensor exits(const at::Tensor& states) const;
     at::Tensor isExit(const at::Tensor& states, const at::Tensor& actions) const override;
     at::Tensor isLegal(const at::Tensor& states, const at::Tensor& actions) const override;
@@ -34,6 +39,10 @@ public:
                              double epsilon) const override;
     at::Tensor logPf(const at::Tensor& states, const at::Tensor& output, const at::Tensor& actions) const override;
     at::Tensor logPb(const at::Tensor& children, const at::Tensor& output, const at::Tensor& actions) const override;
+
+protected:
+    /// P_F and P_B as two heads on one trunk, and log F as a network of its own.
+    std::vector<NetworkSpec> withSharedTrunk(const MlpSpec& mlp, bool withLogF) const;
 };
 
 }  // namespace gfnprof::gfn

@@ -7,7 +7,7 @@
 
 namespace gfnprof::gfn {
 
-enum class Stream : std::uint8_t { Training, Evaluation };
+enum class Stream : std::uint8_t { Training, Evaluation, Replay };
 
 /// Counter-based random numbers. A draw depends only on seed, stream, iteration, trajectory, step and lane, so every
 /// compile mode and device gets the same numbers, in whatever order it asks for them.
@@ -26,6 +26,11 @@ public:
     /// In [0, 1).
     float uniform(std::int64_t trajectory, std::int64_t step, std::int64_t lane = 0) const {
         return unit(bits(trajectory, step, lane) >> 40U);
+    }
+
+    /// A whole number from 0 to `count` − 1.
+    std::int64_t below(std::int64_t count, std::int64_t trajectory) const {
+        return static_cast<std::int64_t>(bits(trajectory, 0, 0) % static_cast<std::uint64_t>(count));
     }
 
     /// Standard normals, by Box and Muller's transform.

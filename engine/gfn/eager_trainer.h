@@ -1,9 +1,11 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
 #include "gfn/losses.h"
 #include "gfn/optimizer.h"
+#include "gfn/replay.h"
 #include "gfn/trainer.h"
 
 namespace gfnprof::gfn {
@@ -20,25 +22,28 @@ public:
     /// Without a sampler, it samples on the calling thread.
     explicit EagerTrainer(Model& model, LossFunction lossFunction = loss, Sampler sampler = {});
 
-    void sample(std::int64_t iteration) override { replay(iteration, {}); }
+    void sample(std::int64_t iteration) override { follow(iteration, {}); }
     /// As `sample`, but takes the given B×T actions.
-    void replay(std::int64_t iteration, const at::Tensor& actions);
+    void follow(std::int64_t iteration, const at::Tensor& actions);
+    void replay(std::int64_t iteration, bool addsBatch) override;
     void computeLoss() override;
     void backward() override;
     void update() override;
     IterationResult result() override;
     at::Tensor actions() const override { return batch_.padded(batch_.actions); }
     Gradients gradients() const override { return gradientsOf(model_->parameters()); }
-    TrainingState state() override { return optimizer_.state(); }
-    void restore(const TrainingState& state) override { optimizer_.restore(state); }
+    TrainingState state() override;
+    void restore(const TrainingState& state) override;
 
 private:
     Model* model_;
     LossFunction lossFunction_;
     Sampler sampler_;
     Optimizer optimizer_;
+    std::optional<ReplayBuffer> buffer_;
     Trajectories batch_;
     at::Tensor loss_;
+    at::Tensor batchLogZ_;
     std::int64_t rowsBefore_ = 0;
 };
 

@@ -119,6 +119,7 @@ at::Tensor terminalProbabilities(Model& model, std::int64_t chunk, const std::fu
 
 double learnedLogZ(Model& model) {
     if (model.objective().hasLogZ()) return model.logZ().item<double>();
+    if (model.objective().loss == Loss::LogVariance) return model.batchLogZ;
     const c10::NoGradGuard noGrad;
     const at::Tensor start = model.workload().initialStates(1);
     Outputs outputs;
@@ -127,6 +128,7 @@ double learnedLogZ(Model& model) {
     }
     if (model.objective().hasLogF()) return outputs.flow.item<double>();
     const auto& workload = dynamic_cast<const DiscreteWorkload&>(model.workload());
+    if (model.objective().matchesFlows()) return workload.logOutflow(start, outputs.forward).item<double>();
     return (workload.logReward(start) - workload.logPf(start, outputs.forward, workload.exits(start))).item<double>();
 }
 

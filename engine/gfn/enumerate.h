@@ -29,7 +29,8 @@ TargetTable enumerateTarget(
 /// That P_F, without exploration, ends in each terminal state. On the CPU, in double precision.
 at::Tensor terminalProbabilities(Model& model, std::int64_t chunk, const std::function<void()>& mayGoOn = [] {});
 
-/// What the model takes log Z to be: the parameter, log F(s_0), or log R(s_0) − log P_F(exit | s_0).
+/// What the model takes log Z to be: the parameter, log F(s_0), log R(s_0) − log P_F(exit | s_0), the flow out of
+/// s_0, or the last batch's estimate.
 double learnedLogZ(Model& model);
 
 }  // namespace gfnprof::gfn

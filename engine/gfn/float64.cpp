@@ -43,7 +43,7 @@ LossAndGradients inFloat64(const Model& model, std::int64_t iteration, const at:
 
     const Objective& objective = wide.objective();
     Trajectories batch = sampleTrajectories(
-        wide, {objective.batchSize, Draws(objective.seed, Stream::Training, iteration), true, actions.cpu()});
+        wide, {objective.trainedSize(), Draws(objective.seed, Stream::Training, iteration), true, actions.cpu()});
     if (actions.is_floating_point()) widen({&batch.states, &batch.actions, &batch.terminalStates});
     Scores scores = score(wide, batch);
     widen({&scores.logPb, &scores.logReward, &scores.stateLogReward});

@@ -19,6 +19,22 @@ at::Tensor trajectoryBalance(const Scores& scores, const at::Tensor& logZ) {
     return residual.square().mean();
 }
 
+/// Trajectory balance with the best log Z for this batch, which is the mean of the trajectories' estimates.
+at::Tensor logVariance(const Scores& scores) {
+    const Frame frame;
+    const at::Tensor estimates = scores.logZEstimates();
+    return (estimates - estimates.mean()).square().mean();
+}
+
+/// Flow matching: inflow should equal outflow in each state after the first, and the flow of an exit its reward.
+at::Tensor flowMatching(const Scores& scores) {
+    const Frame frame;
+    const at::Tensor imbalance = (scores.logInflow - scores.logF).slice(1, 1);
+    const at::Tensor logExitFlow = (scores.logF + scores.logPf).gather(1, scores.lengths.unsqueeze(1) - 1).squeeze(1);
+    return imbalance.square().sum() / (scores.lengths - 1).sum().clamp_min(1) +
+           (logExitFlow - scores.logReward).square().mean();
+}
+
 /// δ(t, t+1) = log F(s_t) + log P_F − log P_B − log F(s_{t+1}), with log R as the flow after the exit.
 at::Tensor stepResiduals(const Scores& scores) {
     return scores.logF + scores.logPf - scores.logPb - atNextStep(scores.logF) - scores.atExit(scores.logReward);
@@ -93,6 +109,10 @@ at::Tensor loss(const Scores& scores, const at::Tensor& logZ, const Objective& o
             return detailedBalance(scores);
         case Loss::ModifiedDb:
             return modifiedDetailedBalance(scores);
+        case Loss::LogVariance:
+            return logVariance(scores);
+        case Loss::FlowMatching:
+            return flowMatching(scores);
         case Loss::SubTb:
             break;
     }

@@ -5,6 +5,18 @@
 #include "gfn/scope.h"
 
 namespace gfnprof::gfn {
+namespace {
+
+std::vector<NetworkSpec> networksFor(const Workload& workload, const Objective& objective) {
+    std::vector<NetworkSpec> specs = workload.networks(objective.hasLogF());
+    if (!objective.matchesFlows()) return specs;
+    // P_F's logits are the log edge flows, and there is no P_B.
+    specs.resize(1);
+    specs.front().widths.backward = 0;
+    return specs;
+}
+
+}  // namespace
 
 Model::Model(const Values& config, at::Device device) : Model(config, device, device) {}
 
@@ -12,7 +24,7 @@ Model::Model(const Values& config, at::Device device, at::Device weightsDevice)
     : config_(config),
       objective_(config),
       workload_(makeWorkload(config, device)),
-      specs_(workload_->networks(objective_.hasLogF())),
+      specs_(networksFor(*workload_, objective_)),
       parameters_(objective_.seed, weightsDevice),
       substitutes_(specs_.size()) {
     for (const NetworkSpec& spec : specs_) {
@@ -25,6 +37,11 @@ Model::Model(const Values& config, at::Device device, at::Device weightsDevice)
 std::int64_t Model::dropoutDraws() const {
     const auto* lstm = std::get_if<LstmSpec>(&specs_.front().body);
     return lstm != nullptr ? lstm->dropoutDraws() : 0;
+}
+
+std::int64_t Model::mostRowsInLoss() const {
+    const Shape shape = workload_->shape();
+    return objective_.trainedSize() * shape.maxSteps * (objective_.matchesFlows() ? 1 + shape.maxParents : 1);
 }
 
 double Model::activationsPerRow() const {

@@ -26,6 +26,8 @@ public:
     std::int64_t dropoutDraws() const override;
     bool isDifferentiable() const override { return true; }
     double activationsPerRow() const;
+    /// The most states that a loss passes through one network.
+    std::int64_t mostRowsInLoss() const;
 
     /// Runs one network for those of `heads` that it has, and adds them to `outputs`. Network 0 is P_F's.
     void evaluate(std::size_t network, const Inputs& inputs, Heads heads, Outputs& outputs);
@@ -35,6 +37,9 @@ public:
 
     /// Has another implementation, on the same parameters, stand in for a network. Null ends that.
     void substitute(std::size_t index, Network* network) { substitutes_.at(index) = network; }
+
+    /// With log_variance, the estimate of the last batch that was trained on.
+    double batchLogZ = kUnknown;
 
 private:
     Model(const Values& config, at::Device device, at::Device weightsDevice);

@@ -10,7 +10,7 @@
 
 namespace gfnprof::gfn {
 
-enum class Loss : std::uint8_t { Tb, Db, ModifiedDb, SubTb };
+enum class Loss : std::uint8_t { Tb, Db, ModifiedDb, SubTb, LogVariance, FlowMatching };
 enum class Weighting : std::uint8_t { GeometricWithin, Geometric, Equal, EqualWithin, Db, ModifiedDb, Tb };
 
 /// Parameters are grouped by learning rate.
@@ -28,6 +28,10 @@ struct Objective {
     explicit Objective(const Values& config);
 
     bool clipsRewards() const { return std::isfinite(logRewardMin); }
+    bool clipsGradients() const { return std::isfinite(gradientLimit); }
+    /// The trajectories in a loss: those just sampled, and then those from the replay buffer.
+    std::int64_t trainedSize() const { return batchSize + replaySize; }
+    bool matchesFlows() const { return loss == Loss::FlowMatching; }
     bool hasLogZ() const { return loss == Loss::Tb; }
     bool hasLogF() const { return loss == Loss::Db || loss == Loss::SubTb; }
     /// SubTB's weight of a sub-trajectory falls by this factor with each step of its length.
@@ -50,6 +54,8 @@ struct Objective {
     double gradientLimit;
     std::array<double, kRates.size()> rates;
     std::int64_t batchSize;
+    std::int64_t replaySize;  ///< 0 without a replay buffer.
+    std::int64_t replayCapacity;
     std::int64_t seed;
     bool debug;
     double simulatedCostUs;  ///< Of a transition.

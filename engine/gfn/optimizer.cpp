@@ -20,6 +20,7 @@ void Optimizer::zeroGradients() {
 }
 
 at::Tensor Optimizer::clipGradients() {
+    if (!objective_.clipsGradients()) return {};
     const NamedScope scope("clip");
     const c10::NoGradGuard noGrad;
     std::vector<at::Tensor> gradients;

@@ -14,7 +14,7 @@ public:
     Optimizer(const Parameters& parameters, const Objective& objective);
 
     void zeroGradients();
-    /// Returns the factor that the gradients were multiplied by.
+    /// Returns the factor that the gradients were multiplied by, which is undefined if clipping is off.
     at::Tensor clipGradients();
     void step();
     /// Goes back to the state before the first step, in place.

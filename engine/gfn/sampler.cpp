@@ -118,7 +118,7 @@ Decision decide(Policy& policy, bool training, const Inputs& inputs, const at::T
                                    training ? policy.objective().epsilon : 0);
     }
     if (keeps) {
-        // A replayed index may be out of range, which is for the debug check to report.
+        // A forced index may be out of range, which is for the debug check to report.
         const bool clamps = forced.defined() && !forced.is_floating_point();
         const at::Tensor actions = clamps ? forced.clamp(0, decision.outputs.forward.size(1) - 1) : decision.actions;
         decision.logPf = workload.logPf(states, decision.outputs.forward, actions);
@@ -131,7 +131,7 @@ Trajectories sampleTrajectories(Policy& policy, const Sampling& sampling) {
     const Workload& workload = policy.workload();
     const std::int64_t batchSize = sampling.batchSize;
     const bool debug = sampling.training && policy.objective().debug;
-    const double cost = sampling.training && !sampling.replay.defined() ? policy.objective().simulatedCostUs : 0;
+    const double cost = sampling.training && !sampling.forced.defined() ? policy.objective().simulatedCostUs : 0;
     StepLog log;
     std::vector<at::Tensor> owners;
     std::vector<at::Tensor> parents;
@@ -143,7 +143,7 @@ Trajectories sampleTrajectories(Policy& policy, const Sampling& sampling) {
         if (step == workload.shape().maxSteps) throw std::runtime_error("a trajectory did not end");
         const at::Tensor noise = drawNoise(policy, sampling, step).to(states.device()).index_select(0, active);
         const at::Tensor forced =
-            sampling.replay.defined() ? sampling.replay.select(1, step).index_select(0, active) : at::Tensor();
+            sampling.forced.defined() ? sampling.forced.select(1, step).index_select(0, active) : at::Tensor();
         const Decision decision = decide(policy, sampling.training, {states, carry, noise, active}, forced);
         if (debug)
             checkStep(workload, states, decision.outputs.forward, decision.actions, active + sampling.first, step);

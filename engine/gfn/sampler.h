@@ -37,7 +37,7 @@ struct Sampling {
     /// Training explores, drops out, runs the debug checks and keeps log-probabilities. Evaluation does none of these.
     bool training = true;
     /// B×T actions to take instead of sampling any.
-    at::Tensor replay;
+    at::Tensor forced;
     /// The number of the first trajectory, where this is a share of a larger batch.
     std::int64_t first = 0;
 };

@@ -19,6 +19,7 @@ struct Shape {
     std::int64_t maxSteps = 0;  ///< The most actions in a trajectory, exit included.
     /// The loss uses the log-probabilities from sampling, instead of running P_F again.
     bool keepsLogProbs = false;
+    std::int64_t maxParents = 1;  ///< Of a state. Only flow matching reads it.
 };
 
 /// An environment with the form of its policies and its networks. Tensors have one row per state, and no function

@@ -37,22 +37,33 @@ double bytesPerRow(const gfn::Model& model) {
 }
 
 Need needOfBatch(const gfn::Model& model, double bytes) {
+    const std::string replayed =
+        model.objective().replaySize > 0 ? " and " + described(model.config(), opt::replayBatchSize) : "";
     return {bytes, true,
-            described(model.config(), opt::batchSize) + " with trajectories of up to " +
+            described(model.config(), opt::batchSize) + replayed + " with trajectories of up to " +
                 text::grouped(model.workload().shape().maxSteps) +
                 " steps; lower the batch size, the environment's size or the networks' widths"};
 }
 
 Need needOfTraining(const gfn::Model& model, c10::Device device) {
     const std::string mode = model.config()[opt::compile];
-    const double transitions =
-        static_cast<double>(model.objective().batchSize) * static_cast<double>(model.workload().shape().maxSteps);
+    const auto transitions = static_cast<double>(model.mostRowsInLoss());
     // Each activation has a gradient, and a compiled network a copy.
     if (mode != "step" || !device.is_cpu())
         return needOfBatch(model, (mode == "eager" ? 2 : 3) * bytesPerRow(model) * transitions);
     // Trajectories that meet in a state share its row, and keep only their scores apart.
     const auto rows = static_cast<double>(fused::planRollout(model).capacity);
     return needOfBatch(model, (3 * bytesPerRow(model) * rows) + (16 * sizeof(float) * transitions));
+}
+
+/// A checkpoint copies the actions twice. A compiled case is checked against a second buffer.
+Need needOfReplay(const gfn::Model& model, bool compiled) {
+    const gfn::Shape shape = model.workload().shape();
+    const auto capacity = static_cast<double>(model.objective().replayCapacity);
+    const auto numbers =
+        static_cast<double>(shape.stateSize + (3 * std::max<std::int64_t>(2, model.workload().normalDraws())));
+    return {(compiled ? 3 : 1) * sizeof(float) * numbers * static_cast<double>(shape.maxSteps) * capacity, true,
+            described(model.config(), opt::replayCapacity) + "; lower it or the environment's size"};
 }
 
 Need needOfEvaluation(const gfn::Model& model, const Values& settings) {
@@ -89,6 +100,7 @@ std::vector<Need> needsOf(const Values& config, const Values& settings, c10::Dev
         {perParameter * static_cast<double>(model.parameters().count()), true,
          "networks of " + text::grouped(model.parameters().count()) + " parameters; lower their widths or depths"},
         needOfTraining(model, device),
+        needOfReplay(model, compiled),
         needOfEvaluation(model, settings),
         {pairs ? 3 * sizeof(double) * steps * steps : 0, true,
          "SubTB on trajectories of up to " + text::grouped(shape.maxSteps) + " steps; lower the environment's size"},
@@ -138,6 +150,7 @@ void requireMemory(const config::Case& toRun, c10::Device device) {
 void requireMemoryForCheck(const config::Case& toRun, c10::Device device, double rows) {
     if (toRun.settings[opt::noMemoryCheck] || !device.is_cpu()) return;
     const gfn::Model model = gfn::Model::outline(toRun.config);
+    if (model.objective().matchesFlows()) rows *= static_cast<double>(1 + model.workload().shape().maxParents);
     Need need = needOfBatch(model, 2 * bytesPerRow(model) * rows);
     need.cause = "the check against eager of " + need.cause;
     requireRoom({need}, availableMemory(), "this machine");

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <chrono>
+#include <cmath>
 #include <utility>
 
 #include "fused/trainers.h"
@@ -17,6 +18,7 @@ namespace {
 constexpr double kPrimingMs = 2;
 /// Cold caches cost some tenths of a millisecond, which an iteration of this length does not notice.
 constexpr double kLongIterationMs = 40;
+constexpr const char* kBatchLogZ = "batch_log_z";
 
 /// Reads the clock only once the device has finished.
 class Stopwatch {
@@ -66,9 +68,10 @@ Training::Training(const config::Case& toRun, c10::Device device) : device_(devi
 }
 
 Iteration Training::iterate(std::int64_t index) {
-    constexpr std::array names{"sample", "loss", "backward", "optimizer"};
+    constexpr std::array names{"sample", "replay", "loss", "backward", "optimizer"};
     std::array<double, names.size()> ms{};
     const bool phased = trainer_->hasPhases();
+    const bool replays = model_->objective().replaySize > 0;
     gfn::IterationResult result;
 
     Stopwatch watch(device_);
@@ -82,9 +85,10 @@ Iteration Training::iterate(std::int64_t index) {
         if (phased || number + 1 == names.size()) ms.at(number) = watch.lapMs();
     };
     phase(0, [&] { trainer_->sample(index); });
-    phase(1, [&] { trainer_->computeLoss(); });
-    phase(2, [&] { trainer_->backward(); });
-    phase(3, [&] {
+    if (replays) phase(1, [&] { trainer_->replay(index, true); });
+    phase(2, [&] { trainer_->computeLoss(); });
+    phase(3, [&] { trainer_->backward(); });
+    phase(4, [&] {
         trainer_->update();
         const NamedScope scope("logging");
         result = trainer_->result();
@@ -92,8 +96,10 @@ Iteration Training::iterate(std::int64_t index) {
 
     Iteration iteration{false, stats::sum(ms), result.loss, static_cast<double>(result.transitions),
                         static_cast<double>(result.rows)};
-    for (std::size_t number = 0; phased && number < names.size(); ++number)
-        iteration.phases.push_back({names.at(number), ms.at(number)});
+    for (std::size_t number = 0; phased && number < names.size(); ++number) {
+        if (number != 1 || replays) iteration.phases.push_back({names.at(number), ms.at(number)});
+    }
+    model_->batchLogZ = result.batchLogZ;
     lastMs_ = iteration.ms;
     return iteration;
 }
@@ -106,6 +112,7 @@ void Training::prime(std::int64_t next) {
     while (spentMs < kPrimingMs) {
         next = std::max<std::int64_t>(0, next - 1);
         trainer_->sample(next);
+        trainer_->replay(next, false);
         trainer_->computeLoss();
         trainer_->backward();
         trainer_->skipUpdate();
@@ -130,6 +137,7 @@ void Training::addWorkerActivity(WorkerTotals& totals) const {
 TensorFile Training::state() {
     TensorFile file;
     for (const auto& [name, tensor] : trainer_->state()) file.arrays[name] = toArray(tensor);
+    if (!std::isnan(model_->batchLogZ)) file.arrays[kBatchLogZ] = toArray(at::scalar_tensor(model_->batchLogZ));
     return file;
 }
 
@@ -142,6 +150,7 @@ void Training::restore(const TensorFile& file) {
         tensor = toTensor(stored->second);
     }
     trainer_->restore(state);
+    if (file.arrays.contains(kBatchLogZ)) model_->batchLogZ = toTensor(file.arrays.at(kBatchLogZ)).item<double>();
 }
 
 gfn::Model& Training::currentModel() {

@@ -38,7 +38,7 @@ public:
     /// Adds what the workers did in the last iteration, if there are any.
     void addWorkerActivity(WorkerTotals& totals) const;
 
-    /// The weights and the optimiser. The random state is the seed and the iteration's index.
+    /// The weights, the optimiser and the replay buffer. The random state is the seed and the iteration's index.
     TensorFile state();
     /// Throws if the file is of another model.
     void restore(const TensorFile& file);

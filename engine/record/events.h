@@ -226,6 +226,7 @@ struct Rollout {
 struct Samples {
     std::int64_t iteration = 0;
     /// "path": points are positions. "cells": (cell, bit) in the order set. "graph": (from, to) in the order added.
+    /// "lattice": as cells, on a square of side `size`.
     std::string drawing;
     std::string xLabel;
     std::string yLabel;

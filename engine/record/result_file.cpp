@@ -77,7 +77,7 @@ Series readSeries(const Reader& reader, bool isOwn) {
     const Reader phases = reader.object("phases");
     std::vector<std::string> names = phases.keys();
     // Tools such as jq sort an object's keys.
-    static constexpr std::array<std::string_view, 4> kOrder{"sample", "loss", "backward", "optimizer"};
+    static constexpr std::array<std::string_view, 5> kOrder{"sample", "replay", "loss", "backward", "optimizer"};
     if (isOwn)
         std::ranges::stable_sort(names, {},
                                  [](const std::string& name) { return std::ranges::find(kOrder, text::lower(name)); });

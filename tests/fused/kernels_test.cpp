@@ -126,6 +126,22 @@ private Q_SLOTS:
         }
     }
 
+    void maskedSoftmaxes() {
+        for (int trial = 0; trial < kShapes; ++trial) {
+            const std::int64_t count = size();
+            const at::Tensor logits = numbers(1, count, 10).to(at::kFloat).to(at::kDouble);
+            // What follows the entries is allowed, and must not count.
+            const at::Tensor flags = at::cat({at::rand({count}) < 0.6, at::ones({fused::kMaxLanes}, at::kBool)});
+            flags[trial % count] = true;
+            const at::Tensor masked = logits.masked_fill(flags.slice(0, 0, count).logical_not(), -INFINITY);
+            const fused::Table p(1, count);
+            const fused::Softmax softmax =
+                fused::kernels().maskedSoftmax(tableOf(logits).data, flags.const_data_ptr<bool>(), count, p.data);
+            QVERIFY(matches(p, masked.softmax(1), 16));
+            QVERIFY(std::abs(softmax.logSum() - masked.logsumexp(1).item<double>()) < 1e-5);
+        }
+    }
+
     void transposes() {
         for (int trial = 0; trial < kShapes; ++trial) {
             const at::Tensor x = numbers(size(), size());

@@ -84,6 +84,7 @@ private Q_SLOTS:
             gfn::Model model(configOf(options), at::kCPU);
             const auto eager = fused::makeTrainer(model);
             eager->sample(0);
+            eager->replay(0, true);
             eager->computeLoss();
             eager->backward();
             const gfn::LossAndGradients exact = gfn::inFloat64(model, 0, eager->actions());

@@ -22,8 +22,8 @@ class DebugTest : public QObject {
         void forwardMask(const float* state, bool* allowed) const override { std::fill_n(allowed, 3, state[0] < 2); }
         void step(float* state, fused::Index action) const override { ++state[action]; }
         double logReward(const float* /*state*/) const override { return 0; }
-        void forwardPolicy(const float* /*output*/, const bool* /*allowed*/, float /*epsilon*/, float* /*logP*/,
-                           float* q, float* /*saved*/) const override {
+        void forwardPolicy(const float* /*output*/, const bool* /*allowed*/, float /*epsilon*/, float* q,
+                           Policy& /*policy*/) const override {
             std::ranges::copy(std::array{1.0F, 0.0F, 0.0F}, q);
         }
     };
@@ -41,7 +41,7 @@ private Q_SLOTS:
         // The last trajectory walks off the edge with its third action.
         const at::Tensor actions = at::tensor({2, 0, 0, 0, 1, 2, 0, 0, 0, 0, 0, 2}, at::kLong).view({3, 4});
         gfn::EagerTrainer trainer(model);
-        QCOMPARE(errorOf([&] { trainer.replay(0, actions); }), "debug check: illegal action at step 2 of trajectory 2");
+        QCOMPARE(errorOf([&] { trainer.follow(0, actions); }), "debug check: illegal action at step 2 of trajectory 2");
     }
 
     void anIllegalActionIsCaughtInTheFusedStep() {

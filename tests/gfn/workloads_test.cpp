@@ -38,7 +38,7 @@ class WorkloadsTest : public QObject {
     }
 
     static constexpr const char* kDiscrete =
-        "hypergrid,discrete_ebm,bitseq_mlp,bitseq_recurrent,graph_ring,bitseq_transformer";
+        "hypergrid,discrete_ebm,bitseq_mlp,bitseq_recurrent,graph_ring,bitseq_transformer,ising,bitseq_any_order";
 
 private Q_SLOTS:
     static void initTestCase() { at::set_num_threads(1); }
@@ -66,6 +66,11 @@ private Q_SLOTS:
         const std::vector<std::pair<std::string, double>> table{
             {"env=hypergrid", 5.711751},
             {"env=discrete_ebm", 36.693147},
+            {"env=ising ising_size=3", 16.541696},
+            {"env=ising ising_size=4", 28.868068},
+            {"env=ising ising_size=4 ising_coupling=-0.44", 28.868068},
+            {"env=ising ising_size=5 ising_coupling=0", 25 * std::numbers::ln2},
+            {"env=ising ising_size=32 ising_coupling=100", (200 * 2048) + std::numbers::ln2},
             {"env=line", std::numbers::ln2},
             {"env=graph_ring", 6.396936},
             {"env=diffusion diffusion_target=many_well diffusion_dim=2", 10.293480}};
@@ -137,6 +142,27 @@ private Q_SLOTS:
                              1e-6));
     }
 
+    /// Kaufman's formula changes its form at the critical coupling, which is 0.2203.
+    void isingsClosedFormsEqualASumOverAllLattices() {
+        for (const std::int64_t size : {3, 4}) {
+            const std::int64_t spins = size * size;
+            const at::Tensor lattices =
+                (at::arange(std::exp2(spins)).unsqueeze(1) / at::arange(spins).exp2()).floor().remainder(2);
+            for (const char* coupling : {"1e-7", "0.1", "0.2203", "0.44", "3", "-0.3"}) {
+                const std::string options =
+                    "env=ising ising_size=" + std::to_string(size) + " ising_coupling=" + coupling;
+                const auto ising = gfn::makeWorkload(configOf(options), at::kCPU);
+                const at::Tensor logReward = ising->logReward(lattices).to(at::kDouble);
+                const at::Tensor mass = lattices.sum(1).to(at::kLong).bincount(logReward.softmax(0));
+                QVERIFY2(at::allclose(at::tensor(ising->pictures().target()), mass, 0, 1e-6), options.c_str());
+                const bool isFrustrated = size == 3 && coupling[0] == '-';
+                QVERIFY2(isFrustrated ? std::isnan(ising->logZ())
+                                      : std::abs(logReward.logsumexp(0).item<double>() - ising->logZ()) < 1e-5,
+                         options.c_str());
+            }
+        }
+    }
+
     /// E over P_F of R·P_B/P_F is Z only if both policies' densities integrate to 1 and describe the moves made.
     void continuousPoliciesAreNormalised() {
         for (const std::string options :
@@ -178,7 +204,7 @@ private Q_SLOTS:
             const auto norm = gradient.norm().item<double>();
             const auto lossAfter = [&, direction = gradient / norm](double step) {
                 weight.add_(direction, step);
-                trainer.replay(0, actions);
+                trainer.follow(0, actions);
                 trainer.computeLoss();
                 weight.sub_(direction, step);
                 return trainer.result().loss;

@@ -59,6 +59,11 @@ inline std::string randomSizes(unsigned seed) {
     for (const char* toggle : {"hypergrid_shared_trunk", "diffusion_keep_logprobs", "debug"})
         pick(toggle, {"on", "off"});
     set("bitseq_num_heads", 1);
+    set("ising_size", 3);
+    pick("ising_coupling", {"0.44", "0.1", "-0.3"});
+    pick("grad_clip", {"1", "1", "off"});
+    set("replay_capacity", between(0, 2) == 0 ? between(1, 70) : 0);
+    set("replay_batch_size", between(1, 50));
     return options;
 }
 

@@ -20,6 +20,7 @@ public:
 
 inline gfn::IterationResult iterate(gfn::Trainer& trainer, std::int64_t iteration) {
     trainer.sample(iteration);
+    trainer.replay(iteration, true);
     trainer.computeLoss();
     trainer.backward();
     trainer.update();

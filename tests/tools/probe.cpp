@@ -10,6 +10,7 @@
 
 #include "fused/trainers.h"
 #include "gfn/discrete.h"
+#include "gfn/enumerate.h"
 #include "gfn/scores.h"
 #include "record/event_json.h"
 #include "support/cases.h"
@@ -41,7 +42,7 @@ private:
 void writeScores(TensorFile& file, gfn::Model& model, std::int64_t iteration, const at::Tensor& actions) {
     const gfn::Objective& objective = model.objective();
     const gfn::Trajectories batch = sampleTrajectories(
-        model, {objective.batchSize, gfn::Draws(objective.seed, gfn::Stream::Training, iteration), true, actions});
+        model, {objective.trainedSize(), gfn::Draws(objective.seed, gfn::Stream::Training, iteration), true, actions});
     const gfn::Scores scores = score(model, batch);
     file.write("actions", actions);
     file.write("lengths", batch.lengths);
@@ -65,9 +66,12 @@ void probe(const std::string& folder, std::int64_t iterations, const Values& con
         for (const gfn::Parameter& parameter : model.parameters().all())
             file.write("weight:" + parameter.name, parameter.value);
         trainer->sample(iteration);
+        trainer->replay(iteration, true);
         trainer->computeLoss();
         trainer->backward();
         file.write("loss", at::scalar_tensor(trainer->result().loss));
+        model.batchLogZ = trainer->result().batchLogZ;
+        file.write("log_z", at::scalar_tensor(gfn::learnedLogZ(model)));
         for (const auto& [name, gradient] : trainer->gradients()) file.write("gradient:" + name, gradient);
         writeScores(file, model, iteration, trainer->actions());
         trainer->update();

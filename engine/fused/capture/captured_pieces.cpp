@@ -24,12 +24,12 @@ gfn::LossFunction capturedLoss(const gfn::Model& model, Recorder& recorder) {
                                             const gfn::Objective& objective) {
         Tensors inputs{logZ, scores.lengths, scores.logReward};
         for (const at::Tensor& table :
-             {scores.logPf, scores.logPb, scores.logF, scores.logExit, scores.stateLogReward}) {
+             {scores.logPf, scores.logPb, scores.logF, scores.logExit, scores.stateLogReward, scores.logInflow}) {
             inputs.push_back(paddedTo(table, 1, maxSteps));
         }
         if (!*recording) {
             const auto function = [objective](const Tensors& x) {
-                return Tensors{gfn::loss({x[1], x[2], x[3], x[4], x[5], x[6], x[7]}, x[0], objective)};
+                return Tensors{gfn::loss({x[1], x[2], x[3], x[4], x[5], x[6], x[7], x[8]}, x[0], objective)};
             };
             *recording =
                 std::make_unique<CapturedFunction>(recorder, "CapturedLossBackward", function, inputs, Tensors{});
@@ -41,8 +41,9 @@ gfn::LossFunction capturedLoss(const gfn::Model& model, Recorder& recorder) {
 CapturedNetwork::CapturedNetwork(const gfn::Model& model, std::size_t index, Recorder& recorder)
     : eager_(&model.network(index)),
       recorder_(&recorder),
-      batchSize_(model.objective().batchSize),
-      maxSteps_(model.workload().shape().maxSteps),
+      rowsAtStep_(std::max(model.objective().batchSize,
+                           model.workload().shape().keepsLogProbs ? model.objective().replaySize : 0)),
+      rowsInLoss_(model.mostRowsInLoss()),
       runsAtEveryStep_(index == 0 && model.workload().shape().keepsLogProbs) {
     for (const gfn::Parameter& parameter : model.parameters().all()) {
         if (parameter.name.starts_with(model.specs()[index].name + ".")) parameters_.push_back(parameter.value);
@@ -51,7 +52,7 @@ CapturedNetwork::CapturedNetwork(const gfn::Model& model, std::size_t index, Rec
 
 std::int64_t CapturedNetwork::rowsComputed(std::int64_t /*states*/) const {
     const bool sampling = runsAtEveryStep_ || !c10::GradMode::is_enabled();
-    return sampling ? batchSize_ : batchSize_ * maxSteps_;
+    return sampling ? rowsAtStep_ : rowsInLoss_;
 }
 
 gfn::Outputs CapturedNetwork::forward(const gfn::Inputs& inputs, gfn::Heads heads) {

@@ -26,8 +26,8 @@ private:
     gfn::Network* eager_;
     Recorder* recorder_;
     CapturedFunction::Tensors parameters_;
-    std::int64_t batchSize_;
-    std::int64_t maxSteps_;
+    std::int64_t rowsAtStep_;
+    std::int64_t rowsInLoss_;
     bool runsAtEveryStep_;
     /// One recording serves all calls without gradients, as key −1. Each other call of an iteration has its own.
     std::map<int, std::unique_ptr<CapturedFunction>> recordings_;

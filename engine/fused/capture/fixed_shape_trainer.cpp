@@ -17,9 +17,10 @@ FixedShapeTrainer::FixedShapeTrainer(gfn::Model& model, std::unique_ptr<Recorder
     std::vector<at::Tensor> initial;
     for (const gfn::Parameter& parameter : model.parameters().all())
         initial.push_back(parameter.value.detach().clone());
+    if (model.objective().replaySize > 0) buffer_.emplace(model);
     loadNoise(0);
     iterate();
-    replay_ = recorder_->record([this] { iterate(); });
+    recording_ = recorder_->record([this] { iterate(); });
 
     // Rehearsing and recording must not count as training.
     optimizer_.forget();
@@ -36,6 +37,7 @@ void FixedShapeTrainer::loadNoise(std::int64_t iteration) {
     const at::Tensor noise = at::stack(steps);
     if (!noise_.defined()) noise_ = at::empty(noise.sizes(), at::device(model_->device()));
     noise_.copy_(noise);
+    if (buffer_) buffer_->chooseSlots(iteration);
 }
 
 void FixedShapeTrainer::sampleAllSteps() {
@@ -67,42 +69,62 @@ void FixedShapeTrainer::sampleAllSteps() {
     batch_.parents = at::arange(batchSize * (steps - 1), batch_.lengths.options());
     batch_.terminalStates = states;
     if (model_->objective().debug) {
-        finiteOutputs_ = at::cat(finite);
-        legalActions_ = workload.isLegal(batch_.states, batch_.actions);
+        finiteOutputs_ = batch_.padded(at::cat(finite).logical_not()).logical_not();
+        legalActions_ = batch_.padded(workload.isLegal(batch_.states, batch_.actions).logical_not()).logical_not();
     }
 }
 
 void FixedShapeTrainer::iterate() {
     const std::int64_t rowsBefore = model_->rowsEvaluated();
     sampleAllSteps();
+    const at::Tensor sampledTransitions = batch_.lengths.sum();
+    if (buffer_) {
+        buffer_->add(batch_);
+        batch_ = buffer_->extend(batch_);
+    }
     scores_ = score(*model_, batch_);
     const at::Tensor loss = gfn::loss(scores_, model_->logZ(), model_->objective());
     optimizer_.zeroGradients();
     loss.backward();
     clipFactor_ = optimizer_.clipGradients();
     optimizer_.step();
-    totals_ = at::stack({loss.detach().to(at::kDouble), batch_.lengths.sum().to(at::kDouble)});
+    std::vector totals{loss, sampledTransitions, buffer_ ? batch_.lengths.sum() : sampledTransitions};
+    if (model_->objective().loss == gfn::Loss::LogVariance) totals.push_back(scores_.logZEstimates().mean());
+    for (at::Tensor& total : totals) total = total.detach().to(at::kDouble);
+    totals_ = at::stack(totals);
     rows_ = model_->rowsEvaluated() - rowsBefore;
 }
 
 void FixedShapeTrainer::sample(std::int64_t iteration) {
     loadNoise(iteration);
-    replay_();
+    recording_();
 }
 
 gfn::IterationResult FixedShapeTrainer::result() {
     const std::vector<double> totals = gfn::toVector(totals_);
     gfn::simulateCost(static_cast<std::int64_t>(totals[1]), model_->objective().simulatedCostUs);
     if (model_->objective().debug) {
-        gfn::checkTable(batch_.padded(finiteOutputs_.logical_not()).logical_not(), gfn::kBadPolicyOutput);
-        gfn::checkTable(batch_.padded(legalActions_.logical_not()).logical_not(), gfn::kIllegalAction);
+        gfn::checkTable(finiteOutputs_, gfn::kBadPolicyOutput);
+        gfn::checkTable(legalActions_, gfn::kIllegalAction);
         checkScores(scores_, model_->objective());
     }
-    return {totals[0], static_cast<std::int64_t>(totals[1]), rows_};
+    return {totals[0], static_cast<std::int64_t>(totals[2]), rows_, totals.size() > 3 ? totals[3] : gfn::kUnknown};
+}
+
+gfn::TrainingState FixedShapeTrainer::state() {
+    gfn::TrainingState all = optimizer_.state();
+    if (buffer_) buffer_->addTo(all);
+    return all;
+}
+
+void FixedShapeTrainer::restore(const gfn::TrainingState& state) {
+    optimizer_.restore(state);
+    if (buffer_) buffer_->restore(state);
 }
 
 gfn::Gradients FixedShapeTrainer::gradients() const {
     gfn::Gradients gradients = gradientsOf(model_->parameters());
+    if (!clipFactor_.defined()) return gradients;
     for (auto& entry : gradients) entry.second = entry.second / clipFactor_;
     return gradients;
 }

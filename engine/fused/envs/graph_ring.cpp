@@ -1,4 +1,6 @@
 #include <array>
+#include <numeric>
+#include <utility>
 
 #include "fused/discrete_rollout.h"
 
@@ -37,28 +39,28 @@ public:
         return logRing_;
     }
 
-    void forwardPolicy(const float* output, const bool* allowed, float epsilon, float* logP, float* q,
-                       float* saved) const override {
+    void forwardPolicy(const float* output, const bool* allowed, float epsilon, float* q,
+                       Policy& policy) const override {
         const std::array typeAllowed{std::find(allowed, allowed + edges_, true) != allowed + edges_, true};
-        std::array<float, 2> logType{};
         std::array<float, 2> qType{};
-        maskedSoftmax(output + edges_ + 1, typeAllowed.data(), 2, logType.data(), saved + edges_ + 1);
-        explore(saved + edges_ + 1, typeAllowed.data(), 2, epsilon, qType.data());
-        maskedSoftmax(output, allowed, edges_, logP, saved);
-        explore(saved, allowed, edges_, epsilon, q);
-        for (Index edge = 0; edge < edges_; ++edge) {
-            logP[edge] += logType[0];
-            q[edge] *= qType[0];
-        }
-        logP[edges_] = logType[1];
+        policy.factors[0] = maskedSoftmax(output, allowed, edges_, policy.p);
+        policy.factors[1] = maskedSoftmax(output + edges_ + 1, typeAllowed.data(), 2, policy.p + edges_ + 1);
+        explore(policy.p + edges_ + 1, typeAllowed.data(), 2, epsilon, qType.data());
+        explore(policy.p, allowed, edges_, epsilon, q);
+        for (Index edge = 0; edge < edges_; ++edge) q[edge] *= qType[0];
         q[edges_] = qType[1];
     }
 
-    void forwardPolicyBackward(const float* saved, float* gradient) const override {
-        gradient[edges_ + 2] = gradient[edges_];
-        gradient[edges_ + 1] = softmaxBackward(saved, edges_, gradient);
-        gradient[edges_] = 0;
-        softmaxBackward(saved + edges_ + 1, 2, gradient + edges_ + 1);
+    float logPf(const float* output, const Policy& policy, Index action) const override {
+        if (action == edges_) return policy.factors[1].logProbability(output[edges_ + 2]);
+        return policy.factors[0].logProbability(output[action]) + policy.factors[1].logProbability(output[edges_ + 1]);
+    }
+
+    void forwardPolicyBackward(const Policy& policy, float total, float* gradient) const override {
+        gradient[edges_ + 2] = std::exchange(gradient[edges_], 0);
+        gradient[edges_ + 1] = std::accumulate(gradient, gradient + edges_, 0.0F);
+        softmaxBackward(policy.p, edges_, gradient[edges_ + 1], gradient);
+        softmaxBackward(policy.p + edges_ + 1, 2, total, gradient + edges_ + 1);
     }
 
 private:

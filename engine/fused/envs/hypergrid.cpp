@@ -20,6 +20,7 @@ public:
         for (Index d = 0; d < dims_; ++d) allowed[d] = state[d] > 0;
     }
     void step(float* state, Index action) const override { ++state[action]; }
+    void undo(float* state, Index action) const override { --state[action]; }
     double logReward(const float* state) const override {
         Index zone = 2;
         for (Index d = 0; d < dims_; ++d) zone = std::min(zone, zones_[static_cast<std::size_t>(state[d])]);

@@ -8,6 +8,10 @@
 namespace gfnprof::fused {
 namespace {
 
+bool areInitial(const Index* parents, Range rows) {
+    return std::all_of(parents + rows.begin, parents + rows.end, [](Index parent) { return parent < 0; });
+}
+
 /// One layer of the LSTM, on a tree of prefixes: a row takes its hidden state and cell from its parent.
 class LstmLayer {
 public:
@@ -31,14 +35,15 @@ public:
 
     /// The rows are all initial states or all children.
     void forward(const Index* parents, Range rows) {
-        const bool first = parents[rows.begin] < 0;
-        if (first) {
-            previousHidden_[rows].zero();
-            previousCell_[rows].zero();
-        }
-        for (Index row = rows.begin; row < rows.end && !first; ++row) {
-            std::copy_n(hidden[parents[row]], hidden.cols, previousHidden_[row]);
-            std::copy_n(cell_[parents[row]], hidden.cols, previousCell_[row]);
+        const bool first = areInitial(parents, rows);
+        for (Index row = rows.begin; row < rows.end; ++row) {
+            if (parents[row] < 0) {
+                std::fill_n(previousHidden_[row], hidden.cols, 0.0F);
+                std::fill_n(previousCell_[row], hidden.cols, 0.0F);
+            } else {
+                std::copy_n(hidden[parents[row]], hidden.cols, previousHidden_[row]);
+                std::copy_n(cell_[parents[row]], hidden.cols, previousCell_[row]);
+            }
         }
         hiddenGradient[rows].zero();
         cellGradient_[rows].zero();
@@ -61,7 +66,7 @@ public:
                                            gatesGradient_[part]);
             });
         }
-        if (parents[rows.end - 1] < 0) return;
+        if (areInitial(parents, rows)) return;
         fromHidden_.backwardInput(gatesGradient_[rows], previousHiddenGradient_[rows]);
         for (Index row = rows.begin; row < rows.end; ++row) {
             if (parents[row] < 0) continue;
@@ -101,6 +106,12 @@ private:
     Table cellGradient_;
 };
 
+/// The longest run of rows at the start of `rows` in which none is another's parent.
+Range firstGeneration(const Index* parents, Range rows) {
+    const auto isInside = [&](Index parent) { return parent >= rows.begin; };
+    return {rows.begin, std::find_if(parents + rows.begin, parents + rows.end, isInside) - parents};
+}
+
 /// The longest run of rows at the end of `rows` in which none is another's parent.
 Range lastGeneration(const Index* parents, Range rows) {
     Index begin = rows.end;
@@ -132,7 +143,11 @@ public:
                 layers_[layer].input[rows].zero();
                 addWithDropout(input, rows, layer, layers_[layer - 1].hidden, layers_[layer].input);
             }
-            layers_[layer].forward(input.parents, rows);
+            for (Range left = rows; left.size() > 0;) {
+                const Range generation = firstGeneration(input.parents, left);
+                layers_[layer].forward(input.parents, generation);
+                left.begin = generation.end;
+            }
         }
         addHeads(rows, heads);
     }

@@ -34,6 +34,7 @@ const Kernels* kernelTable() {
                                .addColumnProducts = addColumnProducts,
                                .lstmCell = lstmCell,
                                .lstmCellBackward = lstmCellBackward,
+                               .maskedSoftmax = maskedSoftmax,
                                .sumOfSquares = sumOfSquares,
                                .adam = adam};
     return &table;

@@ -59,6 +59,15 @@ struct ColumnChoice {
     std::int32_t* unpackingLanes = nullptr;
 };
 
+/// The logarithm of a softmax's denominator, in two parts so that a log-probability near 0 keeps its digits.
+struct Softmax {
+    float largest = 0;
+    float logTotal = 0;
+
+    float logProbability(float logit) const { return logit - largest - logTotal; }
+    float logSum() const { return largest + logTotal; }
+};
+
 struct Kernels {
     const char* instructionSet;
     /// Returns the number of multiply-adds that it made.
@@ -91,6 +100,8 @@ struct Kernels {
     /// Turns `cellGradient` into that of the previous cell, and gives the gradient of the gates before squashing.
     void (*lstmCellBackward)(const LstmTables& tables, Matrix hiddenGradient, Matrix cellGradient,
                              Matrix gatesGradient);
+    /// Writes zeros after `count`, up to a whole vector.
+    Softmax (*maskedSoftmax)(const float* logits, const bool* allowed, Index count, float* p);
     double (*sumOfSquares)(Matrix x);
     /// Also zeroes the gradient.
     void (*adam)(const AdamTables& tables, const AdamStep& step);

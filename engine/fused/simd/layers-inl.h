@@ -169,6 +169,35 @@ inline void lstmCellBackward(const LstmTables& tables, Matrix hiddenGradient, Ma
     }
 }
 
+inline Softmax maskedSoftmax(const float* logits, const bool* allowed, Index count, float* p) {
+    const hn::RebindToSigned<decltype(kTag)> wide;
+    const hn::Rebind<std::uint8_t, decltype(kTag)> bytes;
+    const auto isAllowed = [&](Index i) HWY_ATTR {
+        const auto flags = hn::PromoteTo(wide, hn::LoadU(bytes, reinterpret_cast<const std::uint8_t*>(allowed + i)));
+        return hn::And(hn::RebindMask(kTag, flags > hn::Zero(wide)),
+                       hn::FirstN(kTag, static_cast<std::size_t>(std::min(count - i, kLanes))));
+    };
+    const Vec nothing = splat(-std::numeric_limits<float>::infinity());
+    Vec largest = nothing;
+    for (Index i = 0; i < count; i += kLanes) {
+        const Vec masked = hn::IfThenElse(isAllowed(i), load(logits + i), nothing);
+        store(p + i, masked);
+        largest = hn::Max(largest, masked);
+    }
+    largest = hn::MaxOfLanes(kTag, largest);
+    Vec totals = splat(0);
+    for (Index i = 0; i < count; i += kLanes) {
+        const Vec weight = hn::IfThenZeroElse(load(p + i) == nothing, decay(load(p + i) - largest));
+        store(p + i, weight);
+        totals = totals + weight;
+    }
+    const float total = sumOf(totals);
+    const Vec scale = splat(1 / total);
+    for (Index i = 0; i < count; i += kLanes)
+        store(p + i, hn::IfThenZeroElse(load(p + i) == splat(0), load(p + i) * scale));
+    return {hn::GetLane(largest), std::log(total)};
+}
+
 }  // namespace gfnprof::fused::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

@@ -20,6 +20,11 @@ inline constexpr double kLineModeDeviation = 0.5;
 
 /// The modes' bits, row by row.
 std::vector<float> bitSequenceModes(const Values& config);
+std::vector<float> anyOrderModes(const Values& config);
+/// Gives log R = −2·distance/bits.
+inline double anyOrderTemperature(const Values& config) {
+    return static_cast<double>(config[opt::bitseqSeqSize]) / 2;
+}
 
 struct MixtureComponent {
     double weight = 0;

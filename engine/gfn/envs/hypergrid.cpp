@@ -20,7 +20,9 @@ public:
           zones_(at::tensor(hyperGridZones(height_)).to(device)),
           zoneLogRewards_(at::tensor(at::ArrayRef<double>(kZoneRewards)).log().to(device, at::kFloat)) {}
 
-    Shape shape() const override { return {dims_, (dims_ * (height_ - 1)) + 1}; }
+    Shape shape() const override {
+        return {.stateSize = dims_, .maxSteps = (dims_ * (height_ - 1)) + 1, .maxParents = dims_};
+    }
     std::int64_t actionCount() const override { return dims_ + 1; }
     double stateCount() const override { return std::pow(height_, dims_); }
     std::int64_t radix() const override { return height_; }
