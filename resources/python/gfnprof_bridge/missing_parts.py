@@ -9,6 +9,8 @@ from gfn.preprocessors import IdentityPreprocessor
 from gfn.utils.modules import GraphScalarMLP
 from torch_geometric.utils import to_dense_adj
 
+from gfn import gflownet, gym
+
 
 class LineMove:
     """A normal move, or a certain one where `certain` is set: the exit, or the way back to the start."""
@@ -67,3 +69,21 @@ def ring_reward(config: dict[str, Any]) -> Callable[[Any], torch.Tensor]:
         return torch.tensor(values, dtype=torch.float32, device=config["device"]).view(states.batch_shape)
 
     return reward
+
+
+class BitSequenceWithParents(gym.BitSequence):
+    """The library's backward step empties, in every row, each slot that is the last of some row. Only fm takes it."""
+
+    def backward_step(self, states: Any, actions: Any) -> Any:
+        return self.States(states.tensor.scatter(-1, states.length[..., None] - 1, -1))
+
+
+class LogVariance(gflownet.LogPartitionVarianceGFlowNet):
+    """Keeps the mean score of its last batch, negated, which the library's loss computes and drops."""
+
+    batch_log_z: torch.Tensor | None = None
+
+    def get_scores(self, *arguments: Any, **keywords: Any) -> Any:
+        scores = super().get_scores(*arguments, **keywords)
+        self.batch_log_z = -scores.detach().mean()
+        return scores

@@ -131,7 +131,7 @@ def profile(trainer: Trainer, settings: Config, folder: Path, journal: Journal) 
     if trainer.config["compile"] == "eager":  # Elsewhere a changed method would be compiled anew.
         name_calls(trainer.workload.env, "_step", "environment step")
         name_calls(trainer.workload.env, "log_reward", "reward")
-        name_calls(trainer.model.pf, "compute_dist", "policy")
+        name_calls(trainer.workload.pf, "compute_dist", "policy")
         for name in ("pf", "pb", "logF"):
             if (estimator := getattr(trainer.model, name, None)) is not None:
                 name_calls(estimator.module, "forward", "forward")

@@ -7,6 +7,7 @@ from typing import Any
 import torch
 
 from gfnprof.compiling import graph_count
+from gfnprof_bridge.replay import Replay
 from gfnprof_bridge.workloads import Config, build_gflownet, build_workload
 
 Scope = Callable[[str], AbstractContextManager[Any]]
@@ -25,11 +26,13 @@ class Trainer:
         self.parameters = list(self.model.parameters())
         self._names = [name for name, _ in self.model.named_parameters()]
         groups: dict[str, list[torch.Tensor]] = {}
+        # The library calls fm's one network logF, though it is the policy.
+        rates = {} if config["loss"] == "fm" else {"logZ": "lr_logz", "logF": "lr_logf"}
         for name, parameter in self.model.named_parameters():
-            rate = {"logZ": "lr_logz", "logF": "lr_logf"}.get(name.split(".")[0], "lr")
-            groups.setdefault(rate, []).append(parameter)
+            groups.setdefault(rates.get(name.split(".")[0], "lr"), []).append(parameter)
         self.optimizer = torch.optim.Adam([{"params": members, "lr": config[rate]} for rate, members in groups.items()])
         self._initial = [parameter.detach().clone() for parameter in self.parameters]
+        self._replay = Replay(config, self.workload) if config.get("replay_batch_size") else None
         self.restart()
 
         self._loss = self.model.loss
@@ -69,20 +72,28 @@ class Trainer:
         for state in self.optimizer.state.values():
             for moment in state.values():
                 moment.zero_()
+        if self._replay is not None:
+            self._replay.clear()
+        self.model.batch_log_z = None
         # Another stream than the one that made the weights.
         torch.manual_seed(self.config["seed"] + 2**32)
 
     def state(self) -> dict[str, torch.Tensor]:
-        """The weights, Adam's moments and the bytes of the random generators."""
+        """The weights, Adam's moments, the bytes of the random generators, and the replay buffer."""
         state = {f"random.{name}": source.get_rng_state() for name, source in self._generators().items()}
         for name, parameter in zip(self._names, self.parameters, strict=True):
             state[name] = parameter
             state |= {f"adam.{key}.{name}": value for key, value in self.optimizer.state.get(parameter, {}).items()}
-        return state
+        if self.model.batch_log_z is not None:
+            state["batch_log_z"] = self.model.batch_log_z
+        return state if self._replay is None else state | self._replay.state()
 
     def restore(self, state: dict[str, torch.Tensor]) -> None:
         """In place, which keeps what has been compiled."""
         self.restart()
+        if self._replay is not None:
+            self._replay.restore(state)
+        self.model.batch_log_z = state.get("batch_log_z")
         for name, source in self._generators().items():
             source.set_rng_state(state[f"random.{name}"].byte())
         for name, parameter in zip(self._names, self.parameters, strict=True):
@@ -103,10 +114,15 @@ class Trainer:
             loss, batch = self._whole()
             return loss.item(), batch
 
+        graphs = graph_count()
         with phase("sample"):
-            graphs = graph_count()
-            batch, samples = self._sample()
-            self._graphs_in_sampling += graph_count() - graphs
+            batch = self._sample()
+            if self._replay is None:
+                samples = self.model.to_training_samples(batch)
+        if self._replay is not None:
+            with phase("replay"):
+                samples = self._training_samples(batch)
+        self._graphs_in_sampling += graph_count() - graphs
         with phase("loss"):
             loss = self._compute_loss(samples)
         with phase("backward"):
@@ -114,20 +130,21 @@ class Trainer:
                 self.optimizer.zero_grad()
             loss.backward()
         with phase("optimizer"):
-            with scope("clip"):
-                torch.nn.utils.clip_grad_norm_(self.parameters, self.config["grad_clip"])
+            self._clip(scope)
             self.optimizer.step()
             with scope("logging"):
                 return loss.item(), batch
 
     def prime(self, seed: int) -> None:
-        """Refills the caches with a batch of other draws. It makes no update, and puts the generators back."""
+        """Refills the caches with a batch of other draws. It leaves no trace in anything that is saved."""
         states = [(source, source.get_rng_state()) for source in self._generators().values()]
         for source, _ in states:
             source.manual_seed(seed)
         self.optimizer.zero_grad()
-        self._compute_loss(self._sample()[1]).backward()
-        torch.nn.utils.clip_grad_norm_(self.parameters, self.config["grad_clip"])
+        batch_log_z = self.model.batch_log_z
+        self._compute_loss(self._training_samples(self._sample(), adds_batch=False)).backward()
+        self._clip()
+        self.model.batch_log_z = batch_log_z
         for source, state in states:
             source.set_rng_state(state)
 
@@ -137,25 +154,43 @@ class Trainer:
             return float(self.model.logZ.item())
         if self.config["loss"] == "modified_db":
             return None
+        if self.config["loss"] == "log_variance":
+            return None if self.model.batch_log_z is None else float(self.model.batch_log_z.item())
         with torch.no_grad(), torch.compiler.set_stance("force_eager"):
-            return float(self.model.logF(self.workload.env.reset(1)).item())
+            first = self.workload.env.reset(1)
+            log_flows = self.model.logF(first)
+            return float(
+                (log_flows[first.forward_masks].logsumexp(0) if self.config["loss"] == "fm" else log_flows).item()
+            )
 
-    def _sample(self) -> tuple[Any, Any]:
+    def _sample(self) -> Any:
         workload = self.workload
-        batch = self.model.sample_trajectories(
+        return self.model.sample_trajectories(
             workload.env, self.config["batch_size"], save_logprobs=workload.keeps_log_probs, **workload.policy_options
         )
-        return batch, self.model.to_training_samples(batch)
+
+    def _training_samples(self, batch: Any, adds_batch: bool = True) -> Any:
+        """With replay, this extends `batch` by the drawn trajectories."""
+        if self._replay is not None:
+            if adds_batch:
+                self._replay.add(batch)
+            self._replay.extend(batch)
+        return self.model.to_training_samples(batch)
+
+    def _clip(self, scope: Scope = no_scope) -> None:
+        if self.config["grad_clip"] != "off":
+            with scope("clip"):
+                torch.nn.utils.clip_grad_norm_(self.parameters, self.config["grad_clip"])
 
     def _compute_loss(self, samples: Any) -> Any:
         return self._loss(self.workload.env, samples, recalculate_all_logprobs=not self.workload.keeps_log_probs)
 
     def _update(self) -> tuple[torch.Tensor, Any]:
         """The iteration without clocks or scopes, which would each break the graph."""
-        batch, samples = self._sample()
-        loss = self._compute_loss(samples)
+        batch = self._sample()
+        loss = self._compute_loss(self._training_samples(batch))
         self.optimizer.zero_grad()
         loss.backward()
-        torch.nn.utils.clip_grad_norm_(self.parameters, self.config["grad_clip"])
+        self._clip()
         self.optimizer.step()
         return loss, batch

@@ -7,12 +7,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import torch
+from gfn.gym.bitSequenceNonAutoregressive import NonAutoregressiveBitSequence
+from gfn.gym.discrete_ebm import IsingModel
 from gfn.preprocessors import IdentityPreprocessor, KHotPreprocessor
 from gfn.utils import modules
 from gfn.utils.modules import MLP
 
 from gfn import estimators, gflownet, gym
-from gfnprof_bridge.missing_parts import AdjacencyFlow, LinePolicy, ring_reward
+from gfnprof_bridge.missing_parts import AdjacencyFlow, BitSequenceWithParents, LinePolicy, LogVariance, ring_reward
 
 # Only diffusion needs this module's SciPy and Matplotlib. It is imported here too, so that set-up time leaves that out.
 with suppress(ModuleNotFoundError):
@@ -61,6 +63,23 @@ def discrete_ebm(config: Config) -> Workload:
     return discrete(config, gym.DiscreteEBM(spins, **placed(config)), IdentityPreprocessor(spins), *networks)
 
 
+def with_shared_trunk(config: Config, env: Any, inputs: int) -> Workload:
+    """P_B is a head on P_F's trunk, and the input is the state as floats."""
+    size = (config["hidden_dim"], config["n_hidden"])
+    pf = MLP(inputs, env.n_actions, *size)
+    pb = MLP(inputs, env.n_actions - 1, *size, trunk=pf.trunk)
+    return discrete(config, env, IdentityPreprocessor(inputs), pf, pb, MLP(inputs, 1, *size))
+
+
+def ising(config: Config) -> Workload:
+    side = config["ising_size"]
+    identity = torch.eye(side)
+    ring = identity.roll(1, 0) + identity.roll(-1, 0)
+    couplings = config["ising_coupling"] * (torch.kron(ring, identity) + torch.kron(identity, ring))
+    energy = IsingModel(couplings.to(config["device"])).requires_grad_(False)
+    return with_shared_trunk(config, gym.DiscreteEBM(side**2, energy, **placed(config)), side**2)
+
+
 def line(config: Config) -> Workload:
     size = (config["line_hidden_dim"], config["line_n_hidden"])
     pf, pb = (LinePolicy(MLP(2, 2, *size, activation_fn="elu"), config, backward) for backward in (False, True))
@@ -68,12 +87,24 @@ def line(config: Config) -> Workload:
     return Workload(env, pf, pb, estimators.ScalarEstimator(MLP(2, 1, *size), IdentityPreprocessor(2)))
 
 
-def bit_sequence(config: Config) -> Any:
+def random_modes(config: Config) -> torch.Tensor:
     shape = (config["bitseq_n_modes"], config["bitseq_seq_size"])
-    modes = torch.randint(0, 2, shape, generator=torch.Generator().manual_seed(config["seed"]))
-    sizes = (config["bitseq_word_size"], shape[1], shape[0])
-    device = config["device"]
-    return gym.BitSequence(*sizes, config["bitseq_temperature"], modes.to(device), device, debug=config["debug"])
+    return torch.randint(0, 2, shape, generator=torch.Generator().manual_seed(config["seed"])).to(config["device"])
+
+
+def bit_sequence(config: Config) -> Any:
+    sizes = [config[f"bitseq_{key}"] for key in ("word_size", "seq_size", "n_modes", "temperature")]
+    return BitSequenceWithParents(*sizes, random_modes(config), config["device"], debug=config["debug"])
+
+
+def bitseq_any_order(config: Config) -> Workload:
+    word, bits, count = (config[f"bitseq_{key}"] for key in ("word_size", "seq_size", "n_modes"))
+    # The library makes its modes of whole bytes, each one of five.
+    modes = None if bits % 8 == 0 and count <= 5 ** (bits // 8) else random_modes(config)
+    env = NonAutoregressiveBitSequence(
+        word, bits, count, H=modes, device_str=config["device"], seed=config["seed"], debug=config["debug"]
+    )
+    return with_shared_trunk(config, env, bits // word)
 
 
 def bitseq_mlp(config: Config) -> Workload:
@@ -127,7 +158,17 @@ def graph_ring(config: Config) -> Workload:
 
 
 def build_workload(config: Config) -> Workload:
-    builders = (hypergrid, discrete_ebm, line, bitseq_mlp, bitseq_recurrent, diffusion, graph_ring)
+    builders = (
+        hypergrid,
+        discrete_ebm,
+        ising,
+        line,
+        bitseq_mlp,
+        bitseq_recurrent,
+        bitseq_any_order,
+        diffusion,
+        graph_ring,
+    )
     return {builder.__name__: builder for builder in builders}[config["env"]](config)
 
 
@@ -138,6 +179,10 @@ def build_gflownet(config: Config, workload: Workload) -> Any:
     match config["loss"]:
         case "tb":
             return gflownet.TBGFlowNet(pf, pb, constant_pb=pb is None, **shared)
+        case "log_variance":
+            return LogVariance(pf, pb, constant_pb=pb is None, **shared)
+        case "fm":
+            return gflownet.FMGFlowNet(pf, alpha=1.0, debug=config["debug"])
         case "db":
             return gflownet.DBGFlowNet(pf, pb, workload.log_f, **shared)
         case "modified_db":
