@@ -13,12 +13,20 @@ EBM_LOG_Z = math.log(sum(math.exp(sum(spins) ** 2) for spins in itertools.produc
 # Nine bits have the log reward −(their distance to the nearest mode). These are torch.randint's modes at seed 0.
 MODES = (0b011011111, 0b110010000, 0b010110011, 0b110101011, 0b011001011)
 BITS_LOG_Z = math.log(sum(math.exp(-min((bits ^ mode).bit_count() for mode in MODES)) for bits in range(2**9)))
+ANY_ORDER_LOG_Z = math.log(
+    sum(math.exp(-2 / 9 * min((bits ^ mode).bit_count() for mode in MODES)) for bits in range(2**9))
+)
+# On a 3×3 torus with the coupling 0.1, each spin has an edge to the right and one downwards.
+EDGES = [(spin, other) for spin in range(9) for other in (spin // 3 * 3 + (spin + 1) % 3, (spin + 3) % 9)]
+ISING_LOG_Z = math.log(
+    sum(math.exp(0.2 * sum(z[i] * z[j] for i, j in EDGES)) for z in itertools.product((-1, 1), repeat=9))
+)
 # Of the 2⁶ directed graphs on three nodes, 2! are rings. On four, 600 iterations find a ring with few seeds.
 RING_LOG_Z = math.log(100 * math.factorial(2) + 1e-6 * (2**6 - math.factorial(2)))
 
 
 @pytest.mark.parametrize("mode", ["eager", "step"])
-@pytest.mark.parametrize("loss", ["tb", "db", "modified_db", "subtb"])
+@pytest.mark.parametrize("loss", ["tb", "db", "modified_db", "subtb", "log_variance", "fm"])
 def test_each_loss_learns_a_small_hypergrid(gfnprof, loss, mode):
     size = "--hypergrid-height 8 --hidden-dim 64 --n-hidden 2 --batch-size 64 --n-iterations 1000"
     (run,) = gfnprof.runs(f"{TRAIN} {size} --loss {loss} --compile {mode}")
@@ -48,6 +56,20 @@ def test_each_other_workload_moves_toward_its_target(gfnprof, env, log_z, iterat
     assert sum(losses[-20:]) < sum(losses[:20]) / 2
     if run["quality"]["l1"] is not None:
         assert run["quality"]["l1"] < history[0]["l1"] - 0.2
+
+
+@pytest.mark.parametrize("replay", [0, 500])
+@pytest.mark.parametrize("loss", ["tb", "log_variance", "fm"])
+@pytest.mark.parametrize(
+    ("env", "log_z"),
+    [("ising --ising-size 3 --ising-coupling 0.1", ISING_LOG_Z), ("bitseq_any_order", ANY_ORDER_LOG_Z)],
+)
+def test_any_order_workloads_reach_the_exact_log_z(gfnprof, env, log_z, loss, replay):
+    size = "--hidden-dim 128 --n-hidden 2 --n-iterations 6000 --eval-period 6000"
+    (run,) = gfnprof.runs(f"{TRAIN} --env {env} {size} --loss {loss} --replay-capacity {replay} --compile step")
+    assert run["quality"]["log_z_true"] == pytest.approx(log_z, abs=1e-6)
+    assert run["quality"]["log_z"] == pytest.approx(log_z, abs=0.1)
+    assert run["quality"]["l1"] < 0.2
 
 
 @pytest.mark.parametrize("mode", ["eager", "step"])

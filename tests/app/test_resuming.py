@@ -39,13 +39,33 @@ def test_every_workload_and_mode_resumes_bit_for_bit(gfnprof):
     command = f"{LINE.replace('line', 'all')} {SMALL} --loss tb subtb --compile eager both step --run-id a"
     whole = gfnprof.runs(command)
     made = [run["id"] for run in whole if run["status"] == "completed"]
-    assert len(made) == 44
+    assert len(made) == 56
     for run_id in made:
         cut_off(gfnprof, run_id, 18)
     resumed = gfnprof.runs(command)
     assert list(map(training_of, resumed)) == list(map(training_of, whole))
     assert {run["resumes"][0]["iteration"] for run in resumed if run["id"] in made} == {16}
     assert gfnprof.runs("export " + " ".join(run["id"] for run in resumed)) == resumed
+
+
+def test_replay_resumes_bit_for_bit_and_is_a_phase(gfnprof):
+    cases = "--env hypergrid bitseq_recurrent diffusion --loss log_variance fm --compile all --turns off"
+    command = f"{LINE.replace('--env line', cases)} {SMALL} --replay-capacity 40 --replay-batch-size 5 --run-id a"
+    whole = gfnprof.runs(command)
+    made = [run for run in whole if run["status"] == "completed"]
+    assert len(made) == 20
+    for run in made:
+        assert list(run["timed"]["phases"]) == ["sample", "replay", "loss", "backward", "optimizer"]
+        cut_off(gfnprof, run["id"], 18)
+    resumed = gfnprof.runs(command)
+    assert list(map(training_of, resumed)) == list(map(training_of, whole))
+    assert {run["resumes"][0]["iteration"] for run in resumed if run["status"] == "completed"} == {16}
+
+
+def test_priming_a_turn_leaves_the_replay_buffer_alone(gfnprof):
+    command = f"run --device cpu {SMALL} --compile eager step --replay-capacity 20 --warmup-iters 2 --n-iterations 40"
+    alone, in_turns = (gfnprof.runs(f"{command} --turns {turns}") for turns in ("off", "on"))
+    assert [run["timed"]["loss"] for run in in_turns] == [run["timed"]["loss"] for run in alone]
 
 
 @pytest.mark.parametrize("how", ["--isolate", "--rollout-workers 2", f"--backend torchgfn --python {sys.executable}"])

@@ -57,7 +57,7 @@ def graph_modules(name, gnn):
     return found | layers_of(f"{name}.type", gnn.action_type_mlp)
 
 
-def policy_modules(env, workload):
+def policy_modules(env, loss, workload):
     pf = workload.pf.module
     if env == "graph_ring":
         return graph_modules("pf", pf) | graph_modules("pb", workload.pb.module)
@@ -72,8 +72,10 @@ def policy_modules(env, workload):
             kind, side, layer = re.fullmatch(r"(\w+)_(ih|hh)_l(\d+)", name).groups()
             found[f"pf.lstm.{layer}.{sides[side]}.{kind}"] = parameter
         return found
-    pb = workload.pb.module
     found = layers_of("pf.trunk", pf.trunk) | {"pf.forward": pf.last_layer}
+    if loss == "fm":
+        return found
+    pb = workload.pb.module
     if pb.trunk is pf.trunk:
         return found | {"pf.backward": pb.last_layer}
     return found | layers_of("pb.trunk", pb.trunk) | {"pb.backward": pb.last_layer}
@@ -89,7 +91,7 @@ def flow_modules(env, module):
 
 def parameters_by_name(config, workload, extras):
     """torchgfn's parameters under the names that gfnprof gives them."""
-    found = policy_modules(config["env"], workload) | extras
+    found = policy_modules(config["env"], config["loss"], workload) | extras
     if config["loss"] in ("db", "subtb") and workload.log_f is not None:
         found |= flow_modules(config["env"], workload.log_f.module)
     parameters = {}

@@ -32,11 +32,23 @@ ODD_SIZES = {
         "diffusion_keep_logprobs": "off",
     },
     "graph_ring": {"ring_n_nodes": 3, "ring_embedding_dim": 22, "ring_num_conv_layers": 2, "ring_reward": 7},
+    "ising": {"ising_size": 3, "ising_coupling": -0.3, "hidden_dim": 29, "n_hidden": 1},
+    "bitseq_any_order": {
+        "bitseq_word_size": 2,
+        "bitseq_seq_size": 16,
+        "bitseq_n_modes": 7,
+        "hidden_dim": 31,
+        "seed": 3,
+    },
+}
+VALID_ONLY_ON = {
+    "modified_db": ("hypergrid", "graph_ring"),
+    "fm": ("hypergrid", "discrete_ebm", "bitseq_mlp", "ising", "bitseq_any_order"),
 }
 PAIRS = [
     (env, loss)
-    for env, loss in itertools.product(ODD_SIZES, ["tb", "db", "modified_db", "subtb"])
-    if loss != "modified_db" or env in ("hypergrid", "graph_ring")
+    for env, loss in itertools.product(ODD_SIZES, ["tb", "db", "modified_db", "subtb", "log_variance", "fm"])
+    if env in VALID_ONLY_ON.get(loss, ODD_SIZES)
 ]
 
 
@@ -103,6 +115,8 @@ def recurrent_loss(config, workload, extras, ours, batch):
     assert not ours["log_pb"].any()
     if config["loss"] == "tb":
         return (extras["log_z"] + log_pf.sum(1) - batch.log_rewards).square().mean()
+    if config["loss"] == "log_variance":
+        return (log_pf.sum(1) - batch.log_rewards).var(correction=0)
     log_f = extras["pf.flow"](features)[..., 0]
     return summed_directly(config, log_pf, ours["log_pb"], log_f, batch.log_rewards, batch.terminating_idx.tolist())
 
@@ -112,7 +126,7 @@ def set_up(build, folder, options):
     config, (*_, ours) = run_probe(build, folder, options)
     workload = build_workload(config)
     recurrent = config["env"] == "bitseq_recurrent"
-    model = None if recurrent and config["loss"] != "tb" else build_gflownet(config, workload)
+    model = None if recurrent and config["loss"] in ("db", "subtb") else build_gflownet(config, workload)
     extras = {"log_z": model.logZ} if config["loss"] == "tb" else {}
     if model is None:
         extras = {"pf.flow": torch.nn.Linear(config["bitseq_hidden_size"], 1)}
@@ -129,10 +143,16 @@ def compare(build, folder, options):
         assert_same_masks(config, ours, batch)
     if config["env"] == "bitseq_recurrent":
         loss = recurrent_loss(config, workload, extras, ours, batch)
+    elif config["loss"] == "fm":
+        start = workload.env.reset(1)
+        assert_close(ours["log_z"], model.logF(start)[start.forward_masks].logsumexp(0).detach(), "log Z")
+        loss = model.loss(workload.env, model.to_training_samples(batch), recalculate_all_logprobs=False)
     else:
         log_pf, log_pb = build_gflownet(config | {"loss": "tb"}, workload).get_pfs_and_pbs(batch)
         assert_close(ours["log_pf"], log_pf.detach().T, "log P_F")
         assert_close(ours["log_pb"], log_pb.detach().T, "log P_B")
+        if config["loss"] == "log_variance":
+            assert_close(ours["log_z"], -model.get_scores(batch).mean().detach(), "log Z", floor=1)
         loss = model.loss(workload.env, model.to_training_samples(batch), recalculate_all_logprobs=True)
     assert_same_gradients(ours, parameters, loss)
 
@@ -143,6 +163,16 @@ def compare(build, folder, options):
 def test_pair_agrees(build, tmp_path, env, loss, size, mode):
     sizes = ODD_SIZES[env] | {"batch_size": 13} if size == "odd" else {}
     compare(build, tmp_path, {"env": env, "loss": loss, "compile": mode} | sizes)
+
+
+@pytest.mark.parametrize("mode", ["eager", "step"])
+@pytest.mark.parametrize(
+    ("env", "loss"),
+    [("hypergrid", "subtb"), ("ising", "fm"), ("bitseq_recurrent", "tb"), ("diffusion", "log_variance")],
+)
+def test_a_batch_with_replayed_trajectories_agrees(build, tmp_path, env, loss, mode):
+    replay = {"batch_size": 7, "replay_capacity": 16, "replay_batch_size": 10}
+    compare(build, tmp_path, {"env": env, "loss": loss, "compile": mode} | ODD_SIZES[env] | replay)
 
 
 @pytest.mark.parametrize("mode", ["eager", "step"])
@@ -173,7 +203,7 @@ def test_diffusion_target_agrees(build, tmp_path, target, mode):
 
 
 @pytest.mark.parametrize("mode", ["eager", "step"])
-@pytest.mark.parametrize("loss", ["tb", "db", "subtb"])
+@pytest.mark.parametrize("loss", ["tb", "db", "subtb", "log_variance"])
 def test_reward_clipping_agrees(build, tmp_path, loss, mode):
     compare(build, tmp_path, {"env": "bitseq_mlp", "loss": loss, "log_reward_clip_min": -2.5, "compile": mode})
 
