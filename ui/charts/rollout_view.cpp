@@ -83,14 +83,48 @@ void RolloutView::buildCells() {
     setView({-0.5, static_cast<double>(samples_.size) - 0.5}, {0.5, rows + 0.5});
 }
 
-void RolloutView::buildGraphs() {
+void RolloutView::placeInGrid() {
     const auto count = static_cast<double>(samples_.rollouts.size());
-    const double columns = std::ceil(std::sqrt(count * width() / std::max(height(), 1)));
+    const double columns = std::min(count, std::ceil(std::sqrt(count * width() / std::max(height(), 1))));
     const double rows = std::ceil(count / columns);
-    QCPGraph* nodes = addGraph();
-    for (const Rollout& rollout : samples_.rollouts) {
+    while (anchors_.size() < samples_.rollouts.size()) {
         const auto index = static_cast<double>(anchors_.size());
-        const QPointF centre = anchors_.emplace_back(std::fmod(index, columns), -std::floor(index / columns));
+        anchors_.emplace_back(std::fmod(index, columns), -std::floor(index / columns));
+    }
+    xAxis->setVisible(false);
+    yAxis->setVisible(false);
+    const double scale = std::min(width() / columns, height() / rows);
+    const double marginX = ((width() / scale) - columns + 1) / 2;
+    const double marginY = ((height() / scale) - rows + 1) / 2;
+    setView({-marginX, columns - 1 + marginX}, {1 - rows - marginY, marginY});
+}
+
+void RolloutView::buildLattices() {
+    placeInGrid();
+    const auto side = static_cast<int>(std::clamp<std::int64_t>(samples_.size, 2, 64));
+    const double reach = 0.44 * (side - 1) / side;
+    QCPColorGradient colors;
+    colors.setColorStops({{0, theme().grid}, {1, theme().seriesColor(slot_)}});
+    for (std::size_t index = 0; const Rollout& rollout : samples_.rollouts) {
+        const QPointF centre = anchors_[index++];
+        auto* map = new QCPColorMap(xAxis, yAxis);
+        map->data()->setSize(side, side);
+        map->data()->setRange({centre.x() - reach, centre.x() + reach}, {centre.y() - reach, centre.y() + reach});
+        for (const QPointF& spin : pairsOf(rollout)) {
+            const auto cell = static_cast<int>(std::clamp<double>(spin.x(), 0, (side * side) - 1));
+            map->data()->setCell(cell % side, side - 1 - (cell / side), spin.y());
+        }
+        map->setInterpolate(false);
+        map->setGradient(colors);
+        map->setDataRange({0, 1});
+    }
+}
+
+void RolloutView::buildGraphs() {
+    placeInGrid();
+    QCPGraph* nodes = addGraph();
+    for (std::size_t index = 0; const Rollout& rollout : samples_.rollouts) {
+        const QPointF centre = anchors_[index++];
         const auto place = [&](double node) {
             const double angle =
                 2 * std::numbers::pi * (node - 0.5) / static_cast<double>(std::max<std::int64_t>(samples_.size, 1));
@@ -112,9 +146,6 @@ void RolloutView::buildGraphs() {
     nodes->setAdaptiveSampling(false);
     nodes->setLineStyle(QCPGraph::lsNone);
     nodes->setScatterStyle({QCPScatterStyle::ssDisc, theme().text, 4});
-    xAxis->setVisible(false);
-    yAxis->setVisible(false);
-    setView({-0.5, columns - 0.5}, {0.5 - rows, 0.5});
 }
 
 void RolloutView::build() {
@@ -129,6 +160,8 @@ void RolloutView::build() {
         showNote("No trajectories were kept.");
     } else if (samples_.drawing == "cells") {
         buildCells();
+    } else if (samples_.drawing == "lattice") {
+        buildLattices();
     } else if (samples_.drawing == "graph") {
         buildGraphs();
     } else {

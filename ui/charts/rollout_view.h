@@ -18,6 +18,9 @@ protected:
 private:
     void buildPaths();
     void buildCells();
+    /// Gives each sample a square, centred on its anchor, and hides the axes.
+    void placeInGrid();
+    void buildLattices();
     void buildGraphs();
 
     Samples samples_;
