@@ -20,6 +20,8 @@ add_pytest(command_line tests/app/test_commands.py tests/app/test_faults.py test
 add_pytest(children tests/app/test_children.py)
 add_pytest(torchgfn_backend tests/app/test_torchgfn_backend.py)
 add_pytest(torchgfn_trainer tests/app/test_torchgfn_trainer.py)
+add_pytest(gfnx_backend tests/app/test_gfnx_backend.py)
+add_pytest(gfnx_problem tests/app/test_gfnx_problem.py)
 add_pytest(python_client tests/app/test_client.py tests/app/test_client_cases.py tests/app/test_client_use.py)
 add_pytest(scripts tests/app/test_scripts.py tests/app/test_script_revisions.py)
 add_pytest(script_shapes tests/app/test_script_shapes.py)
@@ -62,7 +64,7 @@ function(add_suites program)
     add_test(NAME ${program}.${suite} COMMAND ${program} ${suite})
     set_tests_properties(${program}.${suite} PROPERTIES TIMEOUT 900 ENVIRONMENT
       "QT_QPA_PLATFORM=offscreen;QTEST_FUNCTION_TIMEOUT=900000;ASAN_OPTIONS=detect_leaks=0:alloc_dealloc_mismatch=0;TSAN_OPTIONS=ignore_noninstrumented_modules=1")
-    if(NOT program STREQUAL "sanitized_tests" AND NOT suite MATCHES "^(Capture|Endurance|Kernels|Modes|Workloads)$")
+    if(NOT program STREQUAL "sanitized_tests" AND NOT suite MATCHES "^(Capture|Endurance|Kernels|Layers|Modes|Workloads)$")
       set_tests_properties(${program}.${suite} PROPERTIES LABELS quick)
     endif()
   endforeach()
@@ -82,14 +84,14 @@ add_suites(core_tests Options Library ResultFile Interval Paired Summary Sweep T
   Report)
 
 add_library(engine_suites OBJECT
-  fused/capture_test.cpp fused/kernels_test.cpp fused/modes_test.cpp gfn/debug_test.cpp gfn/replay_test.cpp
-  gfn/workloads_test.cpp support/allocations.cpp)
+  fused/capture_test.cpp fused/kernels_test.cpp fused/layers_test.cpp fused/modes_test.cpp gfn/debug_test.cpp
+  gfn/replay_test.cpp gfn/workloads_test.cpp support/allocations.cpp)
 target_link_libraries(engine_suites PUBLIC test_main gfnprof::sweep gfnprof::native gfnprof::fused)
 # Qt's `slots` macro collides with a name in LibTorch. These are the only files that see both.
 target_compile_definitions(engine_suites PRIVATE QT_NO_KEYWORDS)
 add_executable(engine_tests)
 target_link_libraries(engine_tests PRIVATE engine_suites)
-add_suites(engine_tests Capture Kernels Modes Debug Replay Workloads)
+add_suites(engine_tests Capture Kernels Layers Modes Debug Replay Workloads)
 
 # The same tests, with the kit's own objects in place of the library's.
 get_target_property(kit gfnprof_fused PLAIN_SOURCES)
@@ -100,7 +102,7 @@ set_target_properties(sanitized_tests PROPERTIES AUTOMOC OFF UNITY_BUILD_BATCH_S
 target_compile_options(sanitized_tests PRIVATE -O1 -fsanitize=address,undefined -fno-sanitize-recover=all)
 target_link_options(sanitized_tests PRIVATE -fsanitize=address,undefined)
 target_link_libraries(sanitized_tests PRIVATE engine_suites hwy::hwy)
-add_suites(sanitized_tests Kernels Modes)
+add_suites(sanitized_tests Kernels Layers Modes)
 
 add_executable(thread_tests workers/crew_test.cpp)
 target_compile_options(thread_tests PRIVATE -O1 -g -fsanitize=thread)

@@ -210,7 +210,7 @@ private:
     Index parentOf(Index row, Index action) {
         std::copy_n(states_[row], scratch_.cols, scratch_.data);
         rules_->undo(scratch_.data, action);
-        return index_.findOrAdd(scratch_.data, [&] { return addRow(-1); });
+        return index_.findOrAdd(scratch_.data, [&] { return addRow(row); });
     }
 
     void computePolicies(Matrix output, Range rows) {

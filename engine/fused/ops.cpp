@@ -53,7 +53,9 @@ void multiply(const char* name, const Product& product) {
     const Scope scope(name, {product.c.rows, product.depth(), product.c.cols});
     // Loading the right factor costs about as much as three more rows.
     const double nanos = kNanosPerMultiplyAdd * entries(product.b) * static_cast<double>(product.c.rows + 3);
-    if (product.transposeA && product.accumulate && !product.relu && isSummedInParts(product.depth(), product.c)) {
+    const bool isPlainSum = product.transposeA && product.bias == nullptr && !product.relu;
+    if (isPlainSum && isSummedInParts(product.depth(), product.c)) {
+        if (!product.accumulate) product.c.zero();
         addInParts(product.depth(), nanos, product.c, [&](Range rows, Matrix into) {
             const Product part{product.a[rows], product.b[rows], into, true, false, nullptr, false, product.sparseA};
             flopCount() += 2 * static_cast<double>(kernels().multiply(part));
@@ -83,6 +85,27 @@ void transpose(Matrix from, Matrix to) {
     const Scope scope("fused::transpose");
     parallelFor({0, from.rows}, kNanosPerCopy * entries(from), kMaxLanes,
                 [&](Range rows) { kernels().transpose(from[rows], to.columns(rows)); });
+}
+
+void multiplyNarrow(const char* name, Matrix a, Matrix b, const float* bias, Matrix c) {
+    const Scope scope(name, {a.rows, a.cols, b.rows});
+    flopCount() += 2 * entries(a) * static_cast<double>(b.rows);
+    parallelFor({0, a.rows}, kNanosPerCopy * entries(a), 1,
+                [&](Range rows) { kernels().multiplyNarrow(a[rows], b, bias, c[rows]); });
+}
+
+void addToColumns(Matrix from, Matrix to, const std::int32_t* columns) {
+    const Scope scope("fused::transpose");
+    parallelFor({0, to.rows}, 2 * kNanosPerCopy * entries(from), kMaxLanes, [&](Range rows) {
+        // A few rows at a time stay in the first cache.
+        for (Index first = rows.begin; first < rows.end; first += kMaxLanes) {
+            const Index last = std::min(rows.end, first + kMaxLanes);
+            for (Index i = 0; i < from.rows; ++i) {
+                const Index column = columns != nullptr ? columns[i] : i;
+                for (Index row = first; row < last; ++row) to[row][column] += from[i][row];
+            }
+        }
+    });
 }
 
 void addColumnSums(Matrix x, float* sums) {

@@ -9,6 +9,10 @@ namespace gfnprof::fused {
 
 void multiply(const char* name, const Product& product);
 void transpose(Matrix from, Matrix to);
+/// As `Kernels::multiplyNarrow`.
+void multiplyNarrow(const char* name, Matrix a, Matrix b, const float* bias, Matrix c);
+/// Adds row i of `from` to column `columns[i]` of `to`, or to column i if `columns` is null.
+void addToColumns(Matrix from, Matrix to, const std::int32_t* columns = nullptr);
 void addColumnSums(Matrix x, float* sums);
 void activate(gfn::Activation activation, Matrix x, Matrix slope);
 void activateBackward(gfn::Activation activation, Matrix output, Matrix slope, Matrix gradient);

@@ -60,7 +60,7 @@ public:
     /// Empty once all trajectories have ended.
     Range frontier() const { return frontier_; }
     Index rowCount() const { return frontier_.end; }
-    StateRows rows() const { return {states_, parents_.data(), noise_}; }
+    StateRows rows() const { return {states_, parents_.data(), noise_, actionSize() == 0 ? parents_.data() : nullptr}; }
     Scores scores() const {
         return {lengths_.data(), logReward_.data(), logPf_, logPb_, logF_, logExit_, stateLogReward_, logInflow_};
     }
@@ -74,7 +74,7 @@ protected:
     static void requireFinite(Matrix output, Index row, Index step, Index trajectory);
 
     Table states_;
-    Buffer<Index> parents_;
+    Buffer<Index> parents_;  ///< A row that no trajectory has visited has a child here instead.
     Table noise_;
     Range frontier_;
     Buffer<Index> lengths_;

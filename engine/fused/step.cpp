@@ -3,7 +3,7 @@
 #include <cmath>
 #include <utility>
 
-#include "fused/nets/live_backward.h"
+#include "fused/nets/factored_gradient.h"
 #include "gfn/debug_error.h"
 #include "gfn/scope.h"
 
@@ -11,7 +11,7 @@ namespace gfnprof::fused {
 namespace {
 
 /// Rows go through all layers of a network in equal blocks of at most this many, which stay in the cache meanwhile.
-constexpr Index kBlockRows = LiveBackward::kMaxRows;
+constexpr Index kBlockRows = FactoredGradient::kMaxRows;
 
 Range blockOf(Range rows, Index index, Index count) {
     return {rows.begin + (rows.size() * index / count), rows.begin + (rows.size() * (index + 1) / count)};

@@ -1,44 +1,12 @@
-#include <ATen/ATen.h>
-
-#include <random>
-
-#include "fused/nets/live_backward.h"
 #include "fused/ops.h"
-#include "fused/tensors.h"
 #include "support/suite.h"
+#include "support/tables.h"
 
 namespace gfnprof::test {
 
 /// Each kernel on each instruction set, against ATen in double precision.
-class KernelsTest : public QObject {
+class KernelsTest : public QObject, RandomTables {
     Q_OBJECT
-
-    static constexpr int kShapes = 40;
-    static constexpr double kRounding = 0x1p-24;
-    std::mt19937 random_{1};  // NOLINT(bugprone-random-generator-seed): the shapes must repeat
-
-    /// Mostly small, so that every remainder occurs, and sometimes larger than a block.
-    std::int64_t size() { return 1 + static_cast<std::int64_t>(random_() % (random_() % 4 == 0 ? 600 : 40)); }
-    static at::Tensor numbers(std::int64_t rows, std::int64_t cols, double scale = 1) {
-        return (scale * at::randn({rows, cols})).to(at::kDouble);
-    }
-
-    static fused::Table tableOf(const at::Tensor& tensor) {
-        fused::Table table(tensor.size(0), tensor.size(1));
-        fused::copyRows(fused::matrixOf(tensor.detach().to(at::kFloat).contiguous()), table);
-        return table;
-    }
-
-    /// Also requires the padding to be zero still.
-    static bool matches(fused::Matrix actual, const at::Tensor& expected, const at::Tensor& bound) {
-        const at::Tensor padded = fused::toTensor(actual.columns({0, fused::roundUp(actual.cols, fused::kMaxLanes)}));
-        return ((padded.slice(1, 0, actual.cols) - expected).abs() <= bound).all().item<bool>() &&
-               !padded.slice(1, actual.cols).any().item<bool>();
-    }
-    /// Within `units` roundings of the largest expected value.
-    static bool matches(fused::Matrix actual, const at::Tensor& expected, double units) {
-        return matches(actual, expected, units * kRounding * expected.abs().max().clamp_min(1));
-    }
 
     static at::Tensor gradientOf(const at::Tensor& output, const at::Tensor& outputGradient, const at::Tensor& input) {
         input.mutable_grad().reset();
@@ -47,16 +15,8 @@ class KernelsTest : public QObject {
     }
 
 private Q_SLOTS:
-    static void initTestCase_data() {
-        QTest::addColumn<int>("set");
-        int index = 0;
-        for (const fused::Kernels* table : fused::supportedKernels()) QTest::newRow(table->instructionSet) << index++;
-    }
-    static void init() {
-        QFETCH_GLOBAL(const int, set);
-        fused::useKernels(*fused::supportedKernels().at(static_cast<std::size_t>(set)));
-        at::manual_seed(0);
-    }
+    static void initTestCase_data() { addInstructionSets(); }
+    static void init() { useInstructionSet(); }
 
     void products() {
         for (int trial = 0; trial < 4 * kShapes; ++trial) {
@@ -65,6 +25,8 @@ private Q_SLOTS:
             const at::Tensor a = trial % 5 < 2
                                      ? numbers(size(), depth)
                                      : (numbers(size(), depth) - (trial % 5 - 2)).relu().to(at::kFloat).to(at::kDouble);
+            // In some, the rows have their zeros in the same places.
+            if (trial % 11 < 4) a.mul_(at::rand({1, depth}) < 0.5);
             const at::Tensor b = numbers(depth, size());
             const at::Tensor start = numbers(a.size(0), b.size(1));
             const bool transposed = trial % 2 == 0;
@@ -93,36 +55,12 @@ private Q_SLOTS:
             const fused::Table result = tableOf(start);
             fused::multiply("test", {tableOf(a), tableOf(b), result, true, true});
             QVERIFY(matches(result, a.t().mm(b) + start, rounding * (a.t().abs().mm(b.abs()) + start.abs())));
+            fused::multiply("test", {tableOf(a), tableOf(b), result, true});
+            QVERIFY(matches(result, a.t().mm(b), rounding * a.t().abs().mm(b.abs())));
             const at::Tensor first = start.slice(0, 0, 1);
             const fused::Table sums = tableOf(first);
             fused::addColumnSums(tableOf(b), sums.data);
             QVERIFY(matches(sums, b.sum(0, true) + first, rounding * (b.abs().sum(0, true) + first.abs())));
-        }
-    }
-
-    void backwardWithoutDeadUnits() {
-        for (int trial = 0; trial < kShapes; ++trial) {
-            const std::int64_t rows = 100 + size();
-            const std::int64_t inputs = 2 + size();
-            const std::int64_t outputs = 2 + size();
-            fused::LiveBackward backward(inputs, outputs);
-            // Again with other units dead, so that what the first pass left behind would show.
-            for (const double deadInputs : {0.0, 0.5}) {
-                const auto living = [](std::int64_t width, double dead) {
-                    return (at::randperm(width).to(at::kDouble) >= dead * static_cast<double>(width)).to(at::kDouble);
-                };
-                const at::Tensor liveInputs = living(inputs, deadInputs);
-                const at::Tensor x = numbers(rows, inputs).relu() * liveInputs;
-                const at::Tensor dy = numbers(rows, outputs) * living(outputs, 0.3);
-                const at::Tensor weight = numbers(inputs, outputs);
-                const at::Tensor start = numbers(inputs, outputs);
-                const fused::Table weightGradient = tableOf(start);
-                const fused::Table dx = tableOf(numbers(rows, inputs));
-                QVERIFY(backward.run(tableOf(x), tableOf(dy), tableOf(weight), weightGradient, dx));
-                const double rounding = static_cast<double>(rows + outputs) * kRounding;
-                QVERIFY(matches(weightGradient, x.t().mm(dy) + start, rounding * (x.t().mm(dy.abs()) + start.abs())));
-                QVERIFY(matches(dx, dy.mm(weight.t()) * liveInputs, rounding * dy.abs().mm(weight.t().abs())));
-            }
         }
     }
 

@@ -26,6 +26,17 @@ class ModesTest : public QObject {
         return result;
     }
 
+    /// Of all gradients together.
+    static double relativeError(const gfn::Trainer& trainer, const gfn::LossAndGradients& exact) {
+        double whole = 0;
+        double error = 0;
+        for (const auto& [name, gradient] : trainer.gradients()) {
+            whole = std::hypot(whole, gradient.norm().item<double>());
+            error = std::hypot(error, exact.gradients.at(name).sub(gradient).norm().item<double>());
+        }
+        return error == 0 ? 0 : error / whole;
+    }
+
     static std::vector<Run> runsOf(const std::string& options) {
         const QTemporaryDir folder;
         const Library library(folder.path().toStdString());
@@ -89,14 +100,38 @@ private Q_SLOTS:
             eager->backward();
             const gfn::LossAndGradients exact = gfn::inFloat64(model, 0, eager->actions());
             QVERIFY2(std::abs(exact.loss - eager->result().loss) <= 1e-4 * exact.loss, options.c_str());
-            double whole = 0;
-            double error = 0;
-            for (const auto& [name, gradient] : eager->gradients()) {
-                QCOMPARE(exact.gradients.at(name).scalar_type(), at::kDouble);
-                whole = std::hypot(whole, gradient.norm().item<double>());
-                error = std::hypot(error, exact.gradients.at(name).sub(gradient).norm().item<double>());
+            for (const auto& [name, gradient] : exact.gradients) QCOMPARE(gradient.scalar_type(), at::kDouble);
+            QVERIFY2(relativeError(*eager, exact) <= 1e-4, options.c_str());
+        }
+    }
+
+    void stepHasTheGradientsOfFloat64OnceTrainingIsUnderWay() {
+        static int factoredLayers = 0;
+        static fused::Kernels watched = *fused::supportedKernels().front();
+        watched.keepExceptions = [](auto... arguments) {
+            ++factoredLayers;
+            fused::supportedKernels().front()->keepExceptions(arguments...);
+        };
+        fused::useKernels(watched);
+        for (const char* options : {"loss=tb", "loss=db", "env=discrete_ebm ebm_ndim=14", "env=ising ising_size=4"}) {
+            gfn::Model model(configOf(options + std::string(" compile=step hidden_dim=128")), at::kCPU);
+            const auto trainer = fused::makeTrainer(model);
+            std::vector<double> errors;
+            for (std::int64_t iteration = 0; iteration < 85; ++iteration) {
+                if (iteration == 80) factoredLayers = 0;
+                trainer->sample(iteration);
+                trainer->computeLoss();
+                trainer->backward();
+                if (iteration >= 80) {
+                    trainer->publishWeights();
+                    errors.push_back(relativeError(*trainer, gfn::inFloat64(model, iteration, trainer->actions())));
+                }
+                trainer->update();
             }
-            QVERIFY2(error <= 1e-4 * whole, options.c_str());
+            QVERIFY2(factoredLayers > 0, options);
+            // A ReLU whose input is zero to within rounding may spoil single iterations.
+            std::ranges::sort(errors);
+            QVERIFY2(errors.at(2) <= 1e-4, (text::exact(errors.at(2)) + ": " + options).c_str());
         }
     }
 

@@ -42,6 +42,8 @@ inline bool followsEager(Values config, std::unique_ptr<fused::Recorder> recorde
             std::isfinite(expected.loss) && std::abs(actual.loss - expected.loss) <= 1e-3 * expected.loss;
         if (actual.transitions != expected.transitions || !lossesAgree) return false;
         if (!at::allclose(trainer->actions().slice(1, 0, actions.size(1)), actions, 0, 1e-3)) return false;
+        // Some gradients of log_variance cancel exactly, and Adam makes whole steps of their rounding.
+        if (config[opt::loss] == "log_variance") trainer->restore(eager->state());
     }
     return true;
 }

@@ -1,94 +1,12 @@
 #include "fused/nets/layers.h"
 
-#include <algorithm>
+#include <span>
 
 #include "fused/ops.h"
 #include "fused/parallel.h"
 #include "gfn/scope.h"
 
 namespace gfnprof::fused {
-
-Projection::Projection(Weight& weight, Sparsity sparsity) : weight_(&weight), sparsity_(sparsity) {
-    if (sparsity.input && sparsity.outputGradient) live_.emplace(weight.value.rows, weight.value.cols);
-}
-
-void Projection::forward(Matrix x, Matrix y, const float* bias, bool relu) const {
-    multiply("fused::linear",
-             {.a = x, .b = weight_->value, .c = y, .bias = bias, .relu = relu, .sparseA = sparsity_.input});
-}
-
-void Projection::addForward(Matrix x, Matrix y) const {
-    multiply("fused::linear", {.a = x, .b = weight_->value, .c = y, .accumulate = true});
-}
-
-void Projection::backward(Matrix x, Matrix yGradient, Matrix xGradient, bool accumulate) {
-    if (live_ && xGradient && !accumulate && live_->run(x, yGradient, weight_->value, weight_->gradient, xGradient))
-        return;
-    if (xGradient) backwardInput(yGradient, xGradient, accumulate);
-    backwardWeights(x, yGradient);
-}
-
-void Projection::backwardWeights(Matrix x, Matrix yGradient) const {
-    multiply("fused::linear_weight_gradient", {.a = x,
-                                               .b = yGradient,
-                                               .c = weight_->gradient,
-                                               .transposeA = true,
-                                               .accumulate = true,
-                                               .sparseA = sparsity_.input});
-}
-
-void Projection::backwardInput(Matrix yGradient, Matrix xGradient, bool accumulate) {
-    if (transposedVersion_ != weight_->version) {
-        transpose(weight_->value, transposed_);
-        transposedVersion_ = weight_->version;
-    }
-    multiply("fused::linear_input_gradient", {.a = yGradient,
-                                              .b = transposed_,
-                                              .c = xGradient,
-                                              .accumulate = accumulate,
-                                              .sparseA = sparsity_.outputGradient});
-}
-
-Linear::Linear(Weights& weights, const std::string& name, Index in, Index out, gfn::Rate rate, Index oneHot,
-               Sparsity sparsity)
-    : path_(name),
-      projection_(weights.matrix(name + ".weight", in * std::max<Index>(oneHot, 1), out, rate), sparsity),
-      bias_(&weights.vector(name + ".bias", out, rate)),
-      oneHot_(oneHot) {}
-
-void Linear::forward(Matrix x, Matrix y, bool relu) const {
-    const ModuleScope module(path_);
-    if (oneHot_ == 0) {
-        projection_.forward(x, y, bias_->value.data, relu);
-        return;
-    }
-    const Scope scope("fused::one_hot_linear");
-    const Matrix weight = projection_.weight().value;
-    forEach({0, x.rows}, 0.2 * static_cast<double>(x.cols * y.cols), [&](Index row) {
-        std::copy_n(bias_->value.data, y.cols, y[row]);
-        for (Index i = 0; i < x.cols; ++i) {
-            kernels().addScaled(y[row], weight[(i * oneHot_) + static_cast<Index>(x[row][i])], 1, y.cols);
-        }
-        if (relu) kernels().activate(gfn::Activation::Relu, y[Range{row, row + 1}], {});
-    });
-}
-
-void Linear::backward(Matrix x, Matrix yGradient, Matrix xGradient, bool accumulate) {
-    const ModuleScope module(path_);
-    addColumnSums(yGradient, bias_->gradient.data);
-    if (oneHot_ == 0) {
-        projection_.backward(x, yGradient, xGradient, accumulate);
-        return;
-    }
-    const Scope scope("fused::one_hot_weight_gradient");
-    const Matrix gradient = projection_.weight().gradient;
-    forEach({0, x.cols}, 0.2 * static_cast<double>(x.rows * yGradient.cols), [&](Index i) {
-        for (Index row = 0; row < x.rows; ++row) {
-            kernels().addScaled(gradient[(i * oneHot_) + static_cast<Index>(x[row][i])], yGradient[row], 1,
-                                yGradient.cols);
-        }
-    });
-}
 
 LayerNorm::LayerNorm(Weight& weight, Weight& bias, Index capacity)
     : weight_(&weight), bias_(&bias), standardized_(capacity, weight.value.cols), scales_(capacity, 1) {}
@@ -132,30 +50,76 @@ Stack::Stack(Weights& weights, const std::string& name, Index in, const std::vec
 }
 
 void Stack::forward(Matrix inputTable, Range rows) const {
-    for (const Layer& layer : layers_) {
-        const bool reluInProduct = layer.activation == gfn::Activation::Relu && !layer.norm;
-        layer.linear.forward(inputTable[rows], layer.output[rows], reluInProduct);
+    forwardFrom(0, inputTable, rows);
+}
+
+void Stack::forwardFrom(std::size_t first, Matrix inputTable, Range rows) const {
+    for (const Layer& layer : std::span(layers_).subspan(first)) {
+        layer.linear.forward(inputTable[rows], layer.output[rows], layer.isPlainRelu());
         if (layer.norm) layer.norm->forward(layer.output, rows);
-        if (!reluInProduct) activate(layer.activation, layer.output[rows], layer.slope[rows]);
+        if (!layer.isPlainRelu()) activate(layer.activation, layer.output[rows], layer.slope[rows]);
         inputTable = layer.output;
     }
 }
 
-void Stack::backward(Matrix inputTable, Range rows, Matrix inputGradientTable) {
-    for (std::size_t index = layers_.size(); index-- > 0;) {
-        Layer& layer = layers_[index];
+bool Stack::steps(const StateRows& input) const {
+    return layers_.front().isPlainRelu() && layers_.front().linear.canStep(input);
+}
+
+void Stack::forward(const StateRows& input, Range rows) {
+    if (!steps(input)) {
+        forward(input.states, rows);
+        return;
+    }
+    // The table of the gradient is free until the backward pass.
+    const Layer& first = layers_.front();
+    first.linear.stepForward(input, rows, first.gradient, first.output);
+    steppedRows_ = rows.end;
+    forwardFrom(1, first.output, rows);
+}
+
+void Stack::backwardToFirst(std::size_t top, Range rows) const {
+    for (std::size_t index = top + 1; index-- > 0;) {
+        const Layer& layer = layers_[index];
         activateBackward(layer.activation, layer.output[rows], layer.slope[rows], layer.gradient[rows]);
         if (layer.norm) layer.norm->backward(layer.gradient, rows);
-        const Matrix input = index > 0 ? layers_[index - 1].output : inputTable;
-        const Matrix inputGradient = index > 0 ? layers_[index - 1].gradient : inputGradientTable;
-        layer.linear.backward(input[rows], layer.gradient[rows], inputGradient ? inputGradient[rows] : Matrix());
+        if (index > 0)
+            layer.linear.backward(layers_[index - 1].output[rows], layer.gradient[rows],
+                                  layers_[index - 1].gradient[rows]);
     }
 }
 
-LinearHeads::LinearHeads(Weights& weights, const NetworkPlan& plan, Index in) {
+void Stack::backward(Matrix inputTable, Range rows, Matrix inputGradientTable) const {
+    backwardToFirst(layers_.size() - 1, rows);
+    const Layer& first = layers_.front();
+    first.linear.backward(inputTable[rows], first.gradient[rows],
+                          inputGradientTable ? inputGradientTable[rows] : Matrix());
+}
+
+void Stack::backward(const StateRows& input, Range rows, FactoredGradient* factors) const {
+    std::size_t top = layers_.size() - 1;
+    if (factors != nullptr) {
+        for (; top > 0 && layers_[top].isPlainRelu(); --top) {
+            const ModuleScope module(layers_[top].linear.path());
+            if (!factors->passThrough(layers_[top].linear, layers_[top - 1].output[rows], layers_[top].output[rows]))
+                break;
+        }
+        factors->expand(layers_[top].gradient[rows]);
+    }
+    backwardToFirst(top, rows);
+    const Layer& first = layers_.front();
+    if (!steps(input)) {
+        first.linear.backward(input.states[rows], first.gradient[rows]);
+    } else if (rows.begin == 0) {
+        first.linear.stepBackward(input, first.gradient[Range{0, steppedRows_}]);
+    }
+}
+
+LinearHeads::LinearHeads(Weights& weights, const NetworkPlan& plan, Index in, bool followsRelu) {
     for (const gfn::Head head : gfn::kHeads) {
         if (!plan.heads[head]) continue;
-        heads_[head].emplace(weights, plan.spec.headName(head), in, plan.spec.widths[head], gfn::rateOf(head));
+        heads_[head].emplace(weights, plan.spec.headName(head), in, plan.spec.widths[head], gfn::rateOf(head), 0,
+                             Sparsity{followsRelu, true, true});
     }
 }
 
@@ -167,12 +131,22 @@ void LinearHeads::forward(Matrix features, Range rows, gfn::Heads heads, const g
 }
 
 void LinearHeads::backward(Matrix features, Range rows, gfn::Heads heads, const gfn::PerHead<Table>& gradients,
-                           Matrix featureGradient, bool accumulate) {
+                           Matrix featureGradient, bool accumulate) const {
     for (const gfn::Head head : gfn::kHeads) {
-        auto& linear = heads_[head];
+        const auto& linear = heads_[head];
         if (!heads[head] || !linear) continue;
         linear->backward(features[rows], gradients[head][rows], featureGradient[rows], accumulate);
         accumulate = true;
+    }
+}
+
+void LinearHeads::backward(Matrix features, Range rows, gfn::Heads heads, const gfn::PerHead<Table>& gradients,
+                           FactoredGradient& factors) const {
+    for (const gfn::Head head : gfn::kHeads) {
+        const auto& linear = heads_[head];
+        if (!heads[head] || !linear) continue;
+        linear->backward(features[rows], gradients[head][rows]);
+        factors.addHead(*linear, gradients[head][rows]);
     }
 }
 

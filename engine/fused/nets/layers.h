@@ -6,54 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "fused/nets/live_backward.h"
-#include "fused/nets/network.h"
+#include "fused/nets/factored_gradient.h"
 
 namespace gfnprof::fused {
-
-/// Which sides of a linear map are next to a ReLU, and so hold many zeros.
-struct Sparsity {
-    bool input = false;
-    bool outputGradient = false;
-};
-
-/// A matrix without a bias.
-class Projection {
-public:
-    explicit Projection(Weight& weight, Sparsity sparsity = {});
-
-    void forward(Matrix x, Matrix y, const float* bias = nullptr, bool relu = false) const;
-    void addForward(Matrix x, Matrix y) const;
-    /// Both of the next two. Leaves `xGradient` alone if it is empty.
-    void backward(Matrix x, Matrix yGradient, Matrix xGradient, bool accumulate);
-    void backwardWeights(Matrix x, Matrix yGradient) const;
-    void backwardInput(Matrix yGradient, Matrix xGradient, bool accumulate = false);
-    Weight& weight() const { return *weight_; }
-
-private:
-    Weight* weight_;
-    Sparsity sparsity_;
-    Table transposed_{weight_->value.cols, weight_->value.rows};
-    Index transposedVersion_ = -1;
-    std::optional<LiveBackward> live_;
-};
-
-class Linear {
-public:
-    /// With `oneHot`, each number of x picks one of that many inputs, and the product is a sum of rows.
-    Linear(Weights& weights, const std::string& name, Index in, Index out, gfn::Rate rate = gfn::Rate::Policy,
-           Index oneHot = 0, Sparsity sparsity = {});
-
-    void forward(Matrix x, Matrix y, bool relu = false) const;
-    /// Leaves `xGradient` alone if it is empty.
-    void backward(Matrix x, Matrix yGradient, Matrix xGradient = {}, bool accumulate = false);
-
-private:
-    std::string path_;
-    Projection projection_;
-    Weight* bias_;
-    Index oneHot_;
-};
 
 /// Works in place. Several may share their weights.
 class LayerNorm {
@@ -77,7 +32,13 @@ public:
 
     void forward(Matrix inputTable, Range rows) const;
     /// From `gradient()`, which it uses up.
-    void backward(Matrix inputTable, Range rows, Matrix inputGradientTable = {});
+    void backward(Matrix inputTable, Range rows, Matrix inputGradientTable = {}) const;
+
+    /// The same for the states of an iteration, which lets the first layer go by what has changed since a neighbour.
+    void forward(const StateRows& input, Range rows);
+    /// Blocks of rows must come from the last to the first. Starts from `factors` instead of `gradient()`, unless that
+    /// is null.
+    void backward(const StateRows& input, Range rows, FactoredGradient* factors) const;
 
     Matrix output() const { return layers_.back().output; }
     Matrix gradient() const { return layers_.back().gradient; }
@@ -90,18 +51,29 @@ private:
         Table output;
         Table slope;
         Table gradient;
+
+        bool isPlainRelu() const { return activation == gfn::Activation::Relu && !norm; }
     };
+    void forwardFrom(std::size_t first, Matrix inputTable, Range rows) const;
+    bool steps(const StateRows& input) const;
+    /// Goes from the output of layer `top` to that of the first layer's linear map.
+    void backwardToFirst(std::size_t top, Range rows) const;
+
     std::vector<Layer> layers_;
+    Index steppedRows_ = 0;
 };
 
 class LinearHeads {
 public:
-    LinearHeads(Weights& weights, const NetworkPlan& plan, Index in);
+    LinearHeads(Weights& weights, const NetworkPlan& plan, Index in, bool followsRelu = false);
 
     void forward(Matrix features, Range rows, gfn::Heads heads, const gfn::PerHead<Table>& outputs) const;
     /// Adds to `featureGradient` if `accumulate` is set, and otherwise overwrites it.
     void backward(Matrix features, Range rows, gfn::Heads heads, const gfn::PerHead<Table>& gradients,
-                  Matrix featureGradient, bool accumulate = false);
+                  Matrix featureGradient, bool accumulate = false) const;
+    /// The same, but adds the gradient of the features to `factors`.
+    void backward(Matrix features, Range rows, gfn::Heads heads, const gfn::PerHead<Table>& gradients,
+                  FactoredGradient& factors) const;
 
 private:
     gfn::PerHead<std::optional<Linear>> heads_;

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <memory>
-
 #include <stdexcept>
+
 #include "fused/weights.h"
 #include "gfn/architecture.h"
 
@@ -13,6 +13,8 @@ struct StateRows {
     Matrix states;
     const Index* parents = nullptr;  ///< −1 for an initial state.
     Matrix noise;                    ///< Uniform draws for dropout, if there is any.
+    /// For each row, an earlier one whose state differs in one number, or −1. It is null if states change all over.
+    const Index* neighbours = nullptr;
 };
 
 struct NetworkPlan {

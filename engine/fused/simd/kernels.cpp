@@ -7,8 +7,8 @@
 #include <hwy/foreach_target.h>  // Includes this file again for each instruction set.
 #include <hwy/highway.h>
 
+#include "fused/simd/inputs-inl.h"
 #include "fused/simd/layers-inl.h"
-#include "fused/simd/packing-inl.h"
 #include "fused/simd/product-inl.h"
 #include "fused/simd/sparse-inl.h"
 #include "fused/simd/sums-inl.h"
@@ -21,9 +21,12 @@ const Kernels* kernelTable() {
     static const Kernels table{.instructionSet = HWY_TARGET == HWY_AVX3 ? "AVX-512" : hwy::TargetName(HWY_TARGET),
                                .multiply = multiply,
                                .transpose = transpose,
-                               .chooseNonzeroColumns = chooseNonzeroColumns,
-                               .packRow = packRow,
-                               .unpackRow = unpackRow,
+                               .multiplyNarrow = multiplyNarrow<>,
+                               .oneHotForward = oneHotForward,
+                               .stepwiseForward = stepwiseForward,
+                               .stepwiseBackward = stepwiseBackward,
+                               .countPositive = countPositive,
+                               .keepExceptions = keepExceptions,
                                .addScaled = addScaled,
                                .dot = dot,
                                .addColumnSums = addColumnSums,

@@ -24,6 +24,9 @@ struct Product {
     Index depth() const { return b.rows; }
 };
 
+/// A product with so few columns would leave most of each vector unused.
+inline constexpr Index kMaxNarrowOutputs = 4;
+
 struct AdamStep {
     float gradientScale = 1;
     float stepSize = 0;       ///< The learning rate over 1 − β₁ᵗ.
@@ -50,13 +53,13 @@ struct LstmTables {
     Matrix cell;
 };
 
-/// Some columns of a matrix. Each array has an entry per padded column; the last three are the kernels' own.
-struct ColumnChoice {
-    float* chosen = nullptr;          ///< 1 or 0.
-    std::int32_t* columns = nullptr;  ///< The numbers of the chosen ones.
-    std::int32_t* starts = nullptr;
-    std::int32_t* packingLanes = nullptr;
-    std::int32_t* unpackingLanes = nullptr;
+/// A linear layer on states that each differ in few numbers from that of an earlier row.
+struct StepwiseTables {
+    Matrix states;
+    const Index* neighbours = nullptr;  ///< For each row, that earlier row, or −1.
+    Matrix weight;                      ///< The weights, or their gradient.
+    float* bias = nullptr;              ///< Likewise.
+    Matrix sums;                        ///< The layer's outputs before any activation, or their gradient.
 };
 
 /// The logarithm of a softmax's denominator, in two parts so that a log-probability near 0 keeps its digits.
@@ -74,12 +77,19 @@ struct Kernels {
     Index (*multiply)(const Product& product);
     /// to = fromᵀ. Neither needs padded rows.
     void (*transpose)(Matrix from, Matrix to);
-    /// Returns how many columns have a nonzero entry.
-    Index (*chooseNonzeroColumns)(Matrix x, const ColumnChoice& choice);
-    /// The `count` chosen entries, and then `kMaxLanes` zeros.
-    void (*packRow)(const float* from, Index cols, const ColumnChoice& choice, float* to, Index count);
-    /// The reverse, with zeros for the other columns.
-    void (*unpackRow)(const float* from, const ColumnChoice& choice, float* to, Index cols, bool accumulate);
+    /// c = a·bᵀ + bias, where `b` has at most `kMaxNarrowOutputs` rows. All need padded rows.
+    void (*multiplyNarrow)(Matrix a, Matrix b, const float* bias, Matrix c);
+    /// Each row of `y` is the bias and a row of `weight` for each number of `x`, which picks one of `oneHot` rows.
+    void (*oneHotForward)(Matrix x, Index oneHot, Matrix weight, const float* bias, Matrix y, bool relu);
+    /// Fills those rows of `sums`, and the same rows of `y` with their ReLU.
+    void (*stepwiseForward)(const StepwiseTables& tables, Range rows, Matrix y);
+    /// Adds to the gradients, from all rows of `sums`, which it uses up.
+    void (*stepwiseBackward)(const StepwiseTables& tables);
+    /// Gives the number of positive entries in each column.
+    void (*countPositive)(Matrix x, float* counts);
+    /// Multiplies entry i of each row of `values` by [x > 0] − usual[i], where x is that row's entry `columns[i]`.
+    /// `columns` and `usual` are padded.
+    void (*keepExceptions)(Matrix x, const std::int32_t* columns, const float* usual, Matrix values);
     /// y += scale·x, over `count` floats without padding.
     void (*addScaled)(float* y, const float* x, float scale, Index count);
     /// Without padding.

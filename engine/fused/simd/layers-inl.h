@@ -169,6 +169,17 @@ inline void lstmCellBackward(const LstmTables& tables, Matrix hiddenGradient, Ma
     }
 }
 
+inline void keepExceptions(Matrix x, const std::int32_t* columns, const float* usual, Matrix values) {
+    const hn::RebindToSigned<decltype(kTag)> indices;
+    for (Index row = 0; row < x.rows; ++row) {
+        float* value = values[row];
+        for (Index i = 0; i < values.cols; i += kLanes) {
+            const Vec output = hn::GatherIndex(kTag, x[row], hn::LoadU(indices, columns + i));
+            store(value + i, load(value + i) * (hn::IfThenElseZero(output > splat(0), splat(1)) - load(usual + i)));
+        }
+    }
+}
+
 inline Softmax maskedSoftmax(const float* logits, const bool* allowed, Index count, float* p) {
     const hn::RebindToSigned<decltype(kTag)> wide;
     const hn::Rebind<std::uint8_t, decltype(kTag)> bytes;

@@ -6,6 +6,8 @@
 #define GFNPROF_FUSED_PRODUCT_INL_H
 #endif
 
+#include <array>
+
 #include "fused/simd/vector-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -26,8 +28,25 @@ struct Panel {
     bool relu;
 };
 
+/// Bit k says whether a row of the left factor is nonzero at depth k.
+using Mask = std::uint64_t;
+inline constexpr Index kMaskBits = 64;
+inline constexpr Index kMaxPanelDepth = 256;
+/// The depths of a panel at which any row of a tile is nonzero.
+using LiveDepths = std::array<Mask, kMaxPanelDepth / kMaskBits>;
+
 template <int Rows, int Vectors>
-HWY_NOINLINE void multiplyTile(const Panel& panel, Index row, Index col) {
+HWY_INLINE void addTerms(Vec (&sums)[Rows][Vectors], const float* a, Index rowStep, const float* b) {
+    GFNPROF_UNROLL for (int i = 0; i < Rows; ++i) {
+        const Vec left = splat(a[i * rowStep]);
+        GFNPROF_UNROLL for (int v = 0; v < Vectors; ++v) sums[i][v] =
+            hn::MulAdd(left, load(b + (v * kLanes)), sums[i][v]);
+    }
+}
+
+/// Takes all depths if `live` is null. Otherwise the left factor must not be transposed.
+template <int Rows, int Vectors>
+HWY_NOINLINE void multiplyTile(const Panel& panel, Index row, Index col, const LiveDepths* live) {
     Vec sums[Rows][Vectors];
     GFNPROF_UNROLL for (int i = 0; i < Rows; ++i) {
         GFNPROF_UNROLL for (int v = 0; v < Vectors; ++v) {
@@ -39,11 +58,15 @@ HWY_NOINLINE void multiplyTile(const Panel& panel, Index row, Index col) {
     const Index rowStep = panel.rowStep;
     const Index depthStep = panel.depthStep;
     const Index stride = panel.b.stride;
-    for (Index k = panel.b.rows; k > 0; --k, a += depthStep, b += stride) {
-        GFNPROF_UNROLL for (int i = 0; i < Rows; ++i) {
-            const Vec left = splat(a[i * rowStep]);
-            GFNPROF_UNROLL for (int v = 0; v < Vectors; ++v) sums[i][v] =
-                hn::MulAdd(left, load(b + (v * kLanes)), sums[i][v]);
+    if (live == nullptr) {
+        for (Index k = panel.b.rows; k > 0; --k, a += depthStep, b += stride) addTerms(sums, a, rowStep, b);
+    } else {
+        for (Index first = 0; const Mask word : *live) {
+            for (Mask left = word; left != 0; left &= left - 1) {
+                const Index k = first + __builtin_ctzll(left);
+                addTerms(sums, a + k, rowStep, b + (k * stride));
+            }
+            first += kMaskBits;
         }
     }
     const Matrix c = panel.c;
@@ -55,44 +78,59 @@ HWY_NOINLINE void multiplyTile(const Panel& panel, Index row, Index col) {
     }
 }
 
-/// One tile of `rows` rows, for any number up to `Rows`.
+/// One tile, of any number of rows up to `Rows`.
 template <int Rows, int Vectors>
-HWY_INLINE void multiplyRows(const Panel& panel, Index row, Index rows, Index col) {
+HWY_INLINE void multiplyRows(const Panel& panel, Range rows, Index col, const LiveDepths* live) {
     if constexpr (Rows > 1) {
-        if (rows < Rows) {
-            multiplyRows<Rows - 1, Vectors>(panel, row, rows, col);
+        if (rows.size() < Rows) {
+            multiplyRows<Rows - 1, Vectors>(panel, rows, col, live);
             return;
         }
     }
-    multiplyTile<Rows, Vectors>(panel, row, col);
+    multiplyTile<Rows, Vectors>(panel, rows.begin, col, live);
 }
 
-/// All columns from `col` on, in strips as wide as still fit. The rows are shared evenly between the tiles, since a
-/// tile of one or two rows has too few sums to hide the latency of adding to them.
-template <int Rows, int Vectors>
-void multiplyStrips(const Panel& panel, Index col = 0) {
-    const Index tiles = (panel.c.rows + Rows - 1) / Rows;
-    const Index shortRows = panel.c.rows / tiles;
-    const Index tallTiles = panel.c.rows % tiles;
-    for (; col + (Vectors * kLanes) <= roundUp(panel.c.cols, kLanes); col += Vectors * kLanes) {
-        for (Index tile = 0, row = 0; tile < tiles; ++tile) {
-            const Index rows = shortRows + (tile < tallTiles ? 1 : 0);
-            multiplyRows<Rows, Vectors>(panel, row, rows, col);
-            row += rows;
-        }
+/// The rows are shared evenly between the tiles, since a tile of one or two rows has too few sums to hide the latency
+/// of adding to them.
+struct Tiles {
+    explicit Tiles(Index rows)
+        : count((rows + kTileRows - 1) / kTileRows), shortRows(rows / count), tallTiles(rows % count) {}
+
+    Range operator[](Index tile) const {
+        const Index first = (tile * shortRows) + std::min(tile, tallTiles);
+        return {first, first + shortRows + (tile < tallTiles ? 1 : 0)};
     }
-    if constexpr (Vectors > 1) multiplyStrips<Rows, Vectors / 2>(panel, col);
+
+    Index count;
+    Index shortRows;
+    Index tallTiles;
+};
+
+/// All columns from `col` on, in strips as wide as still fit.
+template <int Rows, int Vectors>
+void multiplyStrips(const Panel& panel, const LiveDepths* live, Index col = 0) {
+    const Tiles tiles(panel.c.rows);
+    for (; col + (Vectors * kLanes) <= roundUp(panel.c.cols, kLanes); col += Vectors * kLanes) {
+        for (Index tile = 0; tile < tiles.count; ++tile)
+            multiplyRows<Rows, Vectors>(panel, tiles[tile], col, live != nullptr ? live + tile : nullptr);
+    }
+    if constexpr (Vectors > 1) multiplyStrips<Rows, Vectors / 2>(panel, live, col);
+}
+
+/// `live` has an entry for each tile, or is null.
+inline void multiplyTiles(const Panel& panel, const LiveDepths* live) {
+    if (panel.c.rows == 1) {
+        multiplyStrips<1, 8>(panel, live);
+    } else if (panel.c.rows == 2) {
+        multiplyStrips<2, 4>(panel, live);
+    } else {
+        multiplyStrips<kTileRows, kTileVectors>(panel, live);
+    }
 }
 
 /// Returns the number of multiply-adds.
 inline Index multiplyPanel(const Panel& panel) {
-    if (panel.c.rows == 1) {
-        multiplyStrips<1, 8>(panel);
-    } else if (panel.c.rows == 2) {
-        multiplyStrips<2, 4>(panel);
-    } else {
-        multiplyStrips<kTileRows, kTileVectors>(panel);
-    }
+    multiplyTiles(panel, nullptr);
     return panel.c.rows * panel.c.cols * panel.b.rows;
 }
 
@@ -112,6 +150,36 @@ inline Index inBlocks(const Product& product, Index blockRows, Index blockDepth,
         }
     }
     return multiplyAdds;
+}
+
+/// `Rows` × `Outputs` dot products at once, so that their sums hide each other's latency.
+template <int Rows, int Outputs>
+HWY_INLINE void dotTile(Matrix a, Matrix b, const float* bias, Matrix c, Index row) {
+    Vec sums[Rows][Outputs];
+    GFNPROF_UNROLL for (int i = 0; i < Rows * Outputs; ++i) sums[i / Outputs][i % Outputs] = splat(0);
+    for (Index k = 0; k < a.cols; k += kLanes) {
+        GFNPROF_UNROLL for (int i = 0; i < Rows; ++i) {
+            GFNPROF_UNROLL for (int j = 0; j < Outputs; ++j) sums[i][j] =
+                hn::MulAdd(load(a[row + i] + k), load(b[j] + k), sums[i][j]);
+        }
+    }
+    GFNPROF_UNROLL for (int i = 0; i < Rows; ++i) {
+        GFNPROF_UNROLL for (int j = 0; j < Outputs; ++j) c[row + i][j] = sumOf(sums[i][j]) + bias[j];
+    }
+}
+
+template <int Outputs = kMaxNarrowOutputs>
+void multiplyNarrow(Matrix a, Matrix b, const float* bias, Matrix c) {
+    if constexpr (Outputs > 1) {
+        if (b.rows < Outputs) {
+            multiplyNarrow<Outputs - 1>(a, b, bias, c);
+            return;
+        }
+    }
+    constexpr int kRows = Outputs == 1 ? 4 : 2;
+    Index row = 0;
+    for (; row + kRows <= a.rows; row += kRows) dotTile<kRows, Outputs>(a, b, bias, c, row);
+    for (; row < a.rows; ++row) dotTile<1, Outputs>(a, b, bias, c, row);
 }
 
 // Highway has no shuffle across 128-bit blocks that works at every width, so this uses the compiler's own vectors.

@@ -8,21 +8,24 @@
 #endif
 
 #include <array>
+#include <functional>
+#include <numeric>
 
 #include "fused/simd/product-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace gfnprof::fused::HWY_NAMESPACE {
 
-/// Bit k says whether a row of the left factor is nonzero at depth k.
-using Mask = std::uint64_t;
-inline constexpr Index kMaskBits = 64;
 inline constexpr Index kSparseRows = 256;
+inline constexpr Index kPanelRows = Index{22} * kTileRows;
+/// With fewer terms in a sum, looking for its zeros costs more than it saves.
+inline constexpr Index kMinSparseDepth = 16;
 /// The strip of `b` must fit the first cache. Sharing eight or more vectors evenly gives no strip below the minimum.
 inline constexpr int kMaxSparseVectors = kLanes >= 16 ? 8 : 13;
 inline constexpr int kMinSparseVectors = (kMaxSparseVectors + 1) / 2;
 
-/// A term costs a load as well as a multiply-add, so above this share of nonzeros the dense product is faster.
+/// A term costs a load as well as a multiply-add, so above this share of the terms that tiles would take, tiles are
+/// faster.
 inline constexpr double kMaxDensity = 0.65;
 
 inline void maskRows(const Panel& panel, Mask* masks) {
@@ -30,11 +33,7 @@ inline void maskRows(const Panel& panel, Mask* masks) {
         const float* a = panel.a + (row * panel.rowStep);
         Mask mask = 0;
         Index k = 0;
-        for (; k + kLanes <= panel.b.rows; k += kLanes) {
-            std::array<std::uint8_t, 8> zeros{};
-            hn::StoreMaskBits(kTag, load(a + k) == splat(0), zeros.data());
-            mask |= (~(Mask{zeros[0]} | (Mask{zeros[1]} << 8U)) & ((Mask{1} << kLanes) - 1)) << k;
-        }
+        for (; k + kLanes <= panel.b.rows; k += kLanes) mask |= nonzeroLanes(load(a + k)) << k;
         for (; k < panel.b.rows; ++k) mask |= static_cast<Mask>(a[k] != 0) << k;
         masks[row] = mask;
     }
@@ -105,24 +104,75 @@ inline void multiplySparseStrips(const Panel& panel, const Mask* masks) {
     }
 }
 
-inline Index multiplySparsePanel(const Panel& panel) {
-    std::array<Mask, kSparseRows> storage;
-    (panel.depthStep == 1 ? maskRows : maskColumns)(panel, storage.data());
-    const Mask* masks = storage.data();
+inline Index countTerms(const Mask* masks, Index rows) {
     Index terms = 0;
-    for (Index row = 0; row < panel.c.rows; ++row) terms += __builtin_popcountll(masks[row]);
-    if (static_cast<double>(terms) > kMaxDensity * static_cast<double>(panel.c.rows * panel.b.rows))
-        return multiplyPanel(panel);
-    multiplySparseStrips(panel, masks);
+    for (Index row = 0; row < rows; ++row) terms += __builtin_popcountll(masks[row]);
+    return terms;
+}
+
+/// Eight sums are needed to hide the latency of adding to them.
+inline bool paysRowByRow(const Panel& panel, Index terms, Index termsInTiles) {
+    return panel.c.cols >= 8 * kLanes && static_cast<double>(terms) <= kMaxDensity * static_cast<double>(termsInTiles);
+}
+
+inline Index multiplyTransposedPanel(const Panel& panel) {
+    std::array<Mask, kSparseRows> masks;
+    maskColumns(panel, masks.data());
+    const Index terms = countTerms(masks.data(), panel.c.rows);
+    if (!paysRowByRow(panel, terms, panel.c.rows * panel.b.rows)) return multiplyPanel(panel);
+    multiplySparseStrips(panel, masks.data());
+    return terms * panel.c.cols;
+}
+
+/// The part of a panel that word `word` of its masks is about.
+inline Panel sliceOf(const Panel& panel, Index word) {
+    const Range depth{word * kMaskBits, std::min((word + 1) * kMaskBits, panel.b.rows)};
+    return {panel.a + depth.begin,
+            panel.rowStep,
+            1,
+            panel.b[depth],
+            panel.c,
+            word > 0 ? panel.c : panel.start,
+            panel.relu && depth.end == panel.b.rows};
+}
+
+/// Neighbouring states mostly have their zeros in the same places. Tiles then skip nearly as much as single rows would.
+inline Index multiplySparsePanel(const Panel& panel) {
+    std::array<Mask, kPanelRows * kMaxPanelDepth / kMaskBits> masks;
+    std::array<LiveDepths, kPanelRows / kTileRows> storage;
+    LiveDepths* live = storage.data();
+    const Tiles tiles(panel.c.rows);
+    std::fill_n(live, tiles.count, LiveDepths{});
+    const Index words = roundUp(panel.b.rows, kMaskBits) / kMaskBits;
+    Index terms = 0;
+    Index termsInTiles = 0;
+    for (Index word = 0; word < words; ++word) {
+        Mask* ofWord = masks.data() + (word * kPanelRows);
+        maskRows(sliceOf(panel, word), ofWord);
+        terms += countTerms(ofWord, panel.c.rows);
+        for (Index tile = 0; tile < tiles.count; ++tile) {
+            const Mask any = std::reduce(ofWord + tiles[tile].begin, ofWord + tiles[tile].end, Mask{0}, std::bit_or());
+            live[tile].at(static_cast<std::size_t>(word)) = any;
+            termsInTiles += __builtin_popcountll(any) * tiles[tile].size();
+        }
+    }
+    if (!paysRowByRow(panel, terms, termsInTiles)) {
+        multiplyTiles(panel, live);
+        return termsInTiles * panel.c.cols;
+    }
+    for (Index word = 0; word < words; ++word)
+        multiplySparseStrips(sliceOf(panel, word), masks.data() + (word * kPanelRows));
     return terms * panel.c.cols;
 }
 
 inline Index multiply(const Product& product) {
-    // Eight sums are needed to hide the latency of adding to them.
-    if (product.sparseA && product.c.cols >= 8 * kLanes)
-        return inBlocks(product, kSparseRows, kMaskBits, multiplySparsePanel);
+    if (product.sparseA && !product.transposeA && product.c.cols >= 4 * kLanes && product.depth() >= kMinSparseDepth)
+        return inBlocks(product, kPanelRows, kMaxPanelDepth, multiplySparsePanel);
+    if (product.sparseA && product.transposeA && product.c.cols >= 8 * kLanes)
+        return inBlocks(product, kSparseRows, kMaskBits, multiplyTransposedPanel);
     // A strip of `b` stays in the first cache, and a block of `a` in the second.
-    return product.transposeA ? inBlocks(product, 258, 128, multiplyPanel) : inBlocks(product, 132, 256, multiplyPanel);
+    return product.transposeA ? inBlocks(product, 258, 128, multiplyPanel)
+                              : inBlocks(product, kPanelRows, kMaxPanelDepth, multiplyPanel);
 }
 
 }  // namespace gfnprof::fused::HWY_NAMESPACE

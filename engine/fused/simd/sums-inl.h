@@ -27,9 +27,35 @@ inline float dot(const float* x, const float* y, Index count) {
     return total;
 }
 
+/// Adds `term(x)` of each row to `sums`, which stay in registers for a strip of columns.
+template <int Vectors = 8, typename Term>
+HWY_INLINE void addOverRows(Matrix x, float* sums, const Term& term, Index col = 0) {
+    for (; col + (Vectors * kLanes) <= roundUp(x.cols, kLanes); col += Vectors * kLanes) {
+        Vec totals[Vectors];
+        GFNPROF_UNROLL for (int v = 0; v < Vectors; ++v) totals[v] = load(sums + col + (v * kLanes));
+        for (Index row = 0; row < x.rows; ++row) {
+            GFNPROF_UNROLL for (int v = 0; v < Vectors; ++v) totals[v] =
+                totals[v] + term(load(x[row] + col + (v * kLanes)));
+        }
+        GFNPROF_UNROLL for (int v = 0; v < Vectors; ++v) store(sums + col + (v * kLanes), totals[v]);
+    }
+    if constexpr (Vectors > 1) addOverRows<Vectors / 2>(x, sums, term, col);
+}
+
+/// Rows are taken a few at a time, so that memory is read nearly in order.
+inline constexpr Index kRowsPerPass = 8;
+
 inline void addColumnSums(Matrix x, float* sums) {
-    for (Index row = 0; row < x.rows; ++row) {
-        for (Index i = 0; i < x.cols; i += kLanes) store(sums + i, load(sums + i) + load(x[row] + i));
+    for (Index row = 0; row < x.rows; row += kRowsPerPass)
+        addOverRows(x[Range{row, std::min(x.rows, row + kRowsPerPass)}], sums,
+                    [](Vec value) HWY_ATTR { return value; });
+}
+
+inline void countPositive(Matrix x, float* counts) {
+    std::fill_n(counts, roundUp(x.cols, kLanes), 0.0F);
+    for (Index row = 0; row < x.rows; row += kRowsPerPass) {
+        addOverRows(x[Range{row, std::min(x.rows, row + kRowsPerPass)}], counts,
+                    [](Vec value) HWY_ATTR { return hn::IfThenElseZero(value > splat(0), splat(1)); });
     }
 }
 
@@ -41,8 +67,18 @@ inline void addColumnProducts(Matrix x, Matrix y, float* sums) {
 }
 
 inline double sumOfSquares(Matrix x) {
+    const Index cols = roundUp(x.cols, kLanes);
     double total = 0;
-    for (Index row = 0; row < x.rows; ++row) total += dot(x[row], x[row], roundUp(x.cols, kLanes));
+    for (Index first = 0; first < x.rows; first += kRowsPerPass) {
+        // A sum for each row hides the latency of adding.
+        Vec pass = splat(0);
+        for (Index row = first; row < std::min(x.rows, first + kRowsPerPass); ++row) {
+            Vec sum = splat(0);
+            for (Index i = 0; i < cols; i += kLanes) sum = hn::MulAdd(load(x[row] + i), load(x[row] + i), sum);
+            pass = pass + sum;
+        }
+        total += sumOf(pass);
+    }
     return total;
 }
 

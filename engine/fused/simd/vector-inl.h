@@ -10,6 +10,7 @@
 #include <hwy/highway.h>
 
 #include <algorithm>
+#include <array>
 
 #include "fused/simd/kernels.h"
 
@@ -37,6 +38,13 @@ HWY_INLINE void store(float* to, Vec value) {
 }
 HWY_INLINE float sumOf(Vec value) {
     return hn::GetLane(hn::SumOfLanes(kTag, value));
+}
+
+/// Bit i says whether lane i is other than zero. A NaN is.
+HWY_INLINE std::uint64_t nonzeroLanes(Vec x) {
+    std::array<std::uint8_t, 8> zeros{};
+    hn::StoreMaskBits(kTag, x == splat(0), zeros.data());
+    return ~(std::uint64_t{zeros[0]} | (std::uint64_t{zeros[1]} << 8U)) & ((std::uint64_t{1} << kLanes) - 1);
 }
 
 /// Keeps a NaN, as ATen's does, so that a diverged run fails in every mode.
