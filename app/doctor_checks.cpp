@@ -156,15 +156,19 @@ private:
     std::map<std::string, Losses> eager_;  ///< Has the losses on the CPU, by workload.
 };
 
-/// torchgfn draws its own weights and trajectories, so its losses cannot be compared.
+/// Another library draws its own weights and trajectories, so its losses cannot be compared.
+std::string requireTransitions(const Run& run, double expected) {
+    if (run.timed.transitions != std::vector(kIterations, expected))
+        throw std::runtime_error("its trajectories have the wrong length");
+    return "it trains, with finite losses and trajectories of the right length";
+}
+
 std::string tryTorchgfn(const std::string& python, const std::string& device, const std::atomic<bool>& stop) {
     constexpr double kTransitions = 8 * (5 + 1);  // Each trajectory has its steps and its exit.
     const Run run =
         train({python, python::resource("torchgfn_backend.py")},
               {{"backend", {"torchgfn"}}, {"env", {"line"}}, {"line_n_steps", {"5"}}, {"device", {device}}}, stop);
-    if (run.timed.transitions != std::vector(kIterations, kTransitions))
-        throw std::runtime_error("its trajectories have the wrong length");
-    return "it trains, with finite losses and trajectories of the right length";
+    return requireTransitions(run, kTransitions);
 }
 
 }  // namespace
@@ -248,6 +252,26 @@ void checkPython(const std::string& python, bool triesCompiling, const std::atom
                    [&] { return tryTorchgfn(python, device, stop); });
     }
     isMissing("cuda", "torch on cuda");
+}
+
+void checkBackendPython(const config::PythonNeed& need, const std::atomic<bool>& stop, const CheckSink& sink) {
+    const std::optional<std::string> python = python::find(need);
+    if (!python) {
+        sink({"python", "for " + need.backend, "start", Result::Absent,
+              "none is set up. Make one with `" + need.setUpCommand() + "`"});
+        return;
+    }
+    report({"python", *python, need.backend + " on cpu"}, stop, sink, [&] {
+        constexpr double kTransitions = 8 * ((3 * 3) + 1);
+        const config::BackendEntry& backend = *config::backendOf({{std::string(opt::backend), need.backend}});
+        const Run run =
+            train({*python, python::resource(backend.bridge)},
+                  {{"backend", {need.backend}}, {"env", {"ising"}}, {"ising_size", {"3"}}, {"device", {"cpu"}}}, stop);
+        std::vector<std::string> versions{"Python " + run.machine.textOr("python")};
+        for (const config::Choice& library : backend.libraries)
+            versions.push_back(text::sentences({library.label, run.machine.textOr(library.name)}));
+        return text::join(versions, ", ") + ": " + requireTransitions(run, kTransitions);
+    });
 }
 
 }  // namespace gfnprof::app::doctor

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "config/values.h"
+#include "config/backends.h"
 
 namespace gfnprof::app::doctor {
 
@@ -34,5 +34,7 @@ std::string describeNativeBackend();
 
 /// Checks torch on each of its devices, and the torchgfn backend.
 void checkPython(const std::string& python, bool triesCompiling, const std::atomic<bool>& stop, const CheckSink& sink);
+/// Checks a backend that has a Python of its own, by training a small Ising lattice.
+void checkBackendPython(const config::PythonNeed& need, const std::atomic<bool>& stop, const CheckSink& sink);
 
 }  // namespace gfnprof::app::doctor

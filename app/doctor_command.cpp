@@ -28,10 +28,10 @@ std::vector<std::string> pythonsToCheck(const std::vector<std::string>& named) {
     const auto add = [&](const std::optional<std::string>& python) {
         if (python && std::ranges::count(all, *python) == 0) all.push_back(*python);
     };
-    add(python::find({}));
-    add(python::find({}, true));
-    add(python::findPrivate());
-    for (const std::string& python : named) add(python::find({{std::string(opt::python), python}}));
+    add(python::find(Values()));
+    add(python::find(Values(), true));
+    add(python::findPrivate(config::pythonNeeds().front()));
+    for (const std::string& python : named) add(python::find(Values{{std::string(opt::python), python}}));
     return all;
 }
 
@@ -51,6 +51,9 @@ int runDoctor(const DoctorFlags& flags) {
     if (pythons.empty()) {
         keep({"python", "for torchgfn and scripts", "start", doctor::Result::Absent,
               "none is set up. Name one with --python, or make one with `gfnprof setup-python`"});
+    }
+    for (const config::PythonNeed& need : config::pythonNeeds()) {
+        if (!need.isMain) doctor::checkBackendPython(need, stop, keep);
     }
     if (showsProgress) std::cerr << "\r\033[K" << std::flush;
 

@@ -44,7 +44,8 @@ std::string manPage(const CLI::App& program) {
             entry("1", "A case, a file or a check of doctor failed.") + entry("2", "Bad usage.") +
             entry("130", "Interrupted.");
     page += ".SH ENVIRONMENT\n" + entry("GFNPROF_LIBRARY", "The run library.") +
-            entry("GFNPROF_PYTHON", "The Python for torchgfn and the trackers.");
+            entry("GFNPROF_PYTHON", "The Python for torchgfn and the trackers.") +
+            entry("GFNPROF_GFNX_PYTHON", "The Python for gfnx.");
     return page + ".SH SEE ALSO\n" + roff("The manual, in /usr/share/doc/gfnprof.");
 }
 

@@ -122,7 +122,7 @@ int submitToSlurm(const SlurmFlags& flags, config::Request request, const Librar
     for (config::Case& toRun : cases) {
         toRun.settings.set(opt::interface, "slurm");
         // The environment that is active now may not be so in the task.
-        if (request.isForScript()) toRun.settings.set(opt::python, python::require(toRun.settings, true));
+        if (request.isForScript()) toRun.settings.set(opt::python, python::requireForScript(toRun.settings));
     }
 
     slurm::Job job{cases.front().settings[opt::runId],

@@ -31,8 +31,10 @@ bool staysInProcess(const config::Case& toRun) {
 
 process::Command commandOf(const config::Case& toRun) {
     if (!isInPython(toRun.config)) return {.arguments = {process::programFolder() / "gfnprof-headless", "serve-case"}};
-    return {.arguments = {python::require(toRun.settings, config::runsScript(toRun.config)),
-                          python::resource(config::backendOf(toRun.config)->bridge)},
+    const config::BackendEntry& backend = *config::backendOf(toRun.config);
+    return {.arguments = {backend.python ? python::require(*backend.python, toRun.settings)
+                                         : python::requireForScript(toRun.settings),
+                          python::resource(backend.bridge)},
             // torch.compile keeps its caches in the temporary folder.
             .privateTemp = toRun.config.get(opt::compileCache) == false};
 }

@@ -81,7 +81,7 @@ std::string describeLeftOut(const Comparison& comparison) {
 
 std::string describeMachines(std::span<const Run* const> runs) {
     std::vector<std::string> parts;
-    std::vector<config::Choice> facts{{"cpu"}, {"gpu"}, {"jax", "JAX"}, {"gfnprof", "gfnprof"}};
+    std::vector<config::Choice> facts{{"cpu"}, {"gpu"}, {"gfnprof", "gfnprof"}};
     facts.insert(facts.begin() + 2, config::backendLibraries().begin(), config::backendLibraries().end());
     for (const config::Choice& fact : facts) {
         std::vector<std::string> values;

@@ -56,6 +56,10 @@ std::string workOf(const Case* each) {
     return config.key();
 }
 
+bool isEager(const Case* candidate) {
+    return candidate->first().config.textOr(opt::compile) == "eager";
+}
+
 bool isOfRevision(const Case* candidate) {
     return candidate->first().isOfRevision();
 }
@@ -104,7 +108,7 @@ std::vector<Group> groupsOf(const Group& all, const Options& options) {
     std::vector<Group> coarse = splitBy(all, [](const Case* each) {
         return each->first().config.textOr(opt::env) + "\n" + each->first().config.textOr(opt::loss);
     });
-    if (coarse.size() == 1 && !options.prefersEager) return coarse;
+    if (coarse.size() == 1 && !options.prefersEager && !comparesLibraries(all)) return coarse;
     // Where every further setting has its own eager case, that is the fair baseline.
     std::vector<Group> fine = splitBy(all, workOf);
     if (std::ranges::all_of(fine, isCompared)) return fine;
@@ -160,9 +164,8 @@ std::vector<Mean> meansOf(std::vector<Row> rows) {
 
 const Case* defaultBaselineOf(const Group& group, bool prefersEager) {
     if (const auto old = std::ranges::find_if(group, isOfRevision); old != group.end()) return *old;
-    const auto eager =
-        std::ranges::find(group, "eager", [](const Case* each) { return each->first().config.textOr(opt::compile); });
-    return prefersEager && eager != group.end() ? *eager : group.front();
+    const auto eager = std::ranges::find_if(group, isEager);
+    return (prefersEager || comparesLibraries(group)) && eager != group.end() ? *eager : group.front();
 }
 
 Group allOf(const std::vector<Case>& cases) {
@@ -249,6 +252,13 @@ Comparison compareRuns(std::span<const Run* const> runs, Options options) {
     }
     result.means = meansOf(result.rows);
     return result;
+}
+
+bool comparesLibraries(const std::vector<const Case*>& cases) {
+    const auto byBackend = splitBy(cases, [](const Case* each) { return each->first().config.textOr(opt::backend); });
+    const auto isOwn = [](const Case* each) { return !each->first().isScript(); };
+    const auto lacksEager = [](const Group& alike) { return std::ranges::none_of(alike, isEager); };
+    return byBackend.size() > 1 && std::ranges::all_of(cases, isOwn) && std::ranges::any_of(byBackend, lacksEager);
 }
 
 Grouping groupRuns(const Runs& runs, Options options) {

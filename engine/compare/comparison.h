@@ -74,6 +74,9 @@ struct Grouping {
 /// Takes the runs whether or not they are fully timed.
 Grouping groupRuns(const Runs& runs, Options options);
 
+/// Whether there are several backends, and one has no eager case. Then libraries are compared, each on the same work.
+bool comparesLibraries(const std::vector<const Case*>& cases);
+
 /// For each run, the one among them whose case is its baseline by default. They need only their options.
 std::vector<std::size_t> defaultBaselines(std::span<const Run* const> runs, bool prefersEager);
 

@@ -146,6 +146,25 @@ void warnOfCase(Warnings& warnings, const Case& each, const std::string& label) 
                               label + " used a GPU without sync_cuda, so its times may be only the CPU's.");
 }
 
+void warnOfWork(Warnings& warnings, const Row& row) {
+    if (const std::optional<double> work = row.unequalWork()) {
+        warnings.emplace_back(
+            "the work is unequal",
+            "The work is unequal: " + text::meanCount(row.candidate->meanOf(&Summary::meanTransitions)) +
+                " transitions an iteration against " +
+                text::meanCount(row.baseline->meanOf(&Summary::meanTransitions)) + ". Per transition the speed-up is " +
+                text::ratio(row.speedup.typical.value * *work) + " in a typical iteration.");
+    }
+    const Values& ours = row.candidate->first().config;
+    const Values& theirs = row.baseline->first().config;
+    if (ours.textOr(opt::backend) == theirs.textOr(opt::backend)) return;
+    for (const Values* side : {&ours, &theirs}) {
+        if (std::string unlike = config::describeUnlikeWork(*side); !unlike.empty())
+            warnings.emplace_back("the libraries do unlike work, in their padding or the size of their heads",
+                                  std::move(unlike));
+    }
+}
+
 Warnings warningsByKind(const Row& row) {
     Warnings warnings;
     warnOfCase(warnings, *row.candidate, row.label);
@@ -165,14 +184,7 @@ Warnings warningsByKind(const Row& row) {
                 "They ran on different machines: ", std::span(machineIdentity()).first(kHardwareFacts));
     warnOfFacts("the versions differ", "Their versions differ: ", std::span(machineIdentity()).subspan(kHardwareFacts));
 
-    if (const std::optional<double> work = row.unequalWork()) {
-        warnings.emplace_back(
-            "the work is unequal",
-            "The work is unequal: " + text::meanCount(row.candidate->meanOf(&Summary::meanTransitions)) +
-                " transitions an iteration against " +
-                text::meanCount(row.baseline->meanOf(&Summary::meanTransitions)) + ". Per transition the speed-up is " +
-                text::ratio(row.speedup.typical.value * *work) + " in a typical iteration.");
-    }
+    warnOfWork(warnings, row);
     const auto stepsOf = [](const Case* side) { return side->first().prepared.value_or(Prepared()).iterationSteps; };
     if (const auto ours = stepsOf(row.candidate), theirs = stepsOf(row.baseline); ours * theirs > 0 && ours != theirs) {
         warnings.emplace_back("an iteration is not the same in both",

@@ -49,7 +49,7 @@ BackendEntry nativeEntry() {
 std::optional<std::string> whyNoTorchgfnLoss(const Values& config) {
     const std::string loss = config[opt::loss];
     if (config[opt::env] != "bitseq_recurrent" || (loss != "db" && loss != "subtb")) return std::nullopt;
-    return "torchgfn refuses a recurrent policy with " + loss + ", and trains one only with tb";
+    return "torchgfn refuses a recurrent policy with " + loss + ", and trains one only with tb and log_variance";
 }
 
 std::optional<std::string> whyOnlyNative(const Values& config) {
@@ -62,6 +62,13 @@ std::optional<std::string> whyOnlyNative(const Values& config) {
 BackendEntry torchgfnEntry() {
     return {.choice = {"torchgfn", "torchgfn", "The torchgfn library and torch.compile, in a child Python"},
             .bridge = "torchgfn_backend.py",
+            .python = PythonNeed{.backend = "torchgfn",
+                                 .libraries = "torch and torchgfn",
+                                 .size = "7 GB",
+                                 .imports = "gfn.gym, gfn.gflownet, gfn.utils.modules",
+                                 .folder = "python",
+                                 .variable = "GFNPROF_PYTHON",
+                                 .isMain = true},
             .options = {opt::torchCompileMode, opt::compileFullgraph, opt::compileCache},
             .compileModes = {{"loss", "torch.compile of the loss"},
                              {"estimators", "torch.compile of the modules"},
@@ -74,8 +81,62 @@ BackendEntry torchgfnEntry() {
             .libraries = {{"torch", "PyTorch"}, {"torchgfn", "torchgfn"}},
             .eagerProcessMb = 700,
             .compiledProcessMb = 2000,
+            .compileSeconds = 40,
             .whyNoLoss = whyNoTorchgfnLoss,
             .whyNoOtherOption = whyOnlyNative};
+}
+
+std::optional<std::string> whyNoGfnxLoss(const Values& config) {
+    if (config[opt::loss] == "tb" || config[opt::loss] == "log_variance") return std::nullopt;
+    return "gfnx comes without losses, and gfnprof's trainer for it has only tb and log_variance";
+}
+
+std::optional<std::string> whyNoGfnxMode(const Values& config) {
+    if (config[opt::compile] == "step") return std::nullopt;
+    return "gfnx runs the whole iteration as one jitted function, which is compile mode step";
+}
+
+std::optional<std::string> whyNotInGfnx(const Values& config) {
+    const std::string env = config[opt::env];
+    if (env != "hypergrid" && env != "ising" && env != "bitseq_any_order")
+        return "the gfnx backend has only hypergrid, ising and bitseq_any_order";
+    if (config[opt::device] != "cpu" && config[opt::device] != "auto") return "the gfnx backend runs only on the CPU";
+    if (config[opt::debug]) return "gfnx has no checks for --debug to turn on";
+    if (config.get(opt::replayBatchSize).value_or(0) > 0) return "gfnprof's trainer for gfnx has no replay buffer";
+    return whyOnlyNative(config);
+}
+
+std::string unlikeWorkOfGfnx(const Values& config) {
+    if (config[opt::env] == "hypergrid") {
+        return "gfnx pads every trajectory to " +
+               std::to_string((config[opt::hypergridNdim] * config[opt::hypergridHeight]) + 1) +
+               " steps, so its time does not depend on the transitions.";
+    }
+    return "gfnx has no exit action, though one is counted among its transitions, and its P_B has one output for each "
+           "position, so its heads are smaller.";
+}
+
+BackendEntry gfnxEntry() {
+    return {
+        .choice = {"gfnx", "gfnx", "The gfnx library and JAX, in a Python of its own; `all` leaves it out", "", false},
+        .bridge = "gfnx_backend.py",
+        .python = PythonNeed{.backend = "gfnx",
+                             .libraries = "JAX and gfnx",
+                             .size = "1 GB",
+                             .imports = "gfnx, optax",
+                             .folder = "python-gfnx",
+                             .variable = "GFNPROF_GFNX_PYTHON"},
+        .compileModes = {{"step", "jax.jit of the iteration, which is its only mode and its default"}},
+        .engine = "the gfnx library in JAX",
+        .modesInCaption = {{"step", "jax.jit of the iteration"}},
+        .libraries = {{"jax", "JAX"}, {"gfnx", "gfnx"}},
+        .compiledProcessMb = 600,
+        .compileSeconds = 4,
+        .whyNoLoss = whyNoGfnxLoss,
+        .whyNoCompileMode = whyNoGfnxMode,
+        .whyNoOtherOption = whyNotInGfnx,
+        .unlikeWork = unlikeWorkOfGfnx,
+        .defaults = {{std::string(opt::compile), "step"}}};
 }
 
 std::optional<std::string> whyNoScriptMode(const Values& config) {
@@ -98,6 +159,7 @@ BackendEntry scriptEntry() {
         .libraries = {{"torch", "PyTorch"}, {"torchgfn", "torchgfn"}},
         .eagerProcessMb = 1000,
         .compiledProcessMb = 2000,
+        .compileSeconds = 40,
         .whyNoCompileMode = whyNoScriptMode,
         .runsScript = true,
         // CUDA graphs overwrite the outputs of the call before, which an unknown script may still hold.
@@ -112,7 +174,7 @@ std::optional<std::string> askBackend(const Values& config, Obstacle BackendEntr
 }  // namespace
 
 const std::vector<BackendEntry>& backends() {
-    static const std::vector<BackendEntry> all{nativeEntry(), torchgfnEntry(), scriptEntry()};
+    static const std::vector<BackendEntry> all{nativeEntry(), torchgfnEntry(), gfnxEntry(), scriptEntry()};
     return all;
 }
 
@@ -129,6 +191,23 @@ const BackendEntry& scriptBackend() {
 
 bool runsScript(const Values& config) {
     return backendOf(config) == &scriptBackend();
+}
+
+const std::vector<PythonNeed>& pythonNeeds() {
+    static const std::vector<PythonNeed> all = [] {
+        std::vector<PythonNeed> needs;
+        for (const BackendEntry& backend : backends()) {
+            if (backend.python) needs.push_back(*backend.python);
+        }
+        return needs;
+    }();
+    return all;
+}
+
+std::string describeUnlikeWork(const Values& config) {
+    const BackendEntry* backend = backendOf(config);
+    return backend != nullptr && backend->unlikeWork != nullptr && !whySkipped(config) ? backend->unlikeWork(config)
+                                                                                       : "";
 }
 
 const std::vector<Choice>& backendLibraries() {

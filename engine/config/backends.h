@@ -14,10 +14,26 @@ namespace gfnprof::config {
 /// Says why a case cannot run, if it cannot. An option that `config` lacks is no obstacle.
 using Obstacle = std::optional<std::string> (*)(const Values& config);
 
+/// A Python that has a backend's libraries, and how `gfnprof setup-python` makes a private one.
+struct PythonNeed {
+    std::string backend;
+    std::string libraries;  ///< Names them for people.
+    std::string size;       ///< What they take on the disk.
+    std::string imports;    ///< Modules that show whether they work.
+    std::string folder;     ///< The name of the private environment.
+    std::string variable;   ///< The environment variable that names the user's own.
+    /// Whether it is the one that `--python` names, and that scripts and trackers fall back on.
+    bool isMain = false;
+
+    std::string setUpCommand() const { return "gfnprof setup-python" + (isMain ? "" : " --backend " + backend); }
+};
+
 struct BackendEntry {
     Choice choice;
     /// The program in resources/python that serves its sessions. Without one, they are the native module's.
     std::string bridge;
+    /// Is empty if the backend needs no Python that gfnprof can make.
+    std::optional<PythonNeed> python;
     /// The options that a case has only if its backend lists them.
     std::vector<std::string_view> options;
     /// What each compile mode means here, where that depends on the backend.
@@ -31,9 +47,13 @@ struct BackendEntry {
     /// The memory that one of its processes takes before any tensor, eager and compiled.
     double eagerProcessMb = 0;
     double compiledProcessMb = 0;
+    /// Roughly how long a case takes to compile.
+    double compileSeconds = 0;
     Obstacle whyNoLoss = nullptr;
     Obstacle whyNoCompileMode = nullptr;
     Obstacle whyNoOtherOption = nullptr;
+    /// Says in a sentence how its work on a case is unlike that of the other backends. It may be null.
+    std::string (*unlikeWork)(const Values& config) = nullptr;
     /// Whether it runs the user's script, and so has none of the options of gfnprof's own workloads.
     bool runsScript = false;
     /// The defaults that are other than the options' own.
@@ -51,6 +71,10 @@ const BackendEntry* backendOf(const Values& config);
 const BackendEntry& scriptBackend();
 /// Whether the options are of a script that gfnprof starts.
 bool runsScript(const Values& config);
+/// The Pythons that gfnprof can make, with the main one first.
+const std::vector<PythonNeed>& pythonNeeds();
+/// What `BackendEntry::unlikeWork` says of the case, or nothing.
+std::string describeUnlikeWork(const Values& config);
 /// The libraries of all backends, each once.
 const std::vector<Choice>& backendLibraries();
 

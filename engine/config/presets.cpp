@@ -6,7 +6,6 @@ namespace gfnprof::config {
 namespace {
 
 Preset compileStudy() {
-    const Words debugOn{{"debug", {"on"}}};
     return {{"compile-study", "compile-study", "The matrix of torchgfn's train_with_compile.py"},
             {
                 {"env", {"hypergrid", "line", "bitseq_mlp", "bitseq_recurrent", "diffusion", "graph_ring"}},
@@ -16,7 +15,8 @@ Preset compileStudy() {
                 {"n_iterations", {"50"}},
                 {"threads", {"0"}},
             },
-            {{"bitseq_mlp", debugOn}, {"bitseq_recurrent", debugOn}}};
+            {{{"env", {"bitseq_mlp", "bitseq_recurrent"}}, {{"debug", {"on"}}}}},
+            "Debug is on for Bits, MLP and Bits, LSTM, as in the study."};
 }
 
 Preset tuning() {
@@ -37,10 +37,41 @@ Preset tuning() {
             }};
 }
 
+Preset libraries() {
+    return {
+        {"libraries", "libraries", "native, torchgfn and gfnx on the seven scenarios of torchgfn's benchmark"},
+        {
+            {"backend", {"native", "torchgfn", "gfnx"}},
+            {"env", {"hypergrid", "ising", "bitseq_any_order"}},
+            {"compile", {"eager", "step"}},
+            {"device", {"cpu"}},
+            {"n_iterations", {"100"}},
+            {"epsilon", {"0"}},
+            {"grad_clip", {"off"}},
+            {"n_hidden", {"2"}},
+            {"hypergrid_ndim", {"2", "4"}},
+            {"hypergrid_height", {"8", "16", "32"}},
+            {"ising_size", {"6", "10"}},
+            {"bitseq_seq_size", {"8"}},
+            {"bitseq_word_size", {"1", "2"}},
+            {"bitseq_n_modes", {"2", "4"}},
+        },
+        {
+            {{"backend", {"native", "gfnx"}}, {{"compile", {"step"}}}},
+            {{"backend", {"torchgfn"}}, {{"compile", {"eager"}}}},
+            {{"hypergrid_ndim", {"2"}}, {{"hypergrid_height", {"8"}}}},
+            {{"hypergrid_ndim", {"4"}}, {{"hypergrid_height", {"16", "32"}}}},
+            {{"bitseq_word_size", {"1"}}, {{"bitseq_n_modes", {"2"}}}},
+            {{"bitseq_word_size", {"2"}}, {{"bitseq_n_modes", {"4"}}}},
+        },
+        "Unless you change those fields, torchgfn runs eager and the others step, the grids are 2×8, 4×16 and 4×32, "
+        "and words of 1 and 2 bits have 2 and 4 modes."};
+}
+
 }  // namespace
 
 const std::vector<Preset>& presets() {
-    static const std::vector<Preset> all{compileStudy(), tuning()};
+    static const std::vector<Preset> all{compileStudy(), tuning(), libraries()};
     return all;
 }
 

@@ -93,7 +93,7 @@ Words Request::words() const {
     return result;
 }
 
-std::vector<Value> Request::valuesOf(const Option& option, std::string_view env) const {
+std::vector<Value> Request::valuesOf(const Option& option, const Values& partial) const {
     if (const auto given = given_.find(option.key); given != given_.end()) return given->second;
     const auto isProfilers = [](const auto& entry) { return config::option(entry.first).group == Group::Profiler; };
     if (option.key == opt::profile && std::ranges::any_of(given_, isProfilers)) return {true};
@@ -103,12 +103,14 @@ std::vector<Value> Request::valuesOf(const Option& option, std::string_view env)
     }
     if (const auto name = given_.find("preset"); name != given_.end()) {
         const Preset& preset = *findPreset(toText(name->second.front()));
-        const auto special = preset.byEnvironment.find(env);
-        if (special != preset.byEnvironment.end() && special->second.contains(option.key)) {
-            return option.parseList(special->second.at(option.key));
+        for (const auto& [condition, tied] : preset.ties) {
+            if (tied.contains(option.key) && condition.holdsFor(partial.textOr(condition.key)))
+                return option.parseList(tied.at(option.key));
         }
         if (preset.values.contains(option.key)) return option.parseList(preset.values.at(option.key));
     }
+    if (const BackendEntry* backend = backendOf(partial); backend != nullptr && backend->defaults.has(option.key))
+        return {*backend->defaults.find(option.key)};
     if (option.initial) return {*option.initial};
     return {};
 }
@@ -130,9 +132,8 @@ std::optional<std::int64_t> Request::repeats() const {
 std::vector<Case> Request::multiply(std::vector<Case> cases, const Option& option) const {
     std::vector<Case> result;
     for (Case& partial : cases) {
-        const auto values = option.appliesTo(partial.config, partial.settings)
-                                ? valuesOf(option, partial.config.textOr(opt::env))
-                                : std::vector<Value>{};
+        const auto values = option.appliesTo(partial.config, partial.settings) ? valuesOf(option, partial.config)
+                                                                               : std::vector<Value>{};
         requireFewEnough(result.size() + values.size());
         result.push_back(std::move(partial));
         for (const Value& value : values) {

@@ -49,8 +49,9 @@ public:
     /// What was set, as it would be typed.
     Words words() const;
 
-    /// The values given, else the preset's (for `env`, if one is named), else the default. Empty if unset.
-    std::vector<Value> valuesOf(const Option& option, std::string_view env = {}) const;
+    /// The values given, else the preset's, else the backend's default, else the option's. Empty if unset. `partial`
+    /// has the earlier options of one case, on which the preset's values and the default may depend.
+    std::vector<Value> valuesOf(const Option& option, const Values& partial = {}) const;
     /// The switch must have one value.
     bool operator[](SwitchKey key) const;
     /// The least level of the log that is to be shown.

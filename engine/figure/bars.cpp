@@ -12,7 +12,8 @@ namespace gfnprof::figure {
 namespace {
 
 std::vector<Facet> byEnvironment(Figure& figure, const Facets& facets, const compare::Comparison& comparison) {
-    return facetsInView(figure, facets.byKeys(*comparison.cases, {opt::env}), [](const Run& /*run*/) { return true; });
+    return facetsInView(figure, facets.byWorkload(*comparison.cases, {opt::env}),
+                        [](const Run& /*run*/) { return true; });
 }
 
 /// Its median and its 95th percentile are those of the comparison's table.
@@ -97,7 +98,7 @@ void addPhases(Figure& figure, const Facets& facets, const compare::Comparison& 
 void addOverview(Figure& figure, const Facets& facets, const compare::Comparison& comparison) {
     figure.panelsPerRow = 3;
     // Curves of two losses would have the same colours.
-    for (const Facet& facet : facets.byKeys(*comparison.cases, {opt::env, opt::loss})) {
+    for (const Facet& facet : facets.byWorkload(*comparison.cases, {opt::env, opt::loss})) {
         Panel total{.title = facet.title, .x = {"total s"}};
         for (const Facet::Member& member : facet.members) {
             const stats::Estimate seconds = member.candidate->totalSeconds();

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "config/options.h"
+
 namespace gfnprof::figure {
 namespace {
 
@@ -12,6 +14,12 @@ using Group = std::vector<const compare::Case*>;
 constexpr std::size_t kMostInPanel = 8;
 /// A compile mode has the same colour in every sweep.
 constexpr std::array<const char*, 5> kModesBySlot{"eager", "step", "both", "estimators", "loss"};
+
+Group addressesOf(const std::vector<compare::Case>& cases) {
+    Group all(cases.size());
+    std::ranges::transform(cases, all.begin(), [](const compare::Case& each) { return &each; });
+    return all;
+}
 
 std::vector<Group> splitByKeys(const Group& cases, const Keys& keys) {
     return compare::splitBy(cases, [&](const compare::Case* each) {
@@ -82,9 +90,17 @@ std::vector<Facet> Facets::named(const std::vector<Group>& groups) const {
     return facets;
 }
 
+std::vector<Facet> Facets::byWorkload(const std::vector<compare::Case>& cases, Keys keys) const {
+    if (compare::comparesLibraries(addressesOf(cases))) {
+        for (const config::Option& option : config::options()) {
+            if (option.isKnob()) keys.emplace_back(option.key);
+        }
+    }
+    return byKeys(cases, keys);
+}
+
 std::vector<Facet> Facets::byKeys(const std::vector<compare::Case>& cases, const Keys& keys) const {
-    Group all(cases.size());
-    std::ranges::transform(cases, all.begin(), [](const compare::Case& each) { return &each; });
+    const Group all = addressesOf(cases);
     const std::vector<Group> groups = splitByKeys(all, keys);
     // A panel for each single case would compare nothing.
     return named(groups.size() == all.size() && all.size() <= kMostInPanel ? std::vector<Group>{all} : groups);

@@ -33,6 +33,8 @@ public:
     /// A name that no facet has gets a new colour.
     Series seriesNamed(const std::string& name);
 
+    /// Divides cases by `keys`, and where libraries are compared, by the environment's sizes too.
+    std::vector<Facet> byWorkload(const std::vector<compare::Case>& cases, Keys keys) const;
     /// Divides cases by the values of `keys` instead, and names each by all that sets it apart within its facet.
     std::vector<Facet> byKeys(const std::vector<compare::Case>& cases, const Keys& keys) const;
 

@@ -287,11 +287,38 @@ void numberDuplicates(std::vector<std::string>& labels) {
     }
 }
 
-std::vector<std::string> sharedParts(std::span<const Run* const> runs) {
+/// Between libraries, gives the knobs in which the runs of one environment differ. They name a scenario.
+std::set<std::string> scenarioKnobs(std::span<const Run* const> runs) {
+    std::set<std::string> backends;
+    std::map<std::pair<std::string, std::string>, Value> firstValues;
+    std::set<std::string> knobs;
+    for (const Run* run : runs) {
+        if (run->isScript()) return {};
+        backends.insert(run->config.textOr(opt::backend));
+        for (const auto& [key, value] : run->config) {
+            const config::Option* option = config::findOption(key);
+            if (option == nullptr || !option->isKnob()) continue;
+            if (firstValues.try_emplace({run->config.textOr(opt::env), key}, value).first->second != value)
+                knobs.insert(key);
+        }
+    }
+    return backends.size() > 1 ? knobs : std::set<std::string>();
+}
+
+/// The keys in `named` are given even at their defaults.
+std::vector<std::string> sharedParts(std::span<const Run* const> runs, const std::set<std::string>& named = {}) {
     if (runs.empty()) return {};
     const Values& first = runs.front()->config;
     Keys keys{"name", opt::env, opt::loss, opt::compile, opt::device, opt::batchSize, opt::threads};
-    const std::vector<std::string> unusual = unusualKeys(*runs.front());
+    std::vector<std::string> unusual = unusualKeys(*runs.front());
+    if (!named.empty()) {
+        const auto isLeftOut = [&](const std::string& key) {
+            return !named.contains(key) && std::ranges::count(unusual, key) == 0;
+        };
+        std::vector<std::string> wanted = config::orderedKeys(first);
+        std::erase_if(wanted, isLeftOut);
+        unusual = std::move(wanted);
+    }
     if (!runs.front()->isScript() && first[opt::backend] != opt::backend.initial)
         keys.insert(keys.begin(), opt::backend);
     const Keys main = keys;
@@ -343,9 +370,10 @@ std::vector<std::string> groupLabels(const std::vector<std::vector<const Run*>>&
     std::vector<const Run*> all;
     for (const auto& group : groups) all.insert(all.end(), group.begin(), group.end());
     const std::vector<std::string> common = sharedParts(all);
+    const std::set<std::string> knobs = scenarioKnobs(all);
     std::vector<std::string> labels;
     for (const auto& group : groups) {
-        std::vector<std::string> parts = sharedParts(group);
+        std::vector<std::string> parts = sharedParts(group, knobs);
         std::erase_if(parts, [&](const std::string& part) { return std::ranges::count(common, part) > 0; });
         labels.push_back(parts.empty() && groups.size() > 1 ? "defaults" : text::join(parts, kSeparator));
     }

@@ -54,8 +54,9 @@ std::vector<std::string> notesOf(std::span<const Run* const> runs) {
     return lines;
 }
 
-/// Has every value of the cases, without the options that all leave at their defaults.
-config::Request requestForAll(const std::vector<const Run*>& cases) {
+/// Has every value of the cases, without the options that all leave at their defaults. With a preset, those
+/// are its values, and the options that it ties to others are left to it, since flags can only give a product.
+config::Request requestForAll(const std::vector<const Run*>& cases, const config::Preset* preset = nullptr) {
     config::Words words;
     for (const Run* run : cases) {
         for (const auto& [key, values] : requestFor(*run).words()) {
@@ -66,12 +67,26 @@ config::Request requestForAll(const std::vector<const Run*>& cases) {
     config::Request request = whole;
     config::Request usual;
     if (request.isForScript()) usual.set(opt::script, words[std::string(opt::script)]);
+    if (preset != nullptr) {
+        for (config::Request* each : {&request, &usual}) each->set(opt::preset, {preset->choice.name});
+        for (const config::Tie& tie : preset->ties) {
+            for (const auto& entry : tie.values) request.unset(entry.first);
+        }
+    }
     for (const auto& entry : words) {
         const config::Option& option = config::option(entry.first);
         const bool isNeeded = option.key == opt::device || option.key == opt::script;
         if (!isNeeded && usual.valuesOf(option) == whole.valuesOf(option)) request.unset(option.key);
     }
     return request;
+}
+
+bool makesExactly(const config::Request& request, const std::set<std::string>& caseKeys) {
+    const std::vector<config::Case> made = request.cases();
+    const auto isWanted = [&](const config::Case& each) {
+        return caseKeys.contains(config::caseIdentity(each.config).key());
+    };
+    return made.size() == caseKeys.size() && std::ranges::all_of(made, isWanted);
 }
 
 }  // namespace
@@ -85,12 +100,9 @@ std::string commandFor(std::span<const Run* const> runs) try {
     const auto isOfOtherSweep = [&](const Run* run) { return sweepKey(*run) != sweepKey(*runs.front()); };
     if (cases.empty() || std::ranges::any_of(runs, isOfOtherSweep)) return {};
     config::Request request = requestForAll(cases);
-    if (cases.size() > 1) {
-        const std::vector<config::Case> made = request.cases();
-        const auto isAmongRuns = [&](const config::Case& each) {
-            return keys.contains(config::caseIdentity(each.config).key());
-        };
-        if (made.size() != cases.size() || !std::ranges::all_of(made, isAmongRuns)) return {};
+    if (cases.size() > 1 && !makesExactly(request, keys)) {
+        request = requestForAll(cases, config::findPreset(runs.front()->settings.textOr(opt::preset)));
+        if (!makesExactly(request, keys)) return {};
     }
     if (runs.size() > cases.size()) {
         const bool isAutomatic = config::repeatsAutomatically(runs.front()->settings);

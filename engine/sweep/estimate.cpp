@@ -16,7 +16,6 @@ namespace {
 /// Loading LibTorch, the check against eager, and the profiling pass.
 constexpr double kNativeSetUpSeconds = 1;
 constexpr double kPythonSetUpSeconds = 6;
-constexpr double kTorchCompileSeconds = 40;
 /// Automatic repeats make at least this many.
 constexpr double kLeastAutomaticRepeats = 3;
 
@@ -69,7 +68,7 @@ std::string describeDuration(const std::vector<config::Case>& cases, std::span<c
                                         : (*nearest)->summary.meanMs * batchOf(config) / batchOf((*nearest)->config);
         const bool isPython = !config::backendOf(config)->bridge.empty();
         seconds += (isPython ? kPythonSetUpSeconds : kNativeSetUpSeconds) +
-                   (isPython && config[opt::compile] != "eager" ? kTorchCompileSeconds : 0) +
+                   (config[opt::compile] != "eager" ? config::backendOf(config)->compileSeconds : 0) +
                    (ms / 1000 * static_cast<double>(config[opt::warmupIters] + config[opt::nIterations]));
     }
     if (groups.empty()) return {};

@@ -2,6 +2,7 @@ import json
 import os
 import shlex
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -47,6 +48,15 @@ class Program:
 @pytest.fixture
 def gfnprof(build, tmp_path):
     return Program(build / "gfnprof", tmp_path)
+
+
+@pytest.fixture(scope="session")
+def gfnx_python():
+    """`./dev test` makes it beside the environment that runs the tests."""
+    python = Path(os.environ.get("GFNPROF_GFNX_PYTHON", f"{sys.prefix}-gfnx/bin/python"))
+    if not python.exists():
+        pytest.skip("GFNPROF_GFNX_PYTHON does not name a Python with gfnx")
+    return python
 
 
 @pytest.fixture

@@ -208,7 +208,7 @@ if "venv" in sys.argv:
     os.makedirs(sys.argv[-1] + "/bin", exist_ok=True)
     shutil.copy(sys.argv[0], sys.argv[-1] + "/bin/python")
 elif "pip" in sys.argv:
-    print("Collecting", [line for line in open(sys.argv[-1]) if "torchgfn==" in line][0])
+    print("Collecting", [line for line in open(sys.argv[-1]) if line.startswith(("torchgfn==", "gfnx=="))][0])
     sys.exit("No space left on device" if os.path.exists("full") else None)
 elif "-c" not in sys.argv:
     sys.exit("the private Python ran")
@@ -233,3 +233,17 @@ def test_setup_python_makes_the_environment_that_runs_then_use(gfnprof):
     assert gfnprof.call(f"setup-python --python {base}") == (out, "")
     assert (gfnprof.home / "calls").read_text() == calls
     assert "the private Python ran" in gfnprof.runs("run --backend torchgfn", status=1)[0]["reason"]
+
+
+def test_setup_python_makes_gfnx_an_environment_of_its_own(gfnprof):
+    base = gfnprof.home / "base"
+    base.write_text(FAKE_BASE.format(python=sys.executable))
+    base.chmod(0o755)
+    out, errors = gfnprof.call(f"setup-python --backend gfnx --python {base}")
+    assert out == f"{gfnprof.home}/.local/share/gfnprof/python-gfnx/bin/python\n"
+    assert "Collecting gfnx==0.0.1" in errors
+    torchgfn, gfnx = gfnprof.runs("run --backend torchgfn gfnx", status=1)
+    assert "there is no Python for torchgfn" in torchgfn["reason"]
+    assert "the private Python ran" in gfnx["reason"]
+    both, _ = gfnprof.call(f"setup-python --backend torchgfn gfnx --python {base}")
+    assert both == f"{gfnprof.home}/.local/share/gfnprof/python/bin/python\n{out}"

@@ -56,9 +56,18 @@ def test_a_sound_installation_works_and_what_is_absent_is_no_failure(gfnprof):
         ("torch on cuda", "absent"),
         ("start", "works"),
         ("torch", "absent"),
+        ("start", "absent"),
     ]
+    assert "`gfnprof setup-python --backend gfnx`" in checks["for gfnx", "start"]["detail"]
     assert results["~/bare/bin/python", "torch"] == "absent"
     assert not gfnprof.library.exists()
+
+
+def test_the_python_of_gfnx_is_checked_by_training(gfnprof, gfnx_python):
+    gfnprof.env["GFNPROF_GFNX_PYTHON"] = str(gfnx_python)
+    (check,) = (check for (_, part), check in examine(gfnprof).items() if part == "gfnx on cpu")
+    assert check["result"] == "works"
+    assert "JAX 0.6.2, gfnx 0.0.1" in check["detail"]
 
 
 def test_an_instruction_set_that_crashes_or_is_wrong_fails_alone(gfnprof, build):

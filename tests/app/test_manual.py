@@ -15,8 +15,8 @@ from support.scripts import LOOP, write
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 OFFLINE_FLAGS = {"--cpu", "--jobs", "--minutes", "--refresh", "--report"}
-# They download 7 GB, or compile for minutes. test_torchgfn_backend.py covers both.
-TOO_SLOW = re.compile(r"setup-python|torchgfn.*estimators")
+# They download 7 GB, or compile for minutes. The tests of the torchgfn and gfnx backends cover them.
+TOO_SLOW = re.compile(r"setup-python|torchgfn.*estimators|gfnx|--preset libraries")
 FOREIGN_FLAGS = {"--build", "--target", "--fix", "--only", "--time", "--gres", "--partition", "--exclusive", "--hint"}
 FOREIGN_FLAGS |= {
     "--requeue",

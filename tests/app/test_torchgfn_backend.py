@@ -12,10 +12,12 @@ RUN = f"run --backend torchgfn --python {sys.executable} --warmup-iters 1 --n-it
 def test_every_workload_has_the_native_one_s_parameters(gfnprof):
     native = gfnprof.runs("run --env all --device cpu --batch-size 4 --warmup-iters 0 --n-iterations 1")
     runs = gfnprof.runs(f"{RUN} --env all --batch-size 4 --debug on --device cpu")
-    assert runs.pop()["reason"] == "only the native backend has bitseq_transformer"
-    native.pop()
+    transformer = [run["config"]["env"] for run in runs].index("bitseq_transformer")
+    assert runs.pop(transformer)["reason"] == "only the native backend has bitseq_transformer"
+    native.pop(transformer)
     assert [run["parameters"] for run in runs] == [run["parameters"] for run in native]
     fixed_lengths = {"discrete_ebm": 7, "line": 6, "bitseq_mlp": 4, "bitseq_recurrent": 4, "diffusion": 32}
+    fixed_lengths |= {"ising": 37, "bitseq_any_order": 4}
     for run in runs:
         assert run["status"] == "completed"
         assert not any(run["compiled"][part] for part in ("estimators", "loss", "step"))
@@ -25,6 +27,26 @@ def test_every_workload_has_the_native_one_s_parameters(gfnprof):
         assert all(sum(parts) <= ms for ms, *parts in zip(timed["ms"], *timed["phases"].values(), strict=True))
         if length := fixed_lengths.get(run["config"]["env"]):
             assert timed["transitions"] == [4 * length] * 3
+
+
+def test_replay_is_a_phase_and_resumes_bit_for_bit(gfnprof):
+    case = f"run --backend torchgfn --python {sys.executable} --device cpu --env line --loss log_variance"
+    case += (
+        " --batch-size 4 --replay-capacity 10 --replay-batch-size 3 --grad-clip off --warmup-iters 2 --n-iterations 8"
+    )
+    command = f"{case} --run-id cut --checkpoint-period 6"
+    (whole,) = gfnprof.runs(command)
+    assert list(whole["timed"]["phases"]) == ["sample", "replay", "loss", "backward", "optimizer"]
+    assert whole["timed"]["transitions"] == [(4 + 3) * 6] * 8
+
+    journal = gfnprof.library / "cut/events.jsonl"
+    lines = journal.read_text().splitlines(keepends=True)
+    last = [number for number, line in enumerate(lines) if '"event":"iteration"' in line][8]
+    journal.write_text("".join(lines[:last]))
+    (resumed,) = gfnprof.runs(command)
+    assert [resume["iteration"] for resume in resumed["resumes"]] == [6]
+    assert resumed["timed"]["loss"] == whole["timed"]["loss"]
+    assert resumed["quality"]["log_z"] == whole["quality"]["log_z"]
 
 
 def test_open_options_are_resolved_and_the_profile_has_its_trace(gfnprof):

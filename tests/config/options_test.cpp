@@ -42,7 +42,8 @@ private Q_SLOTS:
         QTest::newRow("fraction") << "threads=1.5" << "--threads: '1.5' is not allowed";
         QTest::newRow("overflow") << "seed=99999999999999999999" << "--seed: '99999999999999999999'";
         QTest::newRow("nan") << "lr=nan" << "--lr: 'nan' is not allowed";
-        QTest::newRow("typo") << "loss=subtv" << "Allowed: tb, db, modified_db, subtb. Did you mean 'subtb'?";
+        QTest::newRow("typo") << "loss=subtv"
+                              << "Allowed: tb, db, modified_db, subtb, log_variance, fm. Did you mean 'subtb'?";
         QTest::newRow("device") << "device=cuda:x" << "Allowed: auto, cpu, cuda, cuda:N.";
         QTest::newRow("one value") << "n_iterations=5,6" << "--n-iterations takes one value";
         QTest::newRow("rule") << "env=bitseq_mlp bitseq_seq_size=10" << "multiple of --bitseq-word-size, which is 3";
@@ -65,6 +66,24 @@ private Q_SLOTS:
             "0/ModifiedDB");
     }
 
+    void theLibrariesPresetTiesSizesAndModes() {
+        QCOMPARE(requestOf("preset=libraries").cases().size(), 3 * 7);
+        QCOMPARE(describe("preset=libraries backend=gfnx",
+                          {"hypergrid_ndim", "hypergrid_height", "ising_size", "bitseq_word_size", "bitseq_n_modes"}),
+                 "2/8/-/-/- 4/16/-/-/- 4/32/-/-/- -/-/6/-/- -/-/10/-/- -/-/-/1/2 -/-/-/2/4");
+        QCOMPARE(describe("preset=libraries env=ising ising_size=4", {"backend", "compile", "grad_clip", "n_hidden"}),
+                 "native/step/off/2 torchgfn/eager/off/2 gfnx/step/off/2");
+        QCOMPARE(describe("preset=libraries backend=native env=hypergrid hypergrid_height=5 compile=eager",
+                          {"hypergrid_ndim", "hypergrid_height", "compile"}),
+                 "2/5/eager 4/5/eager");
+    }
+
+    void gfnxHasItsOwnModeAndIsNotAmongAll() {
+        QCOMPARE(describe("backend=native,gfnx", {"backend", "compile"}), "native/eager gfnx/step");
+        QCOMPARE(describe("backend=gfnx compile=eager", {"compile"}), "eager");
+        QCOMPARE(describe("backend=all", {"backend"}), "native torchgfn");
+    }
+
     void largeModelsDoubleWidthsAndDepthsOnly() {
         QCOMPARE(describe("large_models=on", {"hidden_dim", "n_hidden", "hypergrid_height"}), "512/6/32");
         QCOMPARE(describe("large_models=on env=diffusion loss=db",
@@ -72,8 +91,8 @@ private Q_SLOTS:
                  "128/5/32");
     }
 
-    void twentyThreePairsAreValid() {
-        QCOMPARE(validPairs().size(), 23);
+    void fortyThreePairsAreValid() {
+        QCOMPARE(validPairs().size(), 43);
         QVERIFY(config::whyInvalid(configOf("env=line loss=modified_db")));
         QVERIFY(!config::whyInvalid(configOf("env=graph_ring loss=modified_db")));
         QVERIFY(config::whyUnavailable(configOf("compile=step device=mps")));

@@ -1,1 +1,1 @@
-"""torchgfn and gfnx, set up for gfnprof's workloads, as test oracles and benchmark peers."""
+"""Programs that stand beside the backends, for the tests and the benchmark."""

@@ -1,7 +1,11 @@
+#include "compare/comparison.h"
+#include "config/request.h"
 #include "config/schedule.h"
+#include "record/result_file.h"
 #include "report/findings.h"
 #include "report/latex.h"
 #include "report/profile_tables.h"
+#include "report/run_details.h"
 #include "report/table_formats.h"
 #include "support/suite.h"
 #include "support/trace_helpers.h"
@@ -28,6 +32,26 @@ private Q_SLOTS:
         const auto name = report::Column::ofText("name", "", [&](std::size_t row) { return names[row]; });
         const auto mark = report::Column::ofText("|", "", [](std::size_t /*row*/) { return std::string("|"); });
         QCOMPARE(report::toPlainText(report::Table::of(2, {name, mark})), "name  |\n日本  |\ne\u0301     |\n");
+    }
+
+    void aSweepOfLibrariesIsGroupedByScenarioAndHasItsCommand() {
+        std::vector<Run> runs;
+        for (config::Case& each : config::Request({{"preset", {"libraries"}}, {"env", {"hypergrid"}}}).cases()) {
+            each.settings.set(opt::sweep, "one");
+            runs.push_back({.config = each.config, .settings = each.settings});
+        }
+        const compare::Grouping grouping = compare::groupRuns(pointersTo(runs), {});
+        std::vector<compare::Runs> groups(grouping.groups.size());
+        std::ranges::transform(grouping.groups, groups.begin(),
+                               [](const auto& group) { return compare::representatives(group); });
+        QCOMPARE(text::join(groupLabels(groups), "; "),
+                 "hypergrid-ndim 2 · hypergrid-height 8; hypergrid-ndim 4 · hypergrid-height 16; hypergrid-ndim 4 · "
+                 "hypergrid-height 32");
+        QCOMPARE(text::join(distinguishingLabels(groups.front()), "; "),
+                 "native · step; torchgfn · eager; gfnx · step");
+        QCOMPARE(compare::defaultBaselines(pointersTo(runs), false),
+                 (std::vector<std::size_t>{3, 4, 5, 3, 4, 5, 3, 4, 5}));
+        QVERIFY(report::commandFor(pointersTo(runs)).starts_with("gfnprof run --preset libraries "));
     }
 
     void aPartOfAStepIsNotScaledUpToAWholeOne() {

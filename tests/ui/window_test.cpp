@@ -287,7 +287,7 @@ private Q_SLOTS:
     }
 
     void noDownloadStartsOnReturnOrIsOfferedInVain() {
-        ui::PythonDialog needed(std::nullopt);
+        ui::PythonDialog needed(config::pythonNeeds().front(), std::nullopt);
         needed.setAttribute(Qt::WA_DeleteOnClose, false);
         needed.show();
         auto& install = *needed.findChild<QPushButton*>("install python");
@@ -301,6 +301,30 @@ private Q_SLOTS:
         driver_->find<QAction>("set up python").trigger();
         QVERIFY(!driver_->find<QPushButton>("install python").isVisible());
         GFNPROF_VERIFY_CONTAINS(text("python intro"), "nothing needs to be downloaded");
+    }
+
+    void theLibrariesPresetKeepsItsTiesAndOffersEachPython() {
+        auto& form = driver_->find<ui::OptionsPanel>();
+        const auto cases = [&] { return form.request().value_or(config::Request()).cases(); };
+        form.setRequest(requestOf("preset=libraries python=" GFNPROF_TEST_PYTHON));
+        QCOMPARE(cases().size(), 3 * 7);
+        QCOMPARE(driver_->find<QLineEdit>("grad_clip").text(), "off");
+        auto& offer = driver_->find<QPushButton>("set up python");
+        QVERIFY(offer.isVisible());
+        QCOMPARE(offer.text(), "Set up Python for gfnx…");
+        offer.click();
+        GFNPROF_VERIFY_CONTAINS(text("python intro"), "JAX and gfnx");
+        driver_->click("backend gfnx");
+        QVERIFY(!offer.isVisible());
+        QCOMPARE(cases().size(), 2 * 7);
+
+        // Without the preset, the ticked modes are what runs, whatever a backend's default is.
+        form.setRequest(requestOf("backend=native compile=eager"));
+        driver_->click("backend gfnx");
+        QCOMPARE(cases().back().config[opt::compile], "eager");
+        form.setRequest(requestOf("backend=gfnx"));
+        QCOMPARE(cases().size(), 1);
+        QCOMPARE(cases().back().config[opt::compile], "step");
     }
 
     void aMessageGoesWithItsCause() {

@@ -200,8 +200,8 @@ void MainWindow::connectRunActions() {
     connect(menus_.run, &QAction::triggered, this, [this] { reporting(kOfRunning, [this] { run(); }); });
     connect(menus_.rerunFailed, &QAction::triggered, this, [this] { rerun(failed_, 1); });
     connect(menus_.setUpPython, &QAction::triggered, this, [this] {
-        const std::optional<std::string> typed = options_->python();
-        auto* dialog = new PythonDialog(typed ? typed : python::find({}), this);
+        const config::PythonNeed& need = options_->pythonToSetUp();
+        auto* dialog = new PythonDialog(need, options_->findPython(need), this);
         connect(dialog, &QDialog::finished, options_, &OptionsPanel::validate);
         dialog->show();
     });

@@ -55,7 +55,7 @@ QWidget* OptionsPanel::buildWorkloads() {
     std::vector<config::Choice> backends = option(opt::backend).choices;
     std::erase_if(backends,
                   [](const config::Choice& choice) { return choice.name == config::scriptBackend().choice.name; });
-    addChoices(*column, option(opt::backend), backends, 2);
+    addChoices(*column, option(opt::backend), backends, 3);
     setUpPython_->setObjectName("set up python");
     connect(setUpPython_, &QPushButton::clicked, this, &OptionsPanel::pythonRequested);
     column->addWidget(setUpPython_);

@@ -24,19 +24,22 @@ std::vector<Values> combine(const std::vector<Values>& cases, std::string_view k
     return words.empty() ? cases : combined;
 }
 
-QString describeExceptions(const config::Preset* preset) {
-    if (preset == nullptr || preset->byEnvironment.empty()) return {};
-    std::map<std::string, WordList> environments;
-    for (const auto& [env, words] : preset->byEnvironment) {
-        for (const auto& [key, values] : words) {
-            environments[config::option(key).label + " is " + text::join(values, " ")].push_back(
-                config::display(opt::env, env));
-        }
-    }
-    QStringList sentences;
-    for (const auto& [exception, names] : environments)
-        sentences << qt(exception + " for " + text::join(names, " and ") + ", as in the study.");
-    return sentences.join(" ");
+/// Whether a backend of the request has a default of its own for the option, which no field can show.
+bool dependsOnBackend(const config::Request& request, const config::Option& option) {
+    if (request.isForScript()) return false;
+    return std::ranges::any_of(request.valuesOf(config::option(opt::backend)), [&](const Value& backend) {
+        return request.valuesOf(option, {{std::string(opt::backend), backend}}) != request.valuesOf(option);
+    });
+}
+
+/// Gives the preset's note, unless the form overrides all that its ties set.
+QString noteOn(const std::optional<config::Request>& request) {
+    if (!request || !request->has(opt::preset)) return {};
+    const config::Preset& preset = *config::findPreset(toText(request->valuesOf(config::option(opt::preset)).front()));
+    const auto holds = [&](const config::Tie& tie) {
+        return std::ranges::any_of(tie.values, [&](const auto& entry) { return !request->has(entry.first); });
+    };
+    return std::ranges::any_of(preset.ties, holds) ? qt(preset.note) : QString();
 }
 
 }  // namespace
@@ -50,7 +53,7 @@ OptionsPanel::OptionsPanel(const Backend& backend, const RunTreeModel& runs, QWi
       deviceNote_(plainLabel("With none ticked, the script chooses.", true)),
       presetNote_(plainLabel({}, true)),
       scheduleNote_(plainLabel({}, true)),
-      setUpPython_(new QPushButton("Set up Python for torchgfn…")),
+      setUpPython_(new QPushButton),
       footer_(new FormFooter) {
     QScrollArea* scroll = scrolling(buildForm());
     scroll->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
@@ -76,6 +79,11 @@ config::Request OptionsPanel::firstRequest() {
 WordList OptionsPanel::wordsIn(const config::Request& request, const config::Option& option) const {
     WordList words;
     for (const Value& value : request.valuesOf(option)) words.push_back(toText(value));
+    if (!request.has(opt::preset) && dependsOnBackend(request, option)) {
+        words.clear();
+        for (const Value& backend : request.valuesOf(config::option(opt::backend)))
+            words.push_back(toText(request.valuesOf(option, {{std::string(opt::backend), backend}}).front()));
+    }
     if (option.key != opt::device) return words;
     if (request.isForScript()) {
         std::erase(words, "auto");
@@ -164,11 +172,9 @@ void OptionsPanel::restrictChoices() {
     restrict(*losses_, opt::loss, {opt::backend, opt::env}, config::whyInvalid);
     restrict(*modes_, opt::compile, {opt::backend, opt::env, opt::device, opt::rolloutWorkers}, config::whyUnavailable);
 
-    const auto needsPython = [&](const config::BackendEntry& backend) {
-        return !backend.bridge.empty() && std::ranges::count(wordsOf(opt::backend), backend.choice.name) > 0;
-    };
-    setUpPython_->setVisible(std::ranges::any_of(config::backends(), needsPython) && wordsOf(opt::python).empty() &&
-                             !gfnprof::python::find({}));
+    const config::PythonNeed& need = pythonToSetUp();
+    setUpPython_->setText(qt("Set up Python for " + need.backend + "…"));
+    setUpPython_->setVisible(isTicked(need) && !findPython(need));
     workloads_->setVisible(!isForScript());
     for (QWidget* part : std::initializer_list<QWidget*>{scriptBox_, deviceNote_}) part->setVisible(isForScript());
     const WordList environments = wordsOf(opt::env);
@@ -188,10 +194,6 @@ void OptionsPanel::restrictChoices() {
         label->setText(qt(owner + option.label).replace("&", "&&"));
     }
     for (const auto& [form, section] : sectionOf_) section->setVisible(inUse.contains(form));
-    presetNote_->setText(wordsOf(opt::debug) == WordList{"off"}
-                             ? describeExceptions(config::findPreset(text::join(wordsOf(opt::preset), "")))
-                             : "");
-    presetNote_->setVisible(!presetNote_->text().isEmpty());
 }
 
 config::Request OptionsPanel::readForm() const {
@@ -203,16 +205,17 @@ config::Request OptionsPanel::readForm() const {
         if (!applies(option)) continue;
         WordList words = wordsOf(option.key);
         if (words.empty() && option.key == opt::device && isForScript()) continue;
-        const bool isTicked =
+        const bool hasBoxes =
             rows_.contains(option.key) && dynamic_cast<ChoicesField*>(rows_.at(option.key).field) != nullptr;
-        if (words.empty() && isTicked) throw config::UsageError("Tick at least one box under " + option.label + ".");
+        if (words.empty() && hasBoxes) throw config::UsageError("Tick at least one box under " + option.label + ".");
         const WordList usual = wordsIn(base, option);
         if (words.empty() && option.initial) words = isForScript() ? usual : WordList{toText(*option.initial)};
         if (words.empty() && !usual.empty())
             throw config::UsageError(option.label + " needs a value, since the preset sets one.");
         // The device is always named, as `auto` could mean another one elsewhere.
-        const bool same = isTicked ? std::ranges::is_permutation(words, usual) : words == usual;
-        if (!same || option.key == opt::device) request.set(option.key, words);
+        const bool same = hasBoxes ? std::ranges::is_permutation(words, usual) : words == usual;
+        if (!same || option.key == opt::device || (!request.has(opt::preset) && dependsOnBackend(request, option)))
+            request.set(option.key, words);
     }
     if (isForScript()) request.unset(opt::backend);  // The script implies it.
     return request;
@@ -231,7 +234,24 @@ void OptionsPanel::validate() {
         request_.reset();
         footer_->showError(qt(error.what()));
     }
+    presetNote_->setText(noteOn(request_));
+    presetNote_->setVisible(!presetNote_->text().isEmpty());
     Q_EMIT requestChanged();
+}
+
+bool OptionsPanel::isTicked(const config::PythonNeed& need) const {
+    return std::ranges::count(wordsOf(opt::backend), need.backend) > 0;
+}
+
+std::optional<std::string> OptionsPanel::findPython(const config::PythonNeed& need) const {
+    return gfnprof::python::find(need, {{std::string(opt::python), python().value_or("")}});
+}
+
+const config::PythonNeed& OptionsPanel::pythonToSetUp() const {
+    const std::vector<config::PythonNeed>& needs = config::pythonNeeds();
+    auto found = std::ranges::find_if(needs, [&](const auto& need) { return isTicked(need) && !findPython(need); });
+    if (found == needs.end()) found = std::ranges::find_if(needs, [&](const auto& need) { return isTicked(need); });
+    return found != needs.end() ? *found : needs.front();
 }
 
 std::optional<std::string> OptionsPanel::python() const {

@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "backends/backend.h"
+#include "config/backends.h"
 #include "config/request.h"
 #include "models/run_tree_model.h"
 #include "pages/form_footer.h"
@@ -34,6 +35,10 @@ public:
     FormFooter& footer() const { return *footer_; }
     /// As it is typed, whichever backends are ticked.
     std::optional<std::string> python() const;
+    /// The Python that a backend would use with this form.
+    std::optional<std::string> findPython(const config::PythonNeed& need) const;
+    /// The first that a ticked backend lacks, else the first of a ticked backend, else the main one.
+    const config::PythonNeed& pythonToSetUp() const;
     /// Reads the form again.
     void validate();
 
@@ -67,6 +72,7 @@ private:
     /// Has the preset, or else the backend of scripts, from which the defaults follow.
     config::Request baseRequest() const;
     bool applies(const config::Option& option) const;
+    bool isTicked(const config::PythonNeed& need) const;
     void restrictChoices();
     config::Request readForm() const;
 

@@ -2,25 +2,38 @@
 
 #include <QDialogButtonBox>
 #include <QVBoxLayout>
+#include <utility>
 
 #include "pages/widgets.h"
 
 namespace gfnprof::ui {
+namespace {
 
-PythonDialog::PythonDialog(const std::optional<std::string>& found, QWidget* parent)
-    : QDialog(parent), stage_(plainLabel()), bar_(new QProgressBar), output_(new QPlainTextEdit) {
+QString introduction(const config::PythonNeed& need, const std::optional<std::string>& found) {
+    const std::string folder = python::privateFolder(need).string();
+    if (!found) {
+        return qt("The " + need.backend + " backend needs a Python with " + need.libraries +
+                  ". This downloads them, about " + need.size + ", into " + folder +
+                  ".\n\nTo use an environment of your own instead, name it " +
+                  (need.isMain ? "under Python and processes." : "in the variable " + need.variable + "."));
+    }
+    return qt("The " + need.backend + " backend uses ") + oneLine(*found) +
+           qt(", so nothing needs to be downloaded.\n\n`" + need.setUpCommand() +
+              (found->starts_with(folder + "/") ? "` brings it up to date." : "` makes a private one."));
+}
+
+}  // namespace
+
+PythonDialog::PythonDialog(config::PythonNeed need, const std::optional<std::string>& found, QWidget* parent)
+    : QDialog(parent),
+      need_(std::move(need)),
+      stage_(plainLabel()),
+      bar_(new QProgressBar),
+      output_(new QPlainTextEdit) {
     setWindowTitle("Set up Python");
     setAttribute(Qt::WA_DeleteOnClose);
-    const QString folder = qt(python::privateFolder().string());
     const bool isNeeded = !found.has_value();
-    const bool isPrivate = found && found->starts_with(python::privateFolder().string());
-    QLabel* intro = plainLabel(
-        isNeeded
-            ? "The torchgfn backend needs a Python with torch and torchgfn. This downloads them, about 7 GB, into " +
-                  folder + ".\n\nTo use an environment of your own instead, name it under Python and processes."
-            : "The torchgfn backend uses " + oneLine(*found) + ", so nothing needs to be downloaded.\n\n" +
-                  (isPrivate ? "`gfnprof setup-python` brings it up to date."
-                             : "`gfnprof setup-python` makes a private one."));
+    QLabel* intro = plainLabel(introduction(need_, found));
     intro->setObjectName("python intro");
     for (QLabel* label : {intro, stage_}) label->setWordWrap(true);
     stage_->setObjectName("python stage");
@@ -57,7 +70,7 @@ void PythonDialog::start() {
             QMetaObject::invokeMethod(this, std::move(show), Qt::QueuedConnection);
         };
         try {
-            const auto made = python::setUp("python3", stop_, [&](const python::SetUpProgress& progress) {
+            const auto made = python::setUp(need_, "python3", stop_, [&](const python::SetUpProgress& progress) {
                 later([this, progress] { showProgress(progress); });
             });
             if (made) later([this] { showEnd("Python is ready.", true); });

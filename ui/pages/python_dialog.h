@@ -12,11 +12,11 @@
 
 namespace gfnprof::ui {
 
-/// Makes the private Python of the torchgfn backend. Closing it stops that.
+/// Makes the private Python of a backend. Closing it stops that.
 class PythonDialog : public QDialog {
 public:
     /// `found` is the Python that the backend would use now, if there is one.
-    explicit PythonDialog(const std::optional<std::string>& found, QWidget* parent = nullptr);
+    PythonDialog(config::PythonNeed need, const std::optional<std::string>& found, QWidget* parent = nullptr);
     ~PythonDialog() override { stop_ = true; }
 
 private:
@@ -24,6 +24,7 @@ private:
     void showProgress(const python::SetUpProgress& progress);
     void showEnd(const QString& message, bool succeeded);
 
+    config::PythonNeed need_;
     QLabel* stage_;
     QProgressBar* bar_;
     QPlainTextEdit* output_;

@@ -23,7 +23,7 @@ void showAbout(QWidget& window, const QString& libraryFolder) {
     box->setText(QString("gfnprof %1, a profiler for GFlowNet training.\n\n"
                          "The native backend's compile modes are kernels fused ahead of time, or CUDA graphs. Its "
                          "timings describe this engine and do not predict a Python run's. The torchgfn backend runs "
-                         "the real library under torch.compile.\n\n"
+                         "the real library under torch.compile, and the gfnx backend runs gfnx under jax.jit.\n\n"
                          "Runs are kept in %2\n\n"
                          "Free software under the GNU GPL, version 3 or later, with no warranty.")
                      .arg(QApplication::applicationVersion(), libraryFolder));

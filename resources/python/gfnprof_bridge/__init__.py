@@ -1,1 +1,1 @@
-"""What gfnprof runs in a child Python: training with torchgfn."""
+"""What gfnprof runs in a child Python: a backend's session, training with torchgfn, and the trackers."""

@@ -159,9 +159,9 @@ class Trainer:
         with torch.no_grad(), torch.compiler.set_stance("force_eager"):
             first = self.workload.env.reset(1)
             log_flows = self.model.logF(first)
-            return float(
-                (log_flows[first.forward_masks].logsumexp(0) if self.config["loss"] == "fm" else log_flows).item()
-            )
+            if self.config["loss"] == "fm":
+                log_flows = log_flows[first.forward_masks].logsumexp(0)
+            return float(log_flows.item())
 
     def _sample(self) -> Any:
         workload = self.workload
