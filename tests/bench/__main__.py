@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from bench import engine, gpu, growth, library, peers, python, responses, scripts, traces, verdicts, window, workers
-from bench.harness import Bench
+from bench.harness import Bench, heading, row
 
 PARTS = {
     "torchgfn": peers.against_torchgfn,
@@ -54,6 +54,10 @@ def main() -> int:
         print(", ".join(f"{key} {machine[key]}" for key in ("cpu", "cores", "simd", "torch", "compiler", "load_1min")))
         for name in arguments.only:
             PARTS[name](bench)
+    if bench.headlines:
+        heading("The aims of step", ["Work", "Figure (aim)"])
+        for work, figure in bench.headlines.items():
+            row(work, figure)
     if bench.missed:
         print("\nMissed: " + "; ".join(bench.missed))
     elif bench.bars:

@@ -1,7 +1,7 @@
 """How the fused step uses the machine: threads, arithmetic, batch size and memory."""
 
 from bench.harness import Bench, heading, mean_transitions, number, one_core, row
-from bench.peers import STUDY, WORKLOADS
+from bench.peers import LARGE_EBM, STUDY, WORKLOADS
 
 
 def modes(bench: Bench) -> None:
@@ -15,24 +15,54 @@ def modes(bench: Bench) -> None:
 
 def threads(bench: Bench) -> None:
     heading("Two threads against one: speed-up of step", ["Workload, tb", "batch 32", "batch 1024"])
+
+    def pair(env: str, batch: int) -> tuple[float, bool]:
+        made = bench.compare(f"--env {env} --compile step --batch-size {batch} --repeats {bench.repeats} --threads 1 2")
+        return made.speedup(threads=2), any(run["compiled"]["kernel_threads"] > 1 for run in made.runs)
+
+    shared = []
     for env in WORKLOADS:
-        cells = []
-        for batch, least in ((32, 0.91), (1024, 1.5)):
-            case = f"{STUDY} --env {env} --compile step --batch-size {batch} --repeats {bench.repeats}"
-            speedup = bench.compare(f"{case} --threads 1 2").speedup(threads=2)
-            cells.append(bench.against(f"{env} threads at {batch}", speedup, "×", least=least))
-        row(env, *cells)
+        small, _ = pair(env, 32)
+        large, is_shared = pair(env, 1024)
+        row(
+            env,
+            bench.against(f"{env} threads at 32", small, "×", least=0.91),
+            bench.against(f"{env} threads at 1024", large, "×", least=1.7 if is_shared else 0.91)
+            + ("" if is_shared else ", on one thread"),
+        )
+        if is_shared:
+            shared.append(large)
+    bench.headlines["two threads at batch 1024, where step uses them"] = span(shared, "×", least=1.7)
 
 
 def arithmetic(bench: Bench) -> None:
-    heading("Matrix products over the whole iteration", ["Workload, tb", "GFLOP/s", "this core's best", "share"])
+    columns = ["rows", "GFLOP/s", "this core's best", "share"]
+    heading("Matrix products over the whole iteration", ["--env", *columns])
+    cases = [*WORKLOADS, "hypergrid --loss db", LARGE_EBM]
     with one_core():
-        outputs = [
-            bench.call(bench.build / "flop_bench", f"env={env} warmup_iters=5 n_iterations=50") for env in WORKLOADS
-        ]
-    rates, peaks = zip(*(map(float, output.split()) for output in outputs), strict=True)
-    for env, rate in zip(WORKLOADS, rates, strict=True):
-        row(env, rate, max(peaks), f"{rate / max(peaks):.0%}")
+        outputs = [bench.call(bench.build / "flop_bench", as_keys(f"--env {case}")).split() for case in cases]
+    peak = max(float(output[2]) for output in outputs)
+    shares = []
+    for case, output in zip(cases, outputs, strict=True):
+        rows, rate = float(output[0]), float(output[1])
+        share = 100 * rate / peak
+        row(case, rows, rate, peak, bench.against(f"{case} share", share, "%", least=60 if rows >= 200 else None))
+        if rows >= 200:
+            shares.append(share)
+    bench.headlines["share of the core's product rate, with 200 rows or more"] = span(shares, "%", least=60)
+
+
+def as_keys(flags: str) -> str:
+    """Turns `--ebm-ndim 36` into `ebm_ndim=36`."""
+    words = flags.split()
+    return " ".join(
+        f"{flag[2:].replace('-', '_')}={value}" for flag, value in zip(words[::2], words[1::2], strict=True)
+    )
+
+
+def span(values: list[float], unit: str, least: float) -> str:
+    met = sum(value >= least for value in values)
+    return f"{number(min(values))}{unit} to {number(max(values))}{unit} (≥ {least:g}, met by {met} of {len(values)})"
 
 
 def scaling(bench: Bench) -> None:

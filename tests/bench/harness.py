@@ -53,10 +53,13 @@ class Bench:
     deadline: float | None = None  # A time.monotonic(), after which a call raises subprocess.TimeoutExpired.
     bars: int = 0
     missed: list[str] = field(default_factory=list)
+    headlines: dict[str, str] = field(default_factory=dict)  # The main figures of step, which end the output.
 
     def call(self, *command: str | Path, stdin: str = "", statuses: Sequence[int] = (0,)) -> str:
         environment = os.environ | {"XDG_STATE_HOME": str(self.scratch), "GFNPROF_LIBRARY": str(self.scratch / "runs")}
         environment |= {"GFNPROF_PYTHON": sys.executable, "WANDB_DIR": str(self.scratch)}
+        if self.gfnx_python is not None:
+            environment["GFNPROF_GFNX_PYTHON"] = str(self.gfnx_python)
         timeout = None if self.deadline is None else max(0, self.deadline - time.monotonic())
         result = subprocess.run(
             command, input=stdin, capture_output=True, text=True, env=environment, check=False, timeout=timeout

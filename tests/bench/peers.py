@@ -1,17 +1,20 @@
 """gfnprof against torchgfn and gfnx, on one core."""
 
-import json
 import statistics
 from dataclasses import dataclass, field
-from pathlib import Path
 
-import peer
-from bench.harness import Bench, Run, RunError, Timed, heading, mean_transitions, median_ms, number, one_core, row
+from bench.harness import Bench, Run, RunError, Timed, heading, mean_transitions, median_ms, number, row
 
 WORKLOADS = ["hypergrid", "discrete_ebm", "line", "bitseq_mlp", "bitseq_recurrent", "diffusion", "graph_ring"]
+# The first iterations are the cheapest, so the aims of step are measured over the default 50 + 200 instead.
 STUDY = "--warmup-iters 5 --n-iterations 50"
 TORCHGFN = "--backend torchgfn"
 COLUMNS = ["torchgfn", "eager", "step", "eager speed-up", "step speed-up", "step, per transition"]
+# Its trajectories share hardly a state, as in real problems.
+LARGE_EBM = "discrete_ebm --ebm-ndim 36"
+# torchgfn's ring has longer trajectories, so the two sides do unequal work.
+IN_MEAN = [env for env in WORKLOADS if env != "graph_ring"]
+STEP_AIMS = {"hypergrid": 48, "hypergrid --loss db": 30, "hypergrid --loss subtb": 32, LARGE_EBM: 10}
 
 
 @dataclass
@@ -50,45 +53,50 @@ def per_transition(speedup: float, theirs: list[Timed], ours: list[Timed]) -> st
 
 
 def against_torchgfn(bench: Bench) -> None:
-    heading("Against torchgfn eager: median ms (transitions)", ["Workload", *COLUMNS])
-    speedups = []
-    for env, loss in [(env, "tb") for env in WORKLOADS] + [
-        ("hypergrid", loss) for loss in ("db", "modified_db", "subtb")
-    ]:
+    heading("Against torchgfn eager: median ms (transitions)", ["--env", *COLUMNS])
+    speedups = {}
+    for case in [*WORKLOADS, "hypergrid --loss db", "hypergrid --loss subtb", LARGE_EBM]:
         sides = Sides()
         for seed in range(bench.repeats):
-            sides.add(bench, f"{STUDY} --env {env} --loss {loss} --seed {seed}")
-        name = f"{env} {loss}"
-        speedup = statistics.median(sides.of_step)
-        if loss == "tb":
-            speedups.append(speedup)
+            sides.add(bench, f"--env {case} --seed {seed}")
+        speedup = speedups[case] = statistics.median(sides.of_step)
+        of_step = bench.against(f"{case} step", speedup, "×", least=STEP_AIMS.get(case, 15))
         row(
-            name,
+            case,
             *map(time_and_work, (sides.theirs, sides.eager, sides.step)),
             bench.against(
-                f"{name} eager", statistics.median(sides.of_eager), "×", least=2.5 if name == "hypergrid tb" else 1
+                f"{case} eager", statistics.median(sides.of_eager), "×", least=2.5 if case == "hypergrid" else 1
             ),
-            bench.against(f"{name} step", speedup, "×", least=30 if env == "hypergrid" else 15),
+            of_step,
             per_transition(speedup, sides.theirs, sides.step),
         )
-    mean = bench.against("geometric mean", statistics.geometric_mean(speedups), "×", least=40)
-    row("geometric mean, tb", "", "", "", "", mean, "")
+        if case in STEP_AIMS:
+            bench.headlines[f"{case}, against torchgfn"] = of_step
+    mean = bench.against("geometric mean", statistics.geometric_mean(speedups[env] for env in IN_MEAN), "×", least=65)
+    row("geometric mean of the first six", "", "", "", "", mean, "")
+    bench.headlines["geometric mean without graph_ring, against torchgfn"] = mean
 
 
 def against_gfnx(bench: Bench) -> None:
     if bench.gfnx_python is None:
         raise RunError("the gfnx part needs --gfnx-python, which ./dev bench gives")
-    heading("Against gfnx: median ms (transitions)", ["HyperGrid, tb", "gfnx", "step", "speed-up", "per transition"])
-    script = Path(peer.__file__).with_name("gfnx_timing.py")
-    for dims, height in [(2, 8), (2, 32), (4, 16)]:
-        case = f"--hypergrid-ndim {dims} --hypergrid-height {height} --n-hidden 2 --epsilon 0"
-        theirs, step = [], []
-        with one_core():
-            for seed in range(bench.repeats):
-                run = bench.run(f"{case} --warmup-iters 50 --n-iterations 60 --compile step --seed {seed}")
-                step.append(run["timed"])
-                theirs.append(json.loads(bench.call(bench.gfnx_python, script, stdin=json.dumps(run["config"]))))
-        name = f"{dims}×{height}"
-        speedup = median_ms(theirs) / median_ms(step)
-        cell = bench.against(f"gfnx {name}", speedup, "×", least=6)
+    heading("Against gfnx: median ms (transitions)", ["Workload, tb", "gfnx", "step", "speed-up", "per transition"])
+    grid = "--env hypergrid --hypergrid-ndim {} --hypergrid-height {}"
+    cases = [
+        (f"hypergrid {dims}×{height}", grid.format(dims, height), 6) for dims, height in [(2, 8), (2, 32), (4, 16)]
+    ]
+    cases += [(f"ising {side}×{side}", f"--env ising --ising-size {side}", 2) for side in (6, 10)]
+    for name, case, aim in cases:
+        theirs: list[Timed] = []
+        step: list[Timed] = []
+        speedups = []
+        for seed in range(bench.repeats):
+            pair = bench.compare(f"--preset libraries --backend gfnx native {case} --seed {seed}", "--baseline gfnx")
+            theirs += pair.timed(backend="gfnx")
+            step += pair.timed(backend="native")
+            speedups.append(pair.speedup(backend="native"))
+        speedup = statistics.median(speedups)
+        cell = bench.against(f"gfnx {name}", speedup, "×", least=aim)
         row(name, time_and_work(theirs), time_and_work(step), cell, per_transition(speedup, theirs, step))
+        if name.startswith("ising"):
+            bench.headlines[f"{name}, against gfnx"] = cell

@@ -1,7 +1,7 @@
 // flop_bench 'KEY=VALUE ...'
 //
-// Prints two rates in GFLOP/s: that of the matrix products in a case's timed `step` iterations, over the whole of their
-// time, and the best that this core reaches on large products alone.
+// Prints the mean rows of a case's timed `step` iterations, and two rates in GFLOP/s: that of their matrix products,
+// over the whole of their time, and the best that this core reaches on large products alone.
 
 #include <ATen/Parallel.h>
 
@@ -23,16 +23,18 @@ double secondsOf(const Work& work) {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-double stepRate(const Values& config) {
+void printRowsAndRate(const Values& config) {
     gfn::Model model(config, at::kCPU);
     const auto trainer = fused::makeTrainer(model);
     std::int64_t iteration = 0;
     while (iteration < config[opt::warmupIters]) iterate(*trainer, iteration++);
     const double before = fused::productFlops();
+    std::int64_t rows = 0;
     const double seconds = secondsOf([&] {
-        for (std::int64_t left = config[opt::nIterations]; left > 0; --left) iterate(*trainer, iteration++);
+        for (std::int64_t left = config[opt::nIterations]; left > 0; --left)
+            rows += iterate(*trainer, iteration++).rows;
     });
-    return (fused::productFlops() - before) / seconds / 1e9;
+    std::cout << rows / config[opt::nIterations] << ' ' << (fused::productFlops() - before) / seconds / 1e9 << ' ';
 }
 
 /// The better of LibTorch's product and our own.
@@ -58,8 +60,8 @@ int main(int argc, char** argv) try {
     using namespace gfnprof;
     if (argc != 2) throw std::invalid_argument("usage: flop_bench 'KEY=VALUE ...'");
     at::set_num_threads(1);
-    std::cout << test::stepRate(test::configOf(std::string("compile=step ") + argv[1])) << ' ' << test::peakRate()
-              << '\n';
+    test::printRowsAndRate(test::configOf(std::string("compile=step ") + argv[1]));
+    std::cout << test::peakRate() << '\n';
     return 0;
 } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
