@@ -164,8 +164,13 @@ std::vector<Evaluation> lastEvaluations(const Facet& facet) {
     return all;
 }
 
+bool hasNoMeasure(const Evaluation& each) {
+    return std::isnan(each.l1) && std::isnan(each.logZTrue);
+}
+
 Panel qualityPanel(const Facet& facet, const Request& request) {
-    const std::vector<Evaluation> last = lastEvaluations(facet);
+    std::vector<Evaluation> last = lastEvaluations(facet);
+    if (request.kind != Kind::LogZ) std::erase_if(last, hasNoMeasure);
     Panel panel{.title = facet.title,
                 .x = {.label = request.byIteration ? "iteration" : "seconds of training",
                       .isLogarithmic = request.logarithmic,
@@ -256,6 +261,14 @@ void addIterations(Figure& figure, const Facets& facets) {
     if (shown.size() == 1 && !request.perTransition && !showsLoss) figure.caption = describeMedians(shown.front());
 }
 
+/// A legend of one line is not drawn, so that line is named here.
+std::string describeUnmeasured(const Figure& figure, const std::vector<Facet>& shown) {
+    const auto hasOne = [](const Facet& facet) { return std::ranges::any_of(lastEvaluations(facet), hasNoMeasure); };
+    if (figure.request.kind == Kind::LogZ || std::ranges::none_of(shown, hasOne)) return {};
+    return figure.legend.size() == 1 ? "Only " + figure.legend.front().name + " has a true log Z to measure by."
+                                     : "Cases without a true log Z are left out.";
+}
+
 void addQuality(Figure& figure, const Facets& facets) {
     const std::vector<Facet> shown =
         facetsInView(figure, facets.all(), [](const Run& run) { return !run.evaluations.empty(); });
@@ -283,7 +296,7 @@ void addQuality(Figure& figure, const Facets& facets) {
         std::ranges::any_of(figure.panels, [](const Panel& panel) { return !std::isnan(panel.reference); });
     figure.key =
         text::sentences({anyLine(figure, &Line::hasBand) ? "Line: the median of the repeats. Band: their range." : "",
-                         hasTruth ? "Dashed: the true log Z." : ""});
+                         hasTruth ? "Dashed: the true log Z." : "", describeUnmeasured(figure, shown)});
     if (!figure.request.byIteration) figure.caption = "Seconds include the warm-up, and leave out evaluating.";
 }
 
