@@ -112,6 +112,8 @@ std::vector<Group> groupsOf(const Group& all, const Options& options) {
     // Where every further setting has its own eager case, that is the fair baseline.
     std::vector<Group> fine = splitBy(all, workOf);
     if (std::ranges::all_of(fine, isCompared)) return fine;
+    // A case that its peers have skipped stays alone, lest the others be compared across scenarios.
+    if (comparesLibraries(all) && std::ranges::any_of(fine, isCompared)) return fine;
     return std::ranges::any_of(coarse, isCompared) ? coarse : std::vector<Group>{all};
 }
 

@@ -160,8 +160,7 @@ void warnOfWork(Warnings& warnings, const Row& row) {
     if (ours.textOr(opt::backend) == theirs.textOr(opt::backend)) return;
     for (const Values* side : {&ours, &theirs}) {
         if (std::string unlike = config::describeUnlikeWork(*side); !unlike.empty())
-            warnings.emplace_back("the libraries do unlike work, in their padding or the size of their heads",
-                                  std::move(unlike));
+            warnings.emplace_back("the libraries do unlike work", std::move(unlike));
     }
 }
 

@@ -57,7 +57,8 @@ std::string ratiosOf(const Row& row, const Options& options, Slowdowns slowdowns
     if (withBoth) words += ", and " + text::ratio(second.value) + kind(!isOfTotal) + inBrackets(second, "");
     if (const std::optional<double> work = row.unequalWork())
         words += "; it makes " + text::ratio(*work) + " the transitions, so per transition it is " +
-                 text::ratio((inverts ? 1 / first.value : first.value) * *work) + " as fast";
+                 text::ratio((inverts ? 1 / first.value : first.value) * *work) + " as fast" +
+                 (withBoth ? kind(isOfTotal) : "");
     return words;
 }
 

@@ -59,6 +59,13 @@ std::optional<std::string> whyOnlyNative(const Values& config) {
     return std::nullopt;
 }
 
+std::string unlikeWorkOfTorchgfn(const Values& config) {
+    if (config[opt::loss] == "fm")
+        return "torchgfn's fm passes a state through the network once for each allowed action.";
+    if (config[opt::env] == "bitseq_recurrent") return "torchgfn feeds the LSTM each prefix again.";
+    return "";
+}
+
 BackendEntry torchgfnEntry() {
     return {.choice = {"torchgfn", "torchgfn", "The torchgfn library and torch.compile, in a child Python"},
             .bridge = "torchgfn_backend.py",
@@ -83,7 +90,8 @@ BackendEntry torchgfnEntry() {
             .compiledProcessMb = 2000,
             .compileSeconds = 40,
             .whyNoLoss = whyNoTorchgfnLoss,
-            .whyNoOtherOption = whyOnlyNative};
+            .whyNoOtherOption = whyOnlyNative,
+            .unlikeWork = unlikeWorkOfTorchgfn};
 }
 
 std::optional<std::string> whyNoGfnxLoss(const Values& config) {
@@ -102,18 +110,20 @@ std::optional<std::string> whyNotInGfnx(const Values& config) {
         return "the gfnx backend has only hypergrid, ising and bitseq_any_order";
     if (config[opt::device] != "cpu" && config[opt::device] != "auto") return "the gfnx backend runs only on the CPU";
     if (config[opt::debug]) return "gfnx has no checks for --debug to turn on";
-    if (config.get(opt::replayBatchSize).value_or(0) > 0) return "gfnprof's trainer for gfnx has no replay buffer";
+    if (config[opt::replayCapacity] > 0) return "gfnprof's trainer for gfnx has no replay buffer";
     return whyOnlyNative(config);
 }
 
 std::string unlikeWorkOfGfnx(const Values& config) {
+    const std::string threads = config[opt::threads] > 1 ? " Its calling thread works beside those of --threads." : "";
     if (config[opt::env] == "hypergrid") {
         return "gfnx pads every trajectory to " +
                std::to_string((config[opt::hypergridNdim] * config[opt::hypergridHeight]) + 1) +
-               " steps, so its time does not depend on the transitions.";
+               " steps, so its time does not depend on the transitions." + threads;
     }
     return "gfnx has no exit action, though one is counted among its transitions, and its P_B has one output for each "
-           "position, so its heads are smaller.";
+           "position, so its heads are smaller." +
+           threads;
 }
 
 BackendEntry gfnxEntry() {
@@ -242,6 +252,8 @@ std::optional<std::string> whyUnavailable(const Values& config) {
 std::optional<std::string> whySkipped(const Values& config) {
     if (auto reason = whyInvalid(config)) return reason;
     if (auto reason = whyUnavailable(config)) return reason;
+    if (config[opt::loss] == "log_variance" && config[opt::batchSize] == 1 && config[opt::replayCapacity] == 0)
+        return "log_variance is the variance over a batch, which is always 0 for one trajectory";
     return askBackend(config, &BackendEntry::whyNoOtherOption);
 }
 

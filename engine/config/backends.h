@@ -52,7 +52,7 @@ struct BackendEntry {
     Obstacle whyNoLoss = nullptr;
     Obstacle whyNoCompileMode = nullptr;
     Obstacle whyNoOtherOption = nullptr;
-    /// Says in a sentence how its work on a case is unlike that of the other backends. It may be null.
+    /// Says in a sentence how its work on a case is unlike that of the other backends. It may be null, or say nothing.
     std::string (*unlikeWork)(const Values& config) = nullptr;
     /// Whether it runs the user's script, and so has none of the options of gfnprof's own workloads.
     bool runsScript = false;
@@ -82,7 +82,7 @@ const std::vector<Choice>& backendLibraries();
 std::optional<std::string> whyInvalid(const Values& config);
 /// Why the backend lacks the compile mode for the device, the networks or the workers.
 std::optional<std::string> whyUnavailable(const Values& config);
-/// Either of the above, or an option that the backend lacks. A sweep skips such a case.
+/// Either of the above, a batch too small for the loss, or an option that the backend lacks. A sweep skips such a case.
 std::optional<std::string> whySkipped(const Values& config);
 
 }  // namespace gfnprof::config

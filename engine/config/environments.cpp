@@ -45,7 +45,8 @@ Environment hyperGrid() {
                 Option::integer(opt::hypergridHeight, "Height", 2, kMaxSteps, "Cells along each dimension"),
                 hiddenWidth(),
                 hiddenLayers(),
-                Option::toggle(opt::hypergridSharedTrunk, "Shared trunk", "P_B is a second head on P_F's trunk"),
+                Option::toggle(opt::hypergridSharedTrunk, "Shared trunk", "P_B is a second head on P_F's trunk")
+                    .unless(opt::loss, {"fm"}),
             }};
 }
 

@@ -130,7 +130,7 @@ std::vector<Option> trainingOptions() {
         Option::integer(opt::replayCapacity, "Replay capacity", 0, 1e8,
                         "The newest trajectories that a replay buffer keeps; 0 is no buffer")
             .several(),
-        Option::integer(opt::replayBatchSize, "Replay batch size", 0, 1e8,
+        Option::integer(opt::replayBatchSize, "Replay batch size", 1, 1e8,
                         "Trajectories from the buffer that are trained on with each batch; unset: the batch size")
             .several()
             .unless(opt::replayCapacity, {"0"}),

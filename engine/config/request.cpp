@@ -12,6 +12,13 @@
 namespace gfnprof::config {
 namespace {
 
+/// Whether its backend has a Python other than that of `--python`, and no tracker needs that one.
+bool hasOwnPython(const Case& toRun) {
+    const BackendEntry* backend = backendOf(toRun.config);
+    return backend != nullptr && backend->python && !backend->python->isMain && !toRun.settings[opt::wandb] &&
+           !toRun.settings.has(opt::tensorboard);
+}
+
 /// Throws UsageError unless the word can name a folder on any file system, and be typed as an argument.
 void requireRunId(const std::string& id) {
     const auto isOdd = [](unsigned char letter) { return letter < ' ' || letter == 0x7F || letter == '/'; };
@@ -189,7 +196,9 @@ std::vector<std::string> Request::unusedFlags(const std::vector<Case>& cases) co
     std::vector<std::string> flags;
     for (const auto& entry : given_) {
         const Option& given = option(entry.first);
-        const auto uses = [&](const Case& toRun) { return given.appliesTo(toRun.config, toRun.settings); };
+        const auto uses = [&](const Case& toRun) {
+            return given.appliesTo(toRun.config, toRun.settings) && !(given.key == opt::python && hasOwnPython(toRun));
+        };
         if (std::ranges::none_of(cases, uses)) flags.push_back(given.flag());
     }
     return flags;

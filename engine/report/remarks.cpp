@@ -79,7 +79,7 @@ std::vector<std::string> remarksOn(const Run& run) {
     if (run.unread) remarks.push_back(describeUnreadLines(run));
     if (run.machine.has(kGpuProblem)) remarks.push_back(describeGpuProblem(run));
     if (run.prepared && !run.prepared->iterationRule.empty()) remarks.push_back(run.prepared->iterationRule);
-    if (std::string unlike = config::describeUnlikeWork(run.config); !unlike.empty())
+    if (std::string unlike = config::describeUnlikeWork(run.config); run.prepared && !unlike.empty())
         remarks.push_back(std::move(unlike));
     for (const Remark& remark : run.remarks) remarks.push_back(remark.text);
     if (run.prepared && !std::isnan(run.prepared->compiled.graphs))

@@ -19,6 +19,16 @@ def test_version_and_help(gfnprof):
     assert "--hypergrid-height" in gfnprof.call("run --help")[0]
 
 
+def test_an_option_that_would_change_nothing_is_not_taken_in_silence(gfnprof):
+    assert "--replay-batch-size" in gfnprof.call(f"{SHORT} --replay-capacity 9 --replay-batch-size 0", status=2)[1]
+    assert (
+        "--hypergrid-shared-trunk has no effect" in gfnprof.call(f"{SHORT} --loss fm --hypergrid-shared-trunk off")[1]
+    )
+    alone, replayed = gfnprof.runs(f"{SHORT} --loss log_variance --batch-size 1 --replay-capacity 0 4")
+    assert (alone["status"], replayed["status"]) == ("skipped", "completed")
+    assert "always 0 for one trajectory" in alone["reason"]
+
+
 def test_a_record_explains_itself(gfnprof):
     out, _ = gfnprof.call(f"{SHORT} --compile eager step --json -")
     document = json.loads(out)

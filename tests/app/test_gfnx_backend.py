@@ -113,7 +113,11 @@ def test_what_it_lacks_is_skipped_with_the_reason(gfnprof, flags, reason):
 
 
 def test_without_its_python_it_says_how_to_get_one(gfnprof):
-    (run,) = gfnprof.runs(f"run --backend gfnx --python {sys.executable}", status=1)
+    command = f"run --backend gfnx --python {sys.executable}"
+    said = "".join(gfnprof.call(command, status=1))
+    assert "--python has no effect" in said
+    assert "pads" not in said
+    (run,) = gfnprof.runs(command, status=1)
     assert "there is no Python for gfnx" in run["reason"]
     assert "`gfnprof setup-python --backend gfnx`" in run["reason"]
     gfnprof.env["GFNPROF_GFNX_PYTHON"] = sys.executable

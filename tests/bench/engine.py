@@ -61,6 +61,8 @@ def as_keys(flags: str) -> str:
 
 
 def span(values: list[float], unit: str, least: float) -> str:
+    if not values:
+        return "no such case"
     met = sum(value >= least for value in values)
     return f"{number(min(values))}{unit} to {number(max(values))}{unit} (≥ {least:g}, met by {met} of {len(values)})"
 

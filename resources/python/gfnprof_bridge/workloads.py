@@ -52,7 +52,7 @@ def hypergrid(config: Config) -> Workload:
     dims, height = config["hypergrid_ndim"], config["hypergrid_height"]
     size = (config["hidden_dim"], config["n_hidden"])
     pf = MLP(dims * height, dims + 1, *size)
-    pb = MLP(dims * height, dims, *size, trunk=pf.trunk if config["hypergrid_shared_trunk"] else None)
+    pb = MLP(dims * height, dims, *size, trunk=pf.trunk if config.get("hypergrid_shared_trunk", True) else None)
     env = gym.HyperGrid(dims, height, validate_modes=False, **placed(config))
     return discrete(config, env, KHotPreprocessor(height, dims), pf, pb, MLP(dims * height, 1, *size))
 
