@@ -173,8 +173,8 @@ Warnings warningsByKind(const Row& row) {
     const auto warnOfFacts = [&](std::string_view kind, const std::string& lead, std::span<const std::string> keys) {
         std::vector<std::string> changes;
         for (const std::string& key : keys) {
-            const std::string from = row.baseline->first().machine.textOr(key);
-            const std::string to = row.candidate->first().machine.textOr(key);
+            const std::string from = row.baseline->first().machineFact(key);
+            const std::string to = row.candidate->first().machineFact(key);
             if (!from.empty() && !to.empty() && from != to) changes.push_back(text::join({key, from, "→", to}, " "));
         }
         if (!changes.empty()) warnings.emplace_back(kind, lead + text::join(changes, ", ") + ".");

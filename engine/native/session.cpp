@@ -3,6 +3,7 @@
 #include <ATen/Context.h>
 #include <ATen/Parallel.h>
 #include <c10/core/DeviceGuard.h>
+#include <caffe2/core/common.h>
 #include <omp.h>
 #include <torch/version.h>
 
@@ -183,6 +184,8 @@ public:
     Values machine(const Values& config) const override {
         Values facts = describeMachine();
         facts.set("torch", TORCH_VERSION);
+        if (const auto& built = caffe2::GetBuildOptions(); built.contains("BLAS_INFO"))
+            facts.set("blas", built.at("BLAS_INFO"));
         facts.set("simd", fused::kernels().instructionSet);
         for (const DeviceInfo& device : native::devices()) {
             if (device.name == config[opt::device] && device.name != "cpu" && !device.model.empty())

@@ -14,8 +14,8 @@ namespace {
 void addMachineFacts(Run& run, const Values& facts) {
     std::vector<std::string> earlier;
     for (const std::string& key : machineIdentity()) {
-        if (facts.has(key) && run.machine.has(key) && facts.textOr(key) != run.machine.textOr(key))
-            earlier.push_back(key + (" " + run.machine.textOr(key)));
+        const std::string before = run.machineFact(key);
+        if (facts.has(key) && !before.empty() && facts.textOr(key) != before) earlier.push_back(key + (" " + before));
     }
     if (!earlier.empty() && !run.resumes.empty() && run.timed.size() > 0) {
         if (run.machine.has(kPartlyTimedOn)) earlier.insert(earlier.begin(), run.machine.textOr(kPartlyTimedOn));
@@ -166,8 +166,8 @@ struct Applier {
 
 const std::vector<std::string>& machineIdentity() {
     static const std::vector<std::string> all = [] {
-        std::vector<std::string> facts{"host", "cpu", "gpu", "python", "gfnprof", "build_type"};
-        for (const config::Choice& library : config::backendLibraries()) facts.insert(facts.end() - 3, library.name);
+        std::vector<std::string> facts{"host", "cpu", "gpu", "blas", "python", "gfnprof", "build_type"};
+        for (const config::Choice& library : config::backendLibraries()) facts.insert(facts.end() - 4, library.name);
         return facts;
     }();
     return all;
@@ -294,8 +294,12 @@ bool Run::isFullyTimed() const {
 
 std::string Run::machineKey() const {
     std::string key = machine.textOr(kPartlyTimedOn);
-    for (const std::string& fact : machineIdentity()) key += machine.textOr(fact) + "\n";
+    for (const std::string& fact : machineIdentity()) key += machineFact(fact) + "\n";
     return key;
+}
+
+std::string Run::machineFact(const std::string& fact) const {
+    return machine.textOr(fact, fact == "blas" && machine.has("torch") ? "mkl" : "");
 }
 
 std::string Run::caseKey() const {

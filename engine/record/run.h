@@ -141,6 +141,8 @@ struct Run {
     const trace::CodeProfile* code() const { return profile && profile->code ? &*profile->code : nullptr; }
     /// A text that is equal for runs that were timed on the same hardware with the same versions.
     std::string machineKey() const;
+    /// Empty if it is not known. A run that names its torch and no BLAS is taken to have had that of PyTorch's wheel.
+    std::string machineFact(const std::string& fact) const;
     /// A text that is equal for the repeats of one case on one machine.
     std::string caseKey() const;
 };

@@ -161,7 +161,7 @@ public:
             ranks_.insert(run->rank());
             if (!run->notes.name.empty()) casesByName_[run->notes.name].insert(config::caseIdentity(run->config).key());
             for (const std::string& fact : machineIdentity()) {
-                if (run->machine.has(fact)) facts_[fact].insert(run->machine.textOr(fact));
+                if (std::string value = run->machineFact(fact); !value.empty()) facts_[fact].insert(std::move(value));
             }
         }
         findDifferingKeys();
@@ -181,7 +181,7 @@ public:
         if (parts.empty()) parts.push_back(run.config.textOr(run.isScript() ? TextKey("name") : opt::compile, run.id));
         if (run.rank() && ranks_.size() - ranks_.count(std::nullopt) > 1) parts.push_back(describeRank(run));
         const auto differsIn = [&](const std::string& fact) {
-            return run.machine.has(fact) && facts_[fact].size() > 1;
+            return !run.machineFact(fact).empty() && facts_[fact].size() > 1;
         };
         // Hardware is known by its name alone, whereas a version must say whose it is.
         const std::array<std::string, kHardwareFacts> hardware{"cpu", "gpu", "host"};
@@ -189,7 +189,7 @@ public:
             parts.push_back(run.machine.textOr(*part));
         } else if (const auto version = std::ranges::find_if(machineIdentity(), differsIn);
                    version != machineIdentity().end()) {
-            parts.push_back(*version + " " + run.machine.textOr(*version));
+            parts.push_back(*version + " " + run.machineFact(*version));
         }
         return text::join(parts, kSeparator);
     }

@@ -5,6 +5,8 @@ import os
 import pty
 import re
 import struct
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -37,6 +39,10 @@ def test_a_record_explains_itself(gfnprof):
     expected = {"backend": "native", "env": "hypergrid", "loss": "tb", "compile": "step", "device": "cpu"}
     assert (expected | {"debug": False, "batch_size": 32, "seed": 0, "threads": 1}).items() <= step["config"].items()
     assert {"cpu", "torch", "gfnprof", "build_type", "load_1min", "simd", "cores"} <= step["machine"].keys()
+    described = subprocess.check_output(
+        [sys.executable, "-c", "import torch; print(torch.__config__.show())"], text=True
+    )
+    assert f"BLAS_INFO={step['machine']['blas']}," in described
     assert (step["status"], step["reason"], step["parameters"]) == ("completed", None, 149510)
     assert len(step["warmup"]["ms"]) == 2
     assert step["timed"]["transitions"] == eager["timed"]["transitions"]

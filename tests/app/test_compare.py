@@ -128,6 +128,33 @@ def test_an_unfair_comparison_has_its_warning(gfnprof, change, warning):
     assert [warning in each for each in row["warnings"]] == [True]
 
 
+@pytest.mark.parametrize("recorded", [{"blas": "mkl"}, {}])
+def test_another_blas_has_a_warning_and_its_runs_are_not_pooled(gfnprof, recorded):
+    usual, free = repeats(10, machine=recorded), repeats(12, machine={"blas": "generic"})
+    (row,) = compare(gfnprof, save(gfnprof, usual, free))["comparisons"]
+    assert "Their versions differ: blas mkl → generic." in row["warnings"]
+
+
+def test_a_run_that_names_no_blas_pools_with_those_on_mkl(gfnprof):
+    runs = repeats(10)
+    runs[0]["machine"]["blas"] = "mkl"
+    assert len(compare(gfnprof, save(gfnprof, runs, repeats(2, compile="step")))["cases"]) == 2
+
+
+def test_a_case_that_its_peer_lacks_does_not_mix_the_scenarios_of_the_others(gfnprof):
+    times = [("native", 6, 1), ("gfnx", 6, 3), ("native", 10, 4), ("gfnx", 10, 8), ("native", 12, 9)]
+    cases = [repeats(ms, backend=name, compile="step", env="ising", ising_size=size) for name, size, ms in times]
+    rows = compare(gfnprof, save(gfnprof, *cases))["comparisons"]
+    assert [row["speedup"] for row in rows] == pytest.approx([1 / 3, 4 / 8])
+
+
+@pytest.mark.parametrize(("loss", "is_unlike"), [("fm", True), ("tb", False)])
+def test_torchgfn_s_flow_matching_is_called_unlike_work(gfnprof, loss, is_unlike):
+    file = save(gfnprof, repeats(10, loss=loss), repeats(30, loss=loss, backend="torchgfn"))
+    (row,) = compare(gfnprof, file)["comparisons"]
+    assert any("once for each allowed action" in warning for warning in row["warnings"]) == is_unlike
+
+
 def test_fail_if_slower_compares_today_with_yesterday(gfnprof):
     save(gfnprof, repeats(10), repeats(2, compile="step"), name="old.json")
     save(gfnprof, repeats(10, sweep="new"), repeats(2.2, sweep="new", compile="step"), name="new.json")

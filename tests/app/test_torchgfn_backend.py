@@ -21,7 +21,7 @@ def test_every_workload_has_the_native_one_s_parameters(gfnprof):
     for run in runs:
         assert run["status"] == "completed"
         assert not any(run["compiled"][part] for part in ("estimators", "loss", "step"))
-        assert run["machine"]["torchgfn"] == "2.4.1"
+        assert (run["machine"]["torchgfn"], run["machine"]["blas"]) == ("2.4.1", "mkl")
         timed = run["timed"]
         assert list(timed["phases"]) == ["sample", "loss", "backward", "optimizer"]
         assert all(sum(parts) <= ms for ms, *parts in zip(timed["ms"], *timed["phases"].values(), strict=True))

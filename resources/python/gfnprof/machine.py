@@ -5,8 +5,10 @@ from __future__ import annotations
 import contextlib
 import os
 import platform
+import re
 import sys
 from pathlib import Path
+from typing import Any
 
 from gfnprof.version import VERSION
 
@@ -71,12 +73,24 @@ def describe_machine() -> dict[str, object]:
     return facts | describe_frameworks()
 
 
+def blas_of(torch: Any) -> str | None:
+    if torch.backends.mkl.is_available():
+        return "mkl"
+    # The description of the build starts the GPU's driver, after which a forked child cannot use it.
+    if torch.backends.cuda.is_built() and not torch.cuda.is_initialized():
+        return None
+    found = re.search(r"BLAS_INFO=(\w+)", torch.__config__.show())
+    return found[1] if found else None
+
+
 def describe_frameworks() -> dict[str, object]:
     """Only of those that the program has imported, and without starting a GPU that it does not use."""
     facts: dict[str, object] = {}
     for name in ("torch", "jax"):
         if version := getattr(sys.modules.get(name), "__version__", None):
             facts[name] = str(version).partition("+")[0]
+    if "torch" in facts and (blas := blas_of(sys.modules["torch"])):
+        facts["blas"] = blas
     if "torch" in facts and (cuda := sys.modules["torch"].cuda).is_initialized():
         with contextlib.suppress(RuntimeError):
             facts["gpu"] = cuda.get_device_name()
