@@ -116,6 +116,13 @@ std::string bytes(double count) {
     return scaled(count, {" B", " kB", " MB", " GB", " TB", " PB"});
 }
 
+std::string localTime(std::time_t time) {
+    std::tm parts{};
+    std::array<char, 32> letters{};
+    if (::localtime_r(&time, &parts) == nullptr) return {};
+    return {letters.data(), std::strftime(letters.data(), letters.size(), "%F %T", &parts)};
+}
+
 std::string duration(double seconds) {
     if (seconds >= 3600) return significant(seconds / 3600) + " h";
     if (seconds >= 100) return significant(seconds / 60) + " min";

@@ -3,6 +3,7 @@
 // Numbers and words as text. Nothing here depends on the C locale, which Qt takes from the environment.
 
 #include <cstdint>
+#include <ctime>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -38,6 +39,8 @@ std::string metric(double value);
 std::string bytes(double count);
 /// Picks the unit that suits: 12.0 ms, 3.20 s, 5.00 min.
 std::string duration(double seconds);
+/// In the user's time zone: 2026-03-01 14:05:09.
+std::string localTime(std::time_t time);
 
 /// Quotes the word if a POSIX shell would not take it for one plain word.
 std::string shellWord(std::string_view word);

@@ -2,6 +2,7 @@
 
 #include <torch/csrc/autograd/function.h>
 #include <torch/csrc/autograd/functions/utils.h>
+#include <torch/version.h>
 
 #include <functional>
 #include <string>
@@ -25,7 +26,11 @@ inline void attachNode(std::string name, const TensorList& inputs, const TensorL
     protected:
         TensorList apply(TensorList&& gradients) override { return function(gradients); }
     };
+#if TORCH_VERSION_MAJOR == 2 && TORCH_VERSION_MINOR < 13
     const auto node = std::make_shared<Node>();
+#else
+    const auto node = c10::make_intrusive<Node>();
+#endif
     node->title = std::move(name);
     node->function = std::move(backward);
     node->set_next_edges(torch::autograd::collect_next_edges(inputs));

@@ -15,6 +15,7 @@
 #include <csignal>
 #include <cstring>
 #include <deque>
+#include <map>
 #include <stdexcept>
 #include <system_error>
 #include <utility>
@@ -94,6 +95,17 @@ void takeLines(std::string& text, const Take& take) {
     for (std::size_t end = 0; (end = text.find('\n', start)) != std::string::npos; start = end + 1)
         take(std::string_view(text).substr(start, end - start));
     text.erase(0, start);
+}
+
+/// glibc names them only from version 2.32.
+std::string signalName(int number) {
+    static const std::map<int, std::string> names{
+        {SIGHUP, "SIGHUP"},   {SIGINT, "SIGINT"},   {SIGQUIT, "SIGQUIT"}, {SIGILL, "SIGILL"},   {SIGTRAP, "SIGTRAP"},
+        {SIGABRT, "SIGABRT"}, {SIGBUS, "SIGBUS"},   {SIGFPE, "SIGFPE"},   {SIGKILL, "SIGKILL"}, {SIGUSR1, "SIGUSR1"},
+        {SIGSEGV, "SIGSEGV"}, {SIGUSR2, "SIGUSR2"}, {SIGPIPE, "SIGPIPE"}, {SIGALRM, "SIGALRM"}, {SIGTERM, "SIGTERM"},
+        {SIGXCPU, "SIGXCPU"}, {SIGXFSZ, "SIGXFSZ"}, {SIGSYS, "SIGSYS"}};
+    const auto found = names.find(number);
+    return found != names.end() ? found->second : "signal " + std::to_string(number);
 }
 
 class GuardedChild : public Child {
@@ -248,11 +260,10 @@ private:
 
     void describeEnding(int status) {
         outcome_.succeeded = WIFEXITED(status) && WEXITSTATUS(status) == 0;
-        const char* name = WIFSIGNALED(status) ? ::sigabbrev_np(WTERMSIG(status)) : nullptr;
         if (WIFEXITED(status)) {
             outcome_.ending = "exited with status " + std::to_string(WEXITSTATUS(status));
         } else {
-            outcome_.ending = "was killed by " + (name != nullptr ? "SIG" + std::string(name) : "a signal");
+            outcome_.ending = "was killed by " + signalName(WTERMSIG(status));
         }
     }
 

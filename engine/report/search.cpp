@@ -1,7 +1,5 @@
 #include "report/search.h"
 
-#include <fmt/chrono.h>
-
 #include <algorithm>
 #include <chrono>
 
@@ -26,7 +24,7 @@ std::string pairOf(std::string key, const std::string& value) {
 
 std::string daysAgo(int days) {
     const auto then = std::chrono::system_clock::now() - std::chrono::days(days);
-    return fmt::format("{:%Y-%m-%d}", fmt::localtime(std::chrono::system_clock::to_time_t(then)));
+    return text::split(text::localTime(std::chrono::system_clock::to_time_t(then)), ' ').front();
 }
 
 }  // namespace

@@ -1,8 +1,8 @@
 #include "report/sweep_names.h"
 
-#include <fmt/chrono.h>
-
 #include <ctime>
+
+#include "base/text.h"
 
 namespace gfnprof {
 namespace {
@@ -13,7 +13,7 @@ constexpr std::size_t kMinuteLength = 16;
 std::string localTimeOf(const std::string& utc, const char* format) {
     std::tm parts{};
     if (::strptime(utc.c_str(), format, &parts) == nullptr) return {};
-    return fmt::format("{:%Y-%m-%d %H:%M:%S}", fmt::localtime(::timegm(&parts)));
+    return text::localTime(::timegm(&parts));
 }
 
 /// A higher `detail` gives a longer name, which fewer sweeps share.
