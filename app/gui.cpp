@@ -1,6 +1,7 @@
 #include "app/gui.h"
 
 #include <QApplication>
+#include <QFontDatabase>
 #include <QLoggingCategory>
 #include <QTimer>
 #include <array>
@@ -12,14 +13,36 @@
 #include "base/text.h"
 #include "charts/figure_files.h"
 #include "pages/main_window.h"
+#include "process/child.h"
 
 namespace gfnprof::app {
 namespace {
 
+/// A package brings its own fontconfig, which reads a variable when it starts. Users' scripts must not inherit that.
+class PackagedFonts {
+protected:
+    PackagedFonts() {
+        const std::filesystem::path file = process::programFolder() / "fonts.conf";
+        isSet_ = qEnvironmentVariableIsEmpty(kVariable) && std::filesystem::exists(file);
+        if (isSet_) qputenv(kVariable, file.c_str());
+    }
+
+    void loadFonts() const {
+        if (!isSet_) return;
+        QFontDatabase::families();
+        qunsetenv(kVariable);
+    }
+
+private:
+    static constexpr const char* kVariable = "FONTCONFIG_FILE";
+    bool isSet_ = false;
+};
+
 /// Qt gets none of the user's arguments, so that it cannot mistake a file name for one of its own flags.
-class Application : public QApplication {
+class Application : PackagedFonts, public QApplication {
 public:
     Application() : QApplication(count, arguments.data()) {
+        loadFonts();
         setOrganizationName("gfnprof");
         setApplicationName("gfnprof");
         setDesktopFileName("org.gfnprof.gfnprof");

@@ -1,16 +1,8 @@
 # shellcheck shell=bash
-# Installs what a checkout needs on Debian 12. Sourced by ./dev. Every step can be interrupted and run again.
+# Installs what a checkout needs. Sourced by ./dev. Every step can be interrupted and run again.
 
 CACHE="${XDG_CACHE_HOME:-$HOME/.cache}/gfnprof"
 VENV="$CACHE/venv"
-
-# An offline pack takes its copy of these libraries from /usr/include.
-HEADER_PACKAGES=(libboost-dev libcereal-dev libcli11-dev libfmt-dev libspdlog-dev nlohmann-json3-dev)
-BUILD_PACKAGES=(
-    ca-certificates ccache cmake g++ ninja-build pkgconf python3-dev python3-venv
-    "${HEADER_PACKAGES[@]}" libarchive-dev libhwy-dev libicu-dev libutf8proc-dev zlib1g-dev
-    fonts-dejavu-core libgl-dev libqcustomplot-dev qt6-base-dev qt6-qpa-plugins qt6-svg-dev
-)
 
 say() { printf 'dev: %s\n' "$*" >&2; }
 
@@ -19,57 +11,85 @@ die() {
     exit 1
 }
 
-require_debian_12() {
-    local system
-    # shellcheck source=/dev/null
-    system=$(. /etc/os-release 2>/dev/null && echo "${ID:-} ${VERSION_ID:-}") || system=$(uname -s)
-    [[ $system == "debian 12" ]] ||
-        die "./dev sets up Debian 12 only, and this is $system. docs/building.md shows how to build here with CMake."
-}
+# shellcheck source=packaging/apt.sh
+source "$ROOT/packaging/apt.sh"
+# shellcheck source=packaging/conda.sh
+source "$ROOT/packaging/conda.sh"
 
-install_packages() {
-    local package missing=() as_root=()
-    for package in "$@"; do
-        [[ $(dpkg-query --show --showformat='${db:Status-Status}\n' "$package" 2>/dev/null | head -n 1) == installed ]] ||
-            missing+=("$package")
-    done
-    ((${#missing[@]})) || return 0
-
-    say "installing Debian packages: ${missing[*]}"
-    if ((EUID != 0)); then
-        command -v sudo >/dev/null || die "sudo is missing. As root, run: apt-get install ${missing[*]}"
-        as_root=(sudo)
-    fi
-    as_root+=(env DEBIAN_FRONTEND=noninteractive)
-    "${as_root[@]}" dpkg --configure --pending
-    "${as_root[@]}" apt-get update -qq
-    "${as_root[@]}" apt-get install -y -qq --fix-broken --no-install-recommends "${missing[@]}"
-}
-
-# install_requirements FILE [VENV]
+# install_requirements FILE [VENV [PIP_FLAG...]]
 install_requirements() (
     local file="$ROOT/packaging/$1" venv="${2:-$VENV}" wanted
     wanted=$(cd "$ROOT/packaging" && sed -n 's/^-r //p' "$file" | xargs cat "$file" | sha256sum)
     mkdir -p "$CACHE"
     exec 9>"$venv.lock"
     flock 9
-    [[ $(cat "$venv/$1.done" 2>/dev/null) == "$wanted" && ! -e $venv.incomplete ]] && return 0
+    [[ $(cat "$venv/$1.done" 2>/dev/null) == "$wanted" && ! -e $venv.incomplete && -x $venv/bin/python ]] && return 0
 
     say "installing into $venv: $(sed -E '/^(#|-r|$)/d' "$file" | xargs)"
     # pip takes a half-unpacked package for an installed one, so an interrupted environment is made afresh.
-    if [[ -e $venv.incomplete || ! -x $venv/bin/pip ]]; then
+    if [[ -e $venv.incomplete || ! -x $venv/bin/pip || ! -x $venv/bin/python ]]; then
         touch "$venv.incomplete"
-        /usr/bin/python3 -m venv --clear "$venv"
+        "${BASE_PYTHON:-/usr/bin/python3}" -m venv --clear "$venv"
     fi
     touch "$venv.incomplete"
-    "$venv/bin/pip" install --disable-pip-version-check --requirement "$file"
+    "$venv/bin/pip" install --disable-pip-version-check "${@:3}" --requirement "$file"
     echo "$wanted" >"$venv/$1.done"
     rm "$venv.incomplete"
 )
 
-# set_up REQUIREMENTS_FILE [DEBIAN_PACKAGE...]
-set_up() {
-    require_debian_12
-    install_packages "${BUILD_PACKAGES[@]}" "${@:2}"
-    install_requirements "$1"
+# Sets INSTALLER to apt or conda.
+choose_installer() {
+    local reason
+    INSTALLER=${GFNPROF_SETUP:-}
+    case $INSTALLER in
+    apt | conda) ;;
+    "")
+        reason=$(why_not_apt)
+        INSTALLER=apt
+        [[ -z $reason ]] || INSTALLER=conda
+        [[ -z $reason || -e $CONDA/build.done ]] || say "$reason, so conda-forge's packages are used."
+        ;;
+    *) die "GFNPROF_SETUP is '$INSTALLER', and must be apt or conda." ;;
+    esac
+}
+
+use_conda_toolchain() {
+    INSTALLER=conda BASE_PYTHON="$CONDA/build/bin/python"
+    use_conda_environment build
+}
+
+set_up_toolchain() {
+    choose_installer
+    if [[ $INSTALLER == apt ]]; then install_packages "${BUILD_PACKAGES[@]}"; else use_conda_toolchain; fi
+}
+
+wants_cuda() {
+    case ${GFNPROF_CUDA:-} in
+    on) true ;;
+    off) false ;;
+    "") [[ -e /proc/driver/nvidia/version ]] || command -v nvidia-smi >/dev/null ;;
+    *) die "GFNPROF_CUDA is '$GFNPROF_CUDA', and must be on or off." ;;
+    esac
+}
+
+set_up_to_run() {
+    set_up_toolchain
+    if wants_cuda; then
+        install_requirements requirements.txt
+    else
+        install_requirements requirements-cpu.txt "$VENV" --no-deps
+    fi
+}
+
+# set_up_to_develop [DEBIAN_PACKAGE...]
+set_up_to_develop() {
+    set_up_toolchain
+    if [[ $INSTALLER == apt ]] && { [[ -z $(missing_packages "$@") ]] || can_be_root; }; then
+        install_packages "$@"
+    else
+        [[ $INSTALLER == apt ]] || use_conda_environment tools
+        say "these are used only if the system has them, and tests that need a missing one are skipped: $*"
+        export GFNPROF_SKIP_MISSING=1
+    fi
+    install_requirements requirements-dev.txt
 }

@@ -8,6 +8,7 @@ import shutil
 import struct
 import subprocess
 import xml.etree.ElementTree as ET
+from pathlib import Path
 
 import pytest
 
@@ -91,8 +92,24 @@ def test_a_figure_s_words_size_and_data_are_the_ones_asked_for(gfnprof):
 
 
 @needs_qt
+def test_the_quality_figure_says_whose_curve_it_is_when_others_have_none(gfnprof):
+    unmeasured = {"quality": {"history": [{"iteration": 10, "seconds": 1, "log_z": 2.5}]}}
+    file = save(gfnprof, repeats(10), repeats(30, backend="torchgfn", extra=unmeasured))
+    gfnprof.call(f"export {file} --figure quality --out f.svg")
+    drawn = " ".join("".join(ET.parse(gfnprof.home / "f.svg").getroot().itertext()).split())
+    assert "Only native has a true log Z" in drawn
+    assert "L1 to the target" in drawn
+
+
+def require(is_there, name):
+    if not is_there and os.environ.get("GFNPROF_SKIP_MISSING"):
+        pytest.skip(f"{name} is missing, and ./dev could not install it")
+    assert is_there, f"{name} is missing. ./dev test installs it"
+
+
+@needs_qt
 def test_pdflatex_compiles_the_table_and_the_figure(gfnprof, swept):
-    assert shutil.which("pdflatex"), "./dev test installs it"
+    require(shutil.which("pdflatex"), "pdflatex")
     gfnprof.call(f"export {swept} --out table.tex")
     gfnprof.call(f"export {swept} --figure speedup --width 3.25 --out figure.pdf")
     body = r"\input{table}\includegraphics{figure}"
@@ -112,6 +129,7 @@ def test_output_is_the_same_under_a_german_locale(gfnprof, swept):
             yield (gfnprof.home / name).read_bytes()
         yield gfnprof.call(f"compare {swept} --noise 2.5")[0]
 
+    require(Path("/usr/share/i18n/locales/de_DE").exists(), "glibc's source of locales")
     gfnprof.env["LC_ALL"] = "C.UTF-8"
     plain = list(outputs())
     subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", gfnprof.home / "de_DE.UTF-8"], check=True)
