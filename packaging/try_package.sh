@@ -38,7 +38,7 @@ kind=$2 version=$3 system=$4
 
 in_system() { chroot "$system" env -i PATH=/usr/sbin:/usr/bin:/sbin:/bin DEBIAN_FRONTEND=noninteractive "$@"; }
 apt_install() { in_system apt-get install -y -qq --no-install-recommends "$@" >/dev/null; }
-as_user() { in_system runuser --login user --command "set -ex; source /opt/trial/jobs.sh; $1"; }
+as_user() { in_system runuser --login user --command "set -e; source /opt/trial/jobs.sh; set -x; $1"; }
 received_mb() { awk -F '[: ]+' 'NR > 2 && $2 != "lo" { sum += $3 } END { printf "%d", sum / 1e6 }' /proc/net/dev; }
 
 make_system() {

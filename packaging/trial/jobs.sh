@@ -9,7 +9,7 @@ PATH=~/.local/bin:$PATH
 
 install_with_uv() {
     micromamba create --quiet --yes --prefix ~/conda --override-channels --channel conda-forge python=3.12 uv
-    ~/conda/bin/uv tool install --quiet --python ~/conda/bin/python /opt/trial/gfnprof_desktop-*.whl
+    ~/conda/bin/uv tool install --quiet --no-cache --python ~/conda/bin/python /opt/trial/gfnprof_desktop-*.whl
 }
 
 unpack_tarball() {
