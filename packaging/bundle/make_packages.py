@@ -51,7 +51,8 @@ def install_without_torch(build: Path, environment: Environment, tree: Path) -> 
         environment.copy(f"fonts/{name}", private / "fonts" / name)
     for name in ("fonts.conf", "qt.conf"):
         shutil.copy(HERE / name, private)
-    environment.use(*COMPILED_IN)
+    # FreeType's licence is not in the package that has its library.
+    environment.use(*COMPILED_IN, "freetype")
     environment.write_licences(tree / LICENCES)
 
 
