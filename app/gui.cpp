@@ -20,14 +20,14 @@ namespace {
 
 /// A package brings its own fontconfig, which reads a variable when it starts. Users' scripts must not inherit that.
 class PackagedFonts {
-protected:
+public:
     PackagedFonts() {
         const std::filesystem::path file = process::programFolder() / "fonts.conf";
         isSet_ = qEnvironmentVariableIsEmpty(kVariable) && std::filesystem::exists(file);
         if (isSet_) qputenv(kVariable, file.c_str());
     }
 
-    void loadFonts() const {
+    void load() const {
         if (!isSet_) return;
         QFontDatabase::families();
         qunsetenv(kVariable);
@@ -39,20 +39,22 @@ private:
 };
 
 /// Qt gets none of the user's arguments, so that it cannot mistake a file name for one of its own flags.
-class Application : PackagedFonts, public QApplication {
+class Application {
 public:
-    Application() : QApplication(count, arguments.data()) {
-        loadFonts();
-        setOrganizationName("gfnprof");
-        setApplicationName("gfnprof");
-        setDesktopFileName("org.gfnprof.gfnprof");
-        setApplicationVersion(QString::fromStdString(version()));
+    Application() {
+        fonts_.load();
+        QApplication::setOrganizationName("gfnprof");
+        QApplication::setApplicationName("gfnprof");
+        QApplication::setDesktopFileName("org.gfnprof.gfnprof");
+        QApplication::setApplicationVersion(QString::fromStdString(version()));
     }
 
 private:
     static inline int count = 1;
     static inline std::array<char, 8> name{"gfnprof"};
     static inline std::array<char*, 2> arguments{name.data(), nullptr};
+    PackagedFonts fonts_;
+    QApplication application_{count, arguments.data()};
 };
 
 }  // namespace

@@ -193,6 +193,14 @@ Panel qualityPanel(const Facet& facet, const Request& request) {
     return panel;
 }
 
+/// A legend of one line is not drawn, so that line is named here.
+std::string describeUnmeasured(const Figure& figure, const std::vector<Facet>& shown) {
+    const auto hasOne = [](const Facet& facet) { return std::ranges::any_of(lastEvaluations(facet), hasNoMeasure); };
+    if (figure.request.kind == Kind::LogZ || std::ranges::none_of(shown, hasOne)) return {};
+    return figure.legend.size() == 1 ? "Only " + figure.legend.front().name + " has a true log Z to measure by."
+                                     : "Cases without a true log Z are left out.";
+}
+
 }  // namespace
 
 Panel curvePanel(const Facet& facet, const Request& request, bool showsLoss) {
@@ -259,14 +267,6 @@ void addIterations(Figure& figure, const Facets& facets) {
          warmsUp ? "Grey: warm-up." : "",
          anyLine(figure, [](const Line& line) { return !line.marks.empty(); }) ? "▼: compiling, off the scale." : ""});
     if (shown.size() == 1 && !request.perTransition && !showsLoss) figure.caption = describeMedians(shown.front());
-}
-
-/// A legend of one line is not drawn, so that line is named here.
-std::string describeUnmeasured(const Figure& figure, const std::vector<Facet>& shown) {
-    const auto hasOne = [](const Facet& facet) { return std::ranges::any_of(lastEvaluations(facet), hasNoMeasure); };
-    if (figure.request.kind == Kind::LogZ || std::ranges::none_of(shown, hasOne)) return {};
-    return figure.legend.size() == 1 ? "Only " + figure.legend.front().name + " has a true log Z to measure by."
-                                     : "Cases without a true log Z are left out.";
 }
 
 void addQuality(Figure& figure, const Facets& facets) {

@@ -62,7 +62,7 @@ Need needOfReplay(const gfn::Model& model, bool compiled) {
     const auto capacity = static_cast<double>(model.objective().replayCapacity);
     const auto numbers =
         static_cast<double>(shape.stateSize + (3 * std::max<std::int64_t>(2, model.workload().normalDraws())));
-    return {(compiled ? 3 : 1) * sizeof(float) * numbers * static_cast<double>(shape.maxSteps) * capacity, true,
+    return {(compiled ? 3.0 : 1.0) * sizeof(float) * numbers * static_cast<double>(shape.maxSteps) * capacity, true,
             described(model.config(), opt::replayCapacity) + "; lower it or the environment's size"};
 }
 

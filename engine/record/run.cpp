@@ -15,7 +15,8 @@ void addMachineFacts(Run& run, const Values& facts) {
     std::vector<std::string> earlier;
     for (const std::string& key : machineIdentity()) {
         const std::string before = run.machineFact(key);
-        if (facts.has(key) && !before.empty() && facts.textOr(key) != before) earlier.push_back(key + (" " + before));
+        if (facts.has(key) && !before.empty() && facts.textOr(key) != before)
+            earlier.push_back(text::join({key, before}, " "));
     }
     if (!earlier.empty() && !run.resumes.empty() && run.timed.size() > 0) {
         if (run.machine.has(kPartlyTimedOn)) earlier.insert(earlier.begin(), run.machine.textOr(kPartlyTimedOn));

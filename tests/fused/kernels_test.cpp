@@ -5,7 +5,7 @@
 namespace gfnprof::test {
 
 /// Each kernel on each instruction set, against ATen in double precision.
-class KernelsTest : public QObject, RandomTables {
+class KernelsTest : public RandomTables {
     Q_OBJECT
 
     static at::Tensor gradientOf(const at::Tensor& output, const at::Tensor& outputGradient, const at::Tensor& input) {

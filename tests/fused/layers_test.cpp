@@ -5,7 +5,7 @@
 namespace gfnprof::test {
 
 /// The shortcuts of linear layers on each instruction set, against plain products in double precision.
-class LayersTest : public QObject, RandomTables {
+class LayersTest : public RandomTables {
     Q_OBJECT
 
     struct Layer {

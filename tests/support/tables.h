@@ -12,7 +12,7 @@
 
 namespace gfnprof::test {
 
-class RandomTables {
+class RandomTables : public QObject {
 protected:
     static constexpr int kShapes = 40;
     static constexpr double kRounding = 0x1p-24;

@@ -127,7 +127,7 @@ void GraphLayer::backward(Matrix adjacency, Matrix input, Range rows, Matrix inp
     const Matrix biasGradient = gradient[Range{nodes.begin, nodes.begin + 1}];
     biasGradient.zero();
     addColumnSums(root_.gradient[sources], biasGradient.data);
-    for (Term* term : {&incoming_, &outgoing_, &root_}) {
+    for (const Term* term : {&incoming_, &outgoing_, &root_}) {
         kernels().addScaled(term->bias->gradient.data, biasGradient.data, term == &root_ ? 1 : 0.5F, width_);
         term->projection.backwardWeights(input[sources], term->gradient[sources]);
         term->projection.backwardInput(term->gradient[sources], inputGradient[sources], true);
