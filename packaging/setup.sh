@@ -18,14 +18,15 @@ source "$ROOT/packaging/conda.sh"
 
 # install_requirements FILE [VENV [PIP_FLAG...]]
 install_requirements() (
-    local file="$ROOT/packaging/$1" venv="${2:-$VENV}" wanted
-    wanted=$(cd "$ROOT/packaging" && sed -n 's/^-r //p' "$file" | xargs cat "$file" | sha256sum)
+    local file="$ROOT/packaging/$1" venv="${2:-$VENV}" lines wanted
+    lines=$(cd "$ROOT/packaging" && sed -n 's/^-r //p' "$file" | xargs cat "$file")
+    wanted=$(sha256sum <<<"$lines")
     mkdir -p "$CACHE"
     exec 9>"$venv.lock"
     flock 9
     [[ $(cat "$venv/$1.done" 2>/dev/null) == "$wanted" && ! -e $venv.incomplete && -x $venv/bin/python ]] && return 0
 
-    say "installing into $venv: $(sed -E '/^(#|-r|$)/d' "$file" | xargs)"
+    say "installing into $venv: $(sed -E '/^(#|-r|$)/d' <<<"$lines" | xargs)"
     # pip takes a half-unpacked package for an installed one, so an interrupted environment is made afresh.
     if [[ -e $venv.incomplete || ! -x $venv/bin/pip || ! -x $venv/bin/python ]]; then
         touch "$venv.incomplete"
