@@ -166,7 +166,9 @@ def test_each_option_has_its_effect(gfnprof, mode, product):
     assert {"pf.trunk.1", "pb.trunk.2"} <= rows(gfnprof, profiled("with-modules") + " --group-by module").keys()
     stacks = report(gfnprof, profiled("with-stack") + " --group-by stack")["operators"]
     backward = "AddmmBackward0" if mode == "eager" else "fused::linear_input_gradient"
-    assert all("nets/layers.cpp(" in row["group"] for row in stacks if row["name"] in (product, backward))
+    source = "gfn/nets/layers.cpp(" if mode == "eager" else "fused/nets/linear.cpp("
+    assert {row["name"] for row in stacks if source in row["group"]} >= {product, backward}
+    assert all(source in row["group"] for row in stacks if row["name"] in (product, backward))
     assert backward in {row["name"] for row in stacks}
     memory = rows(gfnprof, profiled("memory"))
     assert any(row["self_cpu_bytes"] > 0 for row in memory.values()) == (mode == "eager")
