@@ -74,6 +74,8 @@ std::optional<Index> FactoredGradient::findMixedUnits(Matrix y, Index inputs) {
         mixed_[mixedCount_] = unit;
         mixedCount_ += minority > 0 ? 1 : 0;
     }
+    // The last vector of indices is read whole, and a wider layer may have left its own there.
+    std::fill(mixed_.data() + mixedCount_, mixed_.data() + roundUp(mixedCount_, kMaxLanes), 0);
     const auto real = [](Index count) { return static_cast<double>(count); };
     const double ordinary = kCostOfHalfSparseTerm * real((nonzeros_ * width_) + (2 * on * inputs));
     const double factored =
