@@ -73,7 +73,7 @@ def test_each_case_of_a_group_names_the_module_that_its_python_lacks(gfnprof):
     python.write_text(f'#!/bin/sh\nexec {sys.executable} -S "$@"\n')
     python.chmod(0o755)
     runs = gfnprof.runs(f"run --backend torchgfn --loss tb db --python {python}", status=1)
-    assert ["has no module numpy" in run["reason"] for run in runs] == [True, True]
+    assert ["has no module torch" in run["reason"] for run in runs] == [True, True]
 
 
 def iterations_in(gfnprof, run_id):

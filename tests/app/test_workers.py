@@ -21,7 +21,7 @@ def by_case(runs):
 def test_every_workload_trains_bit_for_bit_the_same_with_any_number_of_workers(gfnprof):
     sampling = "--rollout-workers 0 1 3 9 --proxy-max-batch 1 256 --deterministic --debug on"
     groups = by_case(gfnprof.runs(f"{SHORT} {SMALL} --env all --loss tb subtb {sampling}"))
-    assert len(groups) == 16
+    assert len(groups) == 20
     for inline, *others in groups:
         assert len(inline["timed"]["loss"]) == 5
         assert len(others) == 6
