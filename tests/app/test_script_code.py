@@ -5,6 +5,8 @@ import re
 import statistics
 import subprocess
 import sys
+import textwrap
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -179,6 +181,12 @@ def test_a_script_that_ends_before_its_profile_is_started_again_for_it(gfnprof):
     assert "start" in remarks_of(run)
 
 
+def test_a_pass_that_is_too_short_for_a_sample_says_so(gfnprof):
+    write(gfnprof, "sys.modules['gfnprof_script.profile_pass'].DENSE_SECONDS = 1000" + LOOP)
+    run = run_script(gfnprof, "--profile")
+    assert "ended before the first sample" in gfnprof.call(f"trace {run['id']} --group-by line", 1)[1]
+
+
 def test_sampling_survives_threads_collections_and_deep_stacks(gfnprof):
     body = """
     import gc, threading
@@ -199,6 +207,38 @@ def test_sampling_survives_threads_collections_and_deep_stacks(gfnprof):
     write(gfnprof, body)
     run = run_script(gfnprof, "--profile --child-timeout 60", timed=500)
     assert run["profile"]["code"]["samples"] > 500
+
+
+def test_a_stack_is_whole_though_a_collection_would_let_its_thread_move_on():
+    source = """
+    import gc, threading, time
+    from gfnprof_script.sampler import stack_of_thread
+    def deep(depth):
+        if depth:
+            yield from deep(depth - 1)
+        else:
+            time.sleep(0.0005)
+            collects.add(gc.isenabled())
+    def hand_over(*_):
+        if threading.get_ident() != main and pauses:
+            time.sleep(pauses.pop())
+    def sample():
+        for _ in range(200):
+            time.sleep(0.001)
+            pauses[:] = [0.001]
+            stacks.append(stack_of_thread(main))
+    main, stacks, pauses, collects = threading.get_ident(), [], [], set()
+    gc.callbacks.append(hand_over)
+    gc.set_threshold(50)
+    sampler = threading.Thread(target=sample)
+    sampler.start()
+    while sampler.is_alive():
+        list(deep(200))
+    print(collects, {stack[0][1] for stack in stacks})
+    """
+    environment = {"PYTHONPATH": str(Path(sampler.__file__).parents[1]), "PYTHONMALLOC": "debug"}
+    printed = subprocess.check_output([sys.executable, "-Bc", textwrap.dedent(source)], env=environment, text=True)
+    assert printed == "{True} {'<module>'}\n"
 
 
 def test_the_hooks_add_no_graph_break_to_a_script_that_compiles(gfnprof):

@@ -9,9 +9,9 @@ import inspect
 import os
 import sys
 import sysconfig
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from types import CodeType, FrameType
+from types import CodeType
 
 from gfnprof.source import LIBRARY_MARKS, PACKAGES
 
@@ -24,17 +24,13 @@ NAME_OF_CODE = "co_qualname" if sys.version_info >= (3, 11) else "co_name"
 MAX_SOURCE_BYTES = 1_000_000
 
 
-def stack_from(innermost: FrameType | None) -> Stack:
-    """Gives the outermost frame first, and leaves out the launcher's."""
-    frames = []
-    frame = innermost
-    while frame is not None:
-        code = frame.f_code
-        if not code.co_filename.startswith(LAUNCHER):
-            first = code.co_firstlineno
-            frames.append((code.co_filename, getattr(code, NAME_OF_CODE), first, frame.f_lineno or first))
-        frame = frame.f_back
-    return tuple(reversed(frames))
+def stack_from(places: Sequence[tuple[CodeType, int | None]]) -> Stack:
+    """Takes each frame's code and line, innermost first. Gives the outermost first, without the launcher's."""
+    return tuple(
+        (code.co_filename, getattr(code, NAME_OF_CODE), code.co_firstlineno, line or code.co_firstlineno)
+        for code, line in reversed(places)
+        if not code.co_filename.startswith(LAUNCHER)
+    )
 
 
 def methods_in(code: CodeType, classes: str = "") -> Iterator[tuple[tuple[str, int], str]]:

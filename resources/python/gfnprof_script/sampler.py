@@ -7,10 +7,13 @@ such a call runs, and so sees its own line.
 from __future__ import annotations
 
 import gc
+import itertools
+import operator
 import random
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from typing import Any
 
 from gfnprof_script.clock import Clock
 from gfnprof_script.own_code import Stack, stack_from
@@ -23,16 +26,25 @@ DENSE_SECONDS = 0.005
 DENSE_SWITCH_SECONDS = 0.00005
 
 
+def later(function: Callable[[], Any]) -> Iterator[Any]:
+    """Calls the function when its one item is asked for."""
+    return itertools.starmap(function, [()])
+
+
 def stack_of_thread(thread: int) -> Stack:
-    # Up to Python 3.11, a collection inside this call can deadlock (CPython's issue gh-106883).
-    collects = gc.isenabled()
-    gc.disable()
-    try:
-        frame = sys._current_frames().get(thread)
-    finally:
-        if collects:
-            gc.enable()
-    return stack_from(frame)
+    """Reads all frames within one call of `list`, which runs no Python code, so that the thread cannot move meanwhile.
+
+    Up to Python 3.11, making a frame's object may start a collection. Its finalizers hand the interpreter over, which
+    deadlocks `_current_frames` (CPython's issue gh-106883) or leaves the object pointing at a call that has returned.
+    """
+    innermost = map(operator.methodcaller("get", thread), later(sys._current_frames))
+    frames = itertools.takewhile(
+        bool, itertools.accumulate(itertools.chain(innermost, itertools.repeat("f_back")), getattr)
+    )
+    places = map(operator.attrgetter("f_code", "f_lineno"), frames)
+    if gc.isenabled():
+        return stack_from(list(itertools.chain(later(gc.disable), places, later(gc.enable)))[1:-1])
+    return stack_from(list(places))
 
 
 class Sampler(threading.Thread):

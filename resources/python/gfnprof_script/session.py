@@ -20,11 +20,11 @@ from gfnprof_script.channel import Channel
 from gfnprof_script.clock import Clock, Stretch
 from gfnprof_script.compile_modes import CompileModes
 from gfnprof_script.hooks import Hooks
-from gfnprof_script.own_code import OwnCode, Stack, stack_from
+from gfnprof_script.own_code import OwnCode, Stack
 from gfnprof_script.pattern import Pattern, Place
 from gfnprof_script.profile_pass import ProfilePass
 from gfnprof_script.revision import Revision, RevisionError
-from gfnprof_script.sampler import Sampler
+from gfnprof_script.sampler import Sampler, stack_of_thread
 from gfnprof_script.slow_work import SlowWork
 
 # A script that differentiates this often without an optimiser updates its weights by hand.
@@ -170,7 +170,7 @@ class Session:
         self._notice_gpu()
         stretch = self.clock.stop()
         self._stalled_from_ns = self.clock.running_ns()
-        self._loop = stack_from(sys._getframe())
+        self._loop = stack_of_thread(threading.get_ident())
         if HISTORY.was_profiled and self._first_after_profile is None and self.clock.synchronize is not None:
             self._first_after_profile = max(self._found, self._config["warmup_iters"]) + 1
         is_timed = self._pass is None and self._found >= self._config["warmup_iters"] and self._prepared is not None
