@@ -73,8 +73,12 @@ Examined examine(const std::vector<std::string>& names, const TraceQuery& query,
     const bool isSampled = run.code() != nullptr && !query.step;
     TraceReport result = files.empty() ? TraceReport() : examineTraces(files, name, query);
     if (isSampled) result.code = *run.code();
-    if (query.codeUnit && result.code.stacks.empty())
-        throw std::runtime_error(name + " has no stacks. Record it with with_stack, or run the script with --script.");
+    if (query.codeUnit && result.code.stacks.empty()) {
+        throw std::runtime_error(name + " has no stacks. " +
+                                 (run.isScript() && !query.step
+                                      ? "Its profiling pass ended before the first sample, so raise --n-iterations."
+                                      : "Record it with with_stack, or run the script with --script."));
+    }
     if (query.codeUnit == trace::CodeUnit::Line && result.code.samples == 0)
         throw std::runtime_error(
             "A trace knows only functions. For lines, run the script with --script and --profile.");

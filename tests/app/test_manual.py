@@ -66,7 +66,8 @@ def test_the_commands_run_in_the_order_given(gfnprof, page):
         events = [step(1, 0, 900), *launched("ncclKernel", 10, 20, 100 + rank, 1), *launched("gemm", 500, 510, 50, 2)]
         save(gfnprof, events, f"traces-of-all-ranks/{rank}.json", rank=rank)
     save(gfnprof, events, "gpu-trace.json.gz")
-    write(gfnprof, LOOP)
+    # Each iteration is long enough to be sampled.
+    write(gfnprof, LOOP + "    time.sleep(0.01)\n")
     for words in ("init", "add train.py", "-c user.name=test -c user.email=test@example.com commit -m first"):
         subprocess.run(["git", *words.split()], cwd=gfnprof.home, env=gfnprof.env, check=True, capture_output=True)
     for command in commands_of(page):
