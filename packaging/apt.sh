@@ -58,7 +58,7 @@ install_packages() {
 
     ((EUID == 0)) || command -v sudo >/dev/null || die "sudo is missing. As root, run: apt-get install ${missing[*]}"
     say "installing with apt: ${missing[*]}"
-    as_root dpkg --configure --pending
+    as_root dpkg --configure --pending || die "dpkg failed as root. To build without root, set GFNPROF_SETUP=conda."
     as_root apt-get update -qq
     as_root apt-get install -y -qq --fix-broken --no-install-recommends "${missing[@]}"
 }

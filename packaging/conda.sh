@@ -13,13 +13,14 @@ CONDA_CMAKE_FLAGS=(
 # In a user's shell these are often functions, which a script cannot call, and a variable names the program.
 find_conda() {
     local name
-    for name in micromamba "${MAMBA_EXE:-}" mamba conda "${CONDA_EXE:-}"; do
+    for name in micromamba "${MAMBA_EXE:-}" mamba conda "${CONDA_EXE:-}" ~/.local/bin/micromamba; do
         type -P "$name" && return
     done
     die "there is no micromamba, mamba or conda. One file is enough, and it needs no root:
-    mkdir -p ~/.local && cd ~/.local
-    curl -L https://micro.mamba.pm/api/micromamba/linux-64/latest | tar -xj bin/micromamba
-Then put ~/.local/bin on the PATH, and run this again."
+    curl -fL --create-dirs -o ~/.local/bin/micromamba \\
+        https://github.com/mamba-org/micromamba-releases/releases/latest/download/micromamba-linux-64
+    chmod +x ~/.local/bin/micromamba
+Then run this again."
 }
 
 # make_conda_environment NAME makes $CONDA/NAME from packaging/conda/NAME.txt.

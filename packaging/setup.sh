@@ -30,10 +30,11 @@ install_requirements() (
     # pip takes a half-unpacked package for an installed one, so an interrupted environment is made afresh.
     if [[ -e $venv.incomplete || ! -x $venv/bin/pip || ! -x $venv/bin/python ]]; then
         touch "$venv.incomplete"
-        "${BASE_PYTHON:-/usr/bin/python3}" -m venv --clear "$venv"
+        "${BASE_PYTHON:-/usr/bin/python3}" -I -m venv --clear "$venv"
     fi
     touch "$venv.incomplete"
-    "$venv/bin/pip" install --disable-pip-version-check "${@:3}" --requirement "$file"
+    # Isolated, or pip would count a torch on a cluster's PYTHONPATH as installed.
+    "$venv/bin/python" -I -m pip install --no-user --disable-pip-version-check "${@:3}" --requirement "$file"
     echo "$wanted" >"$venv/$1.done"
     rm "$venv.incomplete"
 )
@@ -45,9 +46,11 @@ choose_installer() {
     case $INSTALLER in
     apt | conda) ;;
     "")
+        INSTALLER=conda
+        # Who has gone through conda-forge before is not asked for a password now.
+        [[ -e $CONDA/build.done && -n $(missing_packages "${BUILD_PACKAGES[@]}") ]] && return
         reason=$(why_not_apt)
-        INSTALLER=apt
-        [[ -z $reason ]] || INSTALLER=conda
+        [[ -n $reason ]] || INSTALLER=apt
         [[ -z $reason || -e $CONDA/build.done ]] || say "$reason, so conda-forge's packages are used."
         ;;
     *) die "GFNPROF_SETUP is '$INSTALLER', and must be apt or conda." ;;
@@ -62,6 +65,26 @@ use_conda_toolchain() {
 set_up_toolchain() {
     choose_installer
     if [[ $INSTALLER == apt ]]; then install_packages "${BUILD_PACKAGES[@]}"; else use_conda_toolchain; fi
+}
+
+# in_toolchain COMMAND... hides an active conda environment and a cluster's modules, whose libraries CMake would take
+# in place of the installer's.
+in_toolchain() {
+    local path=/usr/bin:/bin hidden=(
+        CC CXX CFLAGS CPPFLAGS CXXFLAGS LDFLAGS CPATH CPLUS_INCLUDE_PATH LIBRARY_PATH LD_LIBRARY_PATH
+        CMAKE_PREFIX_PATH CONDA_PREFIX PKG_CONFIG_PATH PYTHONHOME PYTHONPATH
+    )
+    [[ $INSTALLER != conda ]] || path="$CONDA/build/bin:$path"
+    env "${hidden[@]/#/--unset=}" PATH="$path" "$@"
+}
+
+# A compiler for each core and 2 GB of free memory, and 16 at most, since a login node limits each user's memory.
+build_jobs() {
+    local jobs by_memory
+    jobs=$(env -u OMP_NUM_THREADS -u OMP_THREAD_LIMIT nproc)
+    by_memory=$(($(sed -n 's/^MemAvailable: *\([0-9]*\).*/\1/p' /proc/meminfo) >> 21))
+    ((jobs <= by_memory)) || jobs=$by_memory
+    echo "${CMAKE_BUILD_PARALLEL_LEVEL:-$((jobs < 1 ? 1 : jobs > 16 ? 16 : jobs))}"
 }
 
 wants_cuda() {

@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -58,7 +59,51 @@ def test_the_installer_is_chosen_by_what_the_system_offers(system, apt, has_root
 
 
 def test_without_conda_the_user_is_told_how_to_get_it(system):
-    assert "tar -xj bin/micromamba" in system.call("set_up_to_run", status=1)[1]
+    assert "-o ~/.local/bin/micromamba" in system.call("set_up_to_run", status=1)[1]
+    (system.home / ".local/bin").mkdir(parents=True)
+    system.add(".local/bin/micromamba", "")
+    assert system.call("find_conda")[0] == str(system.home / ".local/bin/micromamba")
+
+
+def test_a_refused_sudo_points_to_conda_which_is_then_kept(system):
+    system.add_apt(is_installed=False, offers_all=True)
+    refused = "can_be_root() { true; }; as_root() { false; }"
+    assert "GFNPROF_SETUP=conda" in system.call(f"{refused}; set_up_to_run", status=1)[1]
+    system.add("bin/micromamba", 'mkdir "$4"')
+    assert system.call(f"{refused}; make_conda_environment build; choose_installer; echo $INSTALLER")[0] == "conda"
+
+
+@pytest.mark.parametrize("installer", ["apt", "conda"])
+def test_the_build_does_not_see_an_active_environment(system, installer):
+    names = ("CONDA_PREFIX", "CMAKE_PREFIX_PATH", "CXX", "CPATH", "LD_LIBRARY_PATH", "PYTHONPATH")
+    system.env |= dict.fromkeys(names, "/miniconda") | {"PATH": f"/miniconda/bin:{system.env['PATH']}"}
+    seen = system.call(f"INSTALLER={installer}; in_toolchain env")[0]
+    assert "/miniconda" not in seen
+    assert ("gfnprof/conda/build/bin:" in seen) == (installer == "conda")
+
+
+@pytest.mark.parametrize(
+    ("cores", "gigabytes", "wish", "jobs"),
+    [(8, 64, "", 8), (8, 7, "", 3), (8, 1, "", 1), (128, 512, "", 16), (128, 512, "40", 40)],
+)
+def test_compilers_are_as_many_as_the_cores_and_the_memory_allow(system, cores, gigabytes, wish, jobs):
+    system.env |= {"CMAKE_BUILD_PARALLEL_LEVEL": wish, "OMP_NUM_THREADS": "1"}
+    system.add("bin/nproc", f"echo ${{OMP_NUM_THREADS:-{cores}}}")
+    meminfo = f"MemFree:    100 kB\nMemAvailable:   {gigabytes * 2**20} kB"
+    assert system.call(f"""sed() {{ command sed "$1" "$2" <<<'{meminfo}'; }}; build_jobs""")[0] == str(jobs)
+
+
+def test_a_package_on_the_python_path_does_not_count_as_installed(system):
+    module = system.home / "module/torch-2.10.0.dist-info"
+    module.mkdir(parents=True)
+    (module / "METADATA").write_text("Metadata-Version: 2.1\nName: torch\nVersion: 2.10.0\n")
+    (system.home / "packaging").mkdir()
+    (system.home / "packaging/wanted.txt").write_text("torch==2.10.0\n")
+    for name in ("sha256sum", "touch"):
+        (system.home / "bin" / name).symlink_to(shutil.which(name))
+    system.env |= {"BASE_PYTHON": sys.executable, "PYTHONPATH": str(module.parent), "PIP_NO_INDEX": "1"}
+    said = system.call("ROOT=$HOME; install_requirements wanted.txt", status=1)[1]
+    assert "No matching distribution found for torch" in said
 
 
 @pytest.mark.parametrize("program", ["bin/micromamba", "bin/mamba", "bin/conda", "named-by-a-variable"])
