@@ -99,7 +99,8 @@ std::optional<fs::path> setUp(const PythonNeed& need, const std::string& base, c
           "'Python 3.11 or 3.12 is needed, and this is ' + sys.version.split()[0])"}},
         {"Making the environment", {base, "-m", "venv", "--clear", privateFolder(need)}},
         {"Installing " + need.libraries + ", about " + need.size,
-         {own, "-u", "-m", "pip", "install", "--disable-pip-version-check", "--progress-bar", "off", "-r", file}},
+         {own, "-I", "-u", "-m", "pip", "install", "--no-user", "--disable-pip-version-check", "--progress-bar", "off",
+          "-r", file}},
         {"Trying it", {own, "-I", "-c", "import " + need.imports}}};
     SetUpProgress progress{0, static_cast<int>(stages.size())};
     for (const auto& [title, arguments] : stages) {

@@ -208,6 +208,7 @@ if "venv" in sys.argv:
     os.makedirs(sys.argv[-1] + "/bin", exist_ok=True)
     shutil.copy(sys.argv[0], sys.argv[-1] + "/bin/python")
 elif "pip" in sys.argv:
+    assert "-I" in sys.argv, "pip would count the packages on PYTHONPATH as installed"
     print("Collecting", [line for line in open(sys.argv[-1]) if line.startswith(("torchgfn==", "gfnx=="))][0])
     sys.exit("No space left on device" if os.path.exists("full") else None)
 elif "-c" not in sys.argv:
