@@ -14,6 +14,15 @@ import gfnprof as client
 from support.client import PACKAGE, python, read, record
 
 
+def test_a_torch_with_cuda_and_no_mkl_is_not_taken_to_have_mkl(gfnprof, monkeypatch):
+    monkeypatch.setattr(torch.backends.mkl, "is_available", lambda: False)
+    monkeypatch.setattr(torch.backends.cuda, "is_built", lambda: True)
+    monkeypatch.setattr(torch.cuda, "is_initialized", lambda: False)
+    with record(gfnprof) as run, run.iteration():
+        pass
+    assert read(gfnprof, run)["machine"]["blas"] == "other"
+
+
 def test_iterations_and_phases_have_their_times(gfnprof, clock):
     options = {"batch_size": 8, "path": Path("a b"), "rate": 0.5, "big": 2**70, "none": None}
     with record(gfnprof, 'é "x"', options=options, warmup=1, parameters=7) as run:

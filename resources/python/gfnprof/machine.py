@@ -73,14 +73,15 @@ def describe_machine() -> dict[str, object]:
     return facts | describe_frameworks()
 
 
-def blas_of(torch: Any) -> str | None:
+def blas_of(torch: Any) -> str:
+    """It is `other` where all that is known is that it is not MKL."""
     if torch.backends.mkl.is_available():
         return "mkl"
     # The description of the build starts the GPU's driver, after which a forked child cannot use it.
     if torch.backends.cuda.is_built() and not torch.cuda.is_initialized():
-        return None
+        return "other"
     found = re.search(r"BLAS_INFO=(\w+)", torch.__config__.show())
-    return found[1] if found else None
+    return found[1] if found else "other"
 
 
 def describe_frameworks() -> dict[str, object]:
@@ -89,8 +90,8 @@ def describe_frameworks() -> dict[str, object]:
     for name in ("torch", "jax"):
         if version := getattr(sys.modules.get(name), "__version__", None):
             facts[name] = str(version).partition("+")[0]
-    if "torch" in facts and (blas := blas_of(sys.modules["torch"])):
-        facts["blas"] = blas
+    if "torch" in facts:
+        facts["blas"] = blas_of(sys.modules["torch"])
     if "torch" in facts and (cuda := sys.modules["torch"].cuda).is_initialized():
         with contextlib.suppress(RuntimeError):
             facts["gpu"] = cuda.get_device_name()
