@@ -82,7 +82,7 @@ class Environment:
                     waiting.append(self.copy_binary(f"lib/{name}", folder / name, "$ORIGIN"))
 
     def write_licences(self, folder: Path) -> None:
-        """Gives each package that was used a folder with its licence."""
+        """Gives each package that was used a folder with its licence, and the recipe that names its source."""
         for name in sorted(self._used):
             record = self._records[name]
             target = folder / f"{name}-{record['version']}"
@@ -97,6 +97,7 @@ class Environment:
             )
             if (info / "licenses").is_dir():
                 shutil.copytree(info / "licenses", target, dirs_exist_ok=True)
+            shutil.make_archive(str(target / "recipe"), "gztar", info, "recipe")
             for file in record["files"]:
                 if file.startswith("share/licenses/"):
                     shutil.copy(self.prefix / file, target)

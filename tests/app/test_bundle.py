@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import tarfile
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,8 @@ def environment_with(prefix, licence):
     (prefix / "conda-meta").mkdir()
     (prefix / "cache/info/licenses").mkdir(parents=True)
     (prefix / "cache/info/licenses/COPYING").write_text("Its terms")
+    (prefix / "cache/info/recipe").mkdir()
+    (prefix / "cache/info/recipe/meta.yaml").touch()
     (prefix / "libsum.so").touch()
     record = {"name": "sum", "version": "1.2", "build": "h0", "license": licence, "files": ["libsum.so"]}
     (prefix / "conda-meta/sum.json").write_text(json.dumps(record | {"link": {"source": str(prefix / "cache")}}))
@@ -28,11 +31,13 @@ def test_a_library_that_is_not_free_is_refused(tmp_path, licence):
     assert not (tmp_path / "out").exists()
 
 
-def test_a_library_brings_its_licence(tmp_path):
+def test_a_library_brings_its_licence_and_its_recipe(tmp_path):
     environment = environment_with(tmp_path, "MIT")
     environment.copy("libsum.so", tmp_path / "out/libsum.so")
     environment.write_licences(tmp_path / "licences")
     assert (tmp_path / "licences/sum-1.2/COPYING").read_text() == "Its terms"
+    with tarfile.open(tmp_path / "licences/sum-1.2/recipe.tar.gz") as archive:
+        assert "recipe/meta.yaml" in archive.getnames()
 
 
 def test_a_library_that_needs_a_newer_glibc_is_refused(tmp_path):
