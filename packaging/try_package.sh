@@ -23,6 +23,8 @@ if [[ ${1:-} != --inside ]]; then
         [[ $name != *-* ]] || trials+=("$name")
         for usual in "${USUAL[@]}"; do [[ $usual != "$name"-* ]] || trials+=("$usual"); done
     done
+    [[ ! ${trials[*]} =~ (wheel|clone)-11 ]] || type -P micromamba >/dev/null ||
+        die "wheel-11 and clone-11 need micromamba on root's PATH."
     for trial in "${trials[@]}"; do
         system=$(mktemp -d /var/tmp/gfnprof-debian.XXXXXX)
         trap 'rm -rf --one-file-system "$system"' EXIT
@@ -57,11 +59,7 @@ make_system() {
 }
 
 # Debian 11 has no Python that torch serves, nor a compiler or a Qt for gfnprof.
-give_micromamba() {
-    local program
-    program=$(type -P micromamba) || die "a trial in Debian 11 needs micromamba on this machine's PATH."
-    install -D "$program" "$system/usr/local/bin/micromamba"
-}
+give_micromamba() { install -D "$(type -P micromamba)" "$system/usr/local/bin/micromamba"; }
 
 install_gfnprof() {
     [[ $kind == clone ]] || cp "$ROOT"/build/packages/* "$system/opt/trial"

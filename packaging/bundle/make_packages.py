@@ -71,7 +71,7 @@ def make_desktop_wheel(tree: Path, version: str, scratch: Path, out: Path) -> No
     (info / "METADATA").write_text(
         f"Metadata-Version: 2.4\nName: gfnprof_desktop\nVersion: {version}\nSummary: {SUMMARY}\n"
         f"License-Expression: GPL-3.0-or-later\nLicense-File: LICENSE\n"
-        f"Requires-Python: >=3.10\nRequires-Dist: {torch}\n"
+        f"Requires-Python: >=3.10,<3.15\nRequires-Dist: {torch}\n"
     )
     tag = "py3-none-manylinux_{}_{}_x86_64".format(*OLDEST_GLIBC)
     (info / "WHEEL").write_text(f"Wheel-Version: 1.0\nGenerator: gfnprof\nRoot-Is-Purelib: false\nTag: {tag}\n")
