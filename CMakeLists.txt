@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22...3.25)
-project(gfnprof VERSION 0.1.0 DESCRIPTION "A profiler for GFlowNet training" LANGUAGES CXX)
+project(gfnprof VERSION 0.2.0 DESCRIPTION "A profiler for GFlowNet training" LANGUAGES CXX)
 
 option(GFNPROF_GUI "Build the window and the figures, which need Qt 6 and QCustomPlot" ON)
 option(GFNPROF_TESTS "Build the tests" ON)
