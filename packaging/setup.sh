@@ -47,7 +47,7 @@ choose_installer() {
     apt | conda) ;;
     "")
         INSTALLER=conda
-        # Who has gone through conda-forge before is not asked for a password now.
+        # A user who already has the conda environment is not asked for a password.
         [[ -e $CONDA/build.done && -n $(missing_packages "${BUILD_PACKAGES[@]}") ]] && return
         reason=$(why_not_apt)
         [[ -n $reason ]] || INSTALLER=apt
