@@ -5,13 +5,9 @@ import re
 import statistics
 import subprocess
 import sys
-import textwrap
-from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
-from gfnprof_script import sampler
 from support.scripts import LOOP, command, line_of, losses_of, remarks_of, run_script, write
 
 # The script times its slow line itself.
@@ -71,30 +67,6 @@ def test_a_planted_line_is_first_and_has_its_time(gfnprof, line):
             (each["ms"] for each in run["profile"][unit]), reverse=True
         )
     assert "aten::addmm" in [each["name"] for each in run["profile"]["operators"]]
-
-
-@pytest.mark.parametrize(("free_ms", "kept_ms"), [(4, 1.5), (2, 2.5), (1, 0.3), (10, 20)])
-def test_a_call_that_keeps_the_interpreter_does_not_draw_the_samples_into_step(monkeypatch, free_ms, kept_ms):
-    """In simulated time, since a machine without a free core delays the sampler too."""
-    free, period = round(1e6 * free_ms), round(1e6 * (free_ms + kept_ms))
-    clock = SimpleNamespace(now=0, is_running=True, thread=1, samples=[], running_ns=lambda: clock.now)
-
-    def wait(timeout):
-        if len(clock.samples) == 20_000:
-            raise SystemExit
-        clock.now += round(1e9 * timeout)
-        if clock.now % period > free:
-            clock.now += -clock.now % period
-
-    monkeypatch.setattr(sampler, "stack_of_thread", lambda _: "free" if clock.now % period else "kept")
-    monkeypatch.setattr(sys, "setswitchinterval", lambda _: None)
-    thread = sampler.Sampler(clock, lambda _: None)
-    thread._alarm = SimpleNamespace(acquire=wait, locked=lambda: False)
-    thread.sample_every(sampler.DENSE_SECONDS)
-    with pytest.raises(SystemExit):
-        thread.run()
-    kept = sum(weight for weight, stack in clock.samples if stack == "kept")
-    assert kept / clock.now == pytest.approx(kept_ms / (free_ms + kept_ms), rel=0.05)
 
 
 def test_periodic_work_is_named_though_the_profiled_steps_miss_it(gfnprof):
@@ -207,38 +179,6 @@ def test_sampling_survives_threads_collections_and_deep_stacks(gfnprof):
     write(gfnprof, body)
     run = run_script(gfnprof, "--profile --child-timeout 60", timed=500)
     assert run["profile"]["code"]["samples"] > 500
-
-
-def test_a_stack_is_whole_though_a_collection_would_let_its_thread_move_on():
-    source = """
-    import gc, threading, time
-    from gfnprof_script.sampler import stack_of_thread
-    def deep(depth):
-        if depth:
-            yield from deep(depth - 1)
-        else:
-            time.sleep(0.0005)
-            collects.add(gc.isenabled())
-    def hand_over(*_):
-        if threading.get_ident() != main and pauses:
-            time.sleep(pauses.pop())
-    def sample():
-        for _ in range(200):
-            time.sleep(0.001)
-            pauses[:] = [0.001]
-            stacks.append(stack_of_thread(main))
-    main, stacks, pauses, collects = threading.get_ident(), [], [], set()
-    gc.callbacks.append(hand_over)
-    gc.set_threshold(50)
-    sampler = threading.Thread(target=sample)
-    sampler.start()
-    while sampler.is_alive():
-        list(deep(200))
-    print(collects, {stack[0][1] for stack in stacks})
-    """
-    environment = {"PYTHONPATH": str(Path(sampler.__file__).parents[1]), "PYTHONMALLOC": "debug"}
-    printed = subprocess.check_output([sys.executable, "-Bc", textwrap.dedent(source)], env=environment, text=True)
-    assert printed == "{True} {'<module>'}\n"
 
 
 def test_the_hooks_add_no_graph_break_to_a_script_that_compiles(gfnprof):

@@ -6,16 +6,15 @@ such a call runs, and so sees its own line.
 
 from __future__ import annotations
 
-import gc
 import itertools
 import operator
 import random
 import sys
 import threading
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Callable
 
 from gfnprof_script.clock import Clock
+from gfnprof_script.garbage import CollectionPause, later, without_collection
 from gfnprof_script.own_code import Stack, stack_from
 
 # Timed iterations are sampled only often enough to name what makes a slow one slow.
@@ -24,11 +23,6 @@ SPARSE_SECONDS = 0.05
 DENSE_SECONDS = 0.005
 # Python code keeps the interpreter for 5 ms by default, which would give its time to the next torch call.
 DENSE_SWITCH_SECONDS = 0.00005
-
-
-def later(function: Callable[[], Any]) -> Iterator[Any]:
-    """Calls the function when its one item is asked for."""
-    return itertools.starmap(function, [()])
 
 
 def stack_of_thread(thread: int) -> Stack:
@@ -42,9 +36,7 @@ def stack_of_thread(thread: int) -> Stack:
         bool, itertools.accumulate(itertools.chain(innermost, itertools.repeat("f_back")), getattr)
     )
     places = map(operator.attrgetter("f_code", "f_lineno"), frames)
-    if gc.isenabled():
-        return stack_from(list(itertools.chain(later(gc.disable), places, later(gc.enable)))[1:-1])
-    return stack_from(list(places))
+    return stack_from(list(without_collection(places)))
 
 
 class Sampler(threading.Thread):
@@ -65,6 +57,7 @@ class Sampler(threading.Thread):
         self._schedule_after(0)
         self._alarm = threading.Lock()
         self._alarm.acquire()
+        self._pause = CollectionPause()
 
     def sample_every(self, seconds: float | None) -> None:
         """Call this while the clock stands still. None takes no samples."""
@@ -77,12 +70,18 @@ class Sampler(threading.Thread):
             self._alarm.release()
 
     def run(self) -> None:
+        try:
+            self._sample_forever()
+        finally:
+            self._pause.end()
+
+    def _sample_forever(self) -> None:
         clock = self._clock
         while True:
             seconds = self._seconds
             if seconds is not None and clock.is_running:
                 seconds = max(0, self._due_ns - clock.running_ns()) / 1e9
-            was_woken = self._alarm.acquire(timeout=-1 if seconds is None else seconds)
+            was_woken = self._pause.wait_for(self._alarm, -1 if seconds is None else seconds)
             if was_woken or self._seconds is None or not clock.is_running or clock.thread is None:
                 continue
             now, samples, weight = clock.running_ns(), clock.samples, 0

@@ -1,0 +1,137 @@
+"""The thread that samples a script's stack, by itself."""
+
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from gfnprof_script import sampler
+
+# `on_sample` runs on the sampler's thread.
+SAMPLED = """
+import gc, os, threading, time
+from gfnprof_script.clock import Clock
+from gfnprof_script.sampler import DENSE_SECONDS, Sampler
+clock = Clock()
+def begin(on_sample):
+    global sampler
+    sampler = Sampler(clock, on_sample)
+    sampler.start()
+    time.sleep(0.1)
+    sampler.sample_every(DENSE_SECONDS)
+    clock.start()
+"""
+
+
+def printed_by(source, prelude=""):
+    environment = {"PYTHONPATH": str(Path(sampler.__file__).parents[1]), "PYTHONMALLOC": "debug"}
+    command = [sys.executable, "-Bc", prelude + textwrap.dedent(source)]
+    return subprocess.check_output(command, env=environment, text=True, timeout=120).strip()
+
+
+@pytest.mark.parametrize(("free_ms", "kept_ms"), [(4, 1.5), (2, 2.5), (1, 0.3), (10, 20)])
+def test_a_call_that_keeps_the_interpreter_does_not_draw_the_samples_into_step(monkeypatch, free_ms, kept_ms):
+    """In simulated time, since a machine without a free core delays the sampler too."""
+    free, period = round(1e6 * free_ms), round(1e6 * (free_ms + kept_ms))
+    clock = SimpleNamespace(now=0, is_running=True, thread=1, samples=[], running_ns=lambda: clock.now)
+
+    def wait(_blocks, timeout):
+        if len(clock.samples) == 20_000:
+            raise SystemExit
+        clock.now += round(1e9 * timeout)
+        if clock.now % period > free:
+            clock.now += -clock.now % period
+
+    monkeypatch.setattr(sampler, "stack_of_thread", lambda _: "free" if clock.now % period else "kept")
+    monkeypatch.setattr(sys, "setswitchinterval", lambda _: None)
+    thread = sampler.Sampler(clock, lambda _: None)
+    thread._alarm = SimpleNamespace(acquire=wait, locked=lambda: False)
+    thread.sample_every(sampler.DENSE_SECONDS)
+    with pytest.raises(SystemExit):
+        thread.run()
+    kept = sum(weight for weight, stack in clock.samples if stack == "kept")
+    assert kept / clock.now == pytest.approx(kept_ms / (free_ms + kept_ms), rel=0.05)
+
+
+def test_a_stack_is_whole_though_a_collection_would_let_its_thread_move_on():
+    source = """
+    import gc, threading, time
+    from gfnprof_script.sampler import stack_of_thread
+    def deep(depth):
+        if depth:
+            yield from deep(depth - 1)
+        else:
+            time.sleep(0.0005)
+            collects.add(gc.isenabled())
+    def hand_over(*_):
+        if threading.get_ident() != main and pauses:
+            time.sleep(pauses.pop())
+    def sample():
+        for _ in range(200):
+            time.sleep(0.001)
+            pauses[:] = [0.001]
+            stacks.append(stack_of_thread(main))
+    main, stacks, pauses, collects = threading.get_ident(), [], [], set()
+    gc.callbacks.append(hand_over)
+    gc.set_threshold(50)
+    sampler = threading.Thread(target=sample)
+    sampler.start()
+    while sampler.is_alive():
+        list(deep(200))
+    print(collects, {stack[0][1] for stack in stacks})
+    """
+    assert printed_by(source) == "{True} {'<module>'}"
+
+
+@pytest.mark.parametrize("threshold", [1, 10, 700])
+def test_the_script_collects_its_own_garbage(threshold):
+    source = f"""
+    class Cycle:
+        def __init__(self): self.me = self
+    def deep(depth):
+        Cycle()
+        yield from deep(depth - 1) if depth else [time.sleep(0.001)]
+    samples, collectors = [], set()
+    begin(samples.append)
+    gc.callbacks.append(lambda *_: collectors.add(threading.current_thread().name))
+    gc.set_threshold({threshold})
+    while len(samples) < 300 and sampler.name not in collectors:
+        list(deep(100))
+    print(sorted(collectors), flush=True)
+    os._exit(0)
+    """
+    assert printed_by(source, SAMPLED) == "['MainThread']"
+
+
+@pytest.mark.parametrize(
+    ("during", "afterwards", "expected"),
+    [
+        ("pass", "pass", "True (123, 4, 5)"),
+        ("gc.disable()", "pass", "False (123, 4, 5)"),
+        ("gc.set_threshold(50, 6, 7)", "pass", "True (50, 6, 7)"),
+        ("saved = gc.get_threshold()", "gc.set_threshold(*saved)", "True (123, 4, 5)"),
+        ("if os.fork(): os.wait(); os._exit(0)", "pass", "True (123, 4, 5)"),
+    ],
+)
+def test_the_collector_keeps_the_settings_of_a_script_that_runs_during_a_sample(during, afterwards, expected):
+    source = f"""
+    sampling, script_has_run = threading.Event(), threading.Event()
+    def on_sample(_):
+        sampling.set()
+        script_has_run.wait()
+    gc.set_threshold(123, 4, 5)
+    begin(on_sample)
+    sampling.wait()
+    {during}
+    script_has_run.set()
+    time.sleep(0.1)
+    {afterwards}
+    time.sleep(0.1)
+    sampler.sample_every(None)
+    time.sleep(0.5)
+    print(gc.isenabled(), gc.get_threshold())
+    """
+    assert printed_by(source, SAMPLED) == expected
