@@ -65,7 +65,8 @@ def test_each_other_workload_moves_toward_its_target(gfnprof, env, log_z, iterat
     [("ising --ising-size 3 --ising-coupling 0.1", ISING_LOG_Z), ("bitseq_any_order", ANY_ORDER_LOG_Z)],
 )
 def test_any_order_workloads_reach_the_exact_log_z(gfnprof, env, log_z, loss, replay):
-    size = "--hidden-dim 128 --n-hidden 2 --n-iterations 6000 --eval-period 6000"
+    """At the default batch size, fm on ising is still 0.05 short after these iterations, and wanders by as much."""
+    size = "--hidden-dim 128 --n-hidden 2 --batch-size 128 --n-iterations 6000 --eval-period 6000"
     (run,) = gfnprof.runs(f"{TRAIN} --env {env} {size} --loss {loss} --replay-capacity {replay} --compile step")
     assert run["quality"]["log_z_true"] == pytest.approx(log_z, abs=1e-6)
     assert run["quality"]["log_z"] == pytest.approx(log_z, abs=0.1)
