@@ -1,5 +1,6 @@
 """The thread that samples a script's stack, by itself."""
 
+import gc
 import subprocess
 import sys
 import textwrap
@@ -12,10 +13,10 @@ from gfnprof_script import sampler
 
 # `on_sample` runs on the sampler's thread.
 SAMPLED = """
-import gc, os, threading, time
+import gc, itertools, os, threading, time
 from gfnprof_script.clock import Clock
 from gfnprof_script.sampler import DENSE_SECONDS, Sampler
-clock = Clock()
+clock, thresholds_in_force = Clock(), gc.get_threshold
 def begin(on_sample):
     global sampler
     sampler = Sampler(clock, on_sample)
@@ -47,6 +48,8 @@ def test_a_call_that_keeps_the_interpreter_does_not_draw_the_samples_into_step(m
 
     monkeypatch.setattr(sampler, "stack_of_thread", lambda _: "free" if clock.now % period else "kept")
     monkeypatch.setattr(sys, "setswitchinterval", lambda _: None)
+    for name in ("get_threshold", "set_threshold"):  # A sampler replaces them.
+        monkeypatch.setattr(gc, name, getattr(gc, name))
     thread = sampler.Sampler(clock, lambda _: None)
     thread._alarm = SimpleNamespace(acquire=wait, locked=lambda: False)
     thread.sample_every(sampler.DENSE_SECONDS)
@@ -87,7 +90,15 @@ def test_a_stack_is_whole_though_a_collection_would_let_its_thread_move_on():
 
 
 @pytest.mark.parametrize("threshold", [1, 10, 700])
-def test_the_script_collects_its_own_garbage(threshold):
+@pytest.mark.parametrize(
+    "work",
+    [
+        "list(deep(100))",
+        # One call makes a collection due and then hands the interpreter over, as torch's calls may.
+        "list(itertools.chain(map(set, [()] * 3000), map(time.sleep, [0.002])))",
+    ],
+)
+def test_the_script_collects_its_own_garbage(work, threshold):
     source = f"""
     class Cycle:
         def __init__(self): self.me = self
@@ -95,11 +106,13 @@ def test_the_script_collects_its_own_garbage(threshold):
         Cycle()
         yield from deep(depth - 1) if depth else [time.sleep(0.001)]
     samples, collectors = [], set()
+    gc.set_threshold({threshold}, 2, 2)
     begin(samples.append)
+    while not samples:
+        time.sleep(0.001)
     gc.callbacks.append(lambda *_: collectors.add(threading.current_thread().name))
-    gc.set_threshold({threshold})
     while len(samples) < 300 and sampler.name not in collectors:
-        list(deep(100))
+        {work}
     print(sorted(collectors), flush=True)
     os._exit(0)
     """
@@ -109,29 +122,31 @@ def test_the_script_collects_its_own_garbage(threshold):
 @pytest.mark.parametrize(
     ("during", "afterwards", "expected"),
     [
-        ("pass", "pass", "True (123, 4, 5)"),
-        ("gc.disable()", "pass", "False (123, 4, 5)"),
-        ("gc.set_threshold(50, 6, 7)", "pass", "True (50, 6, 7)"),
-        ("saved = gc.get_threshold()", "gc.set_threshold(*saved)", "True (123, 4, 5)"),
-        ("if os.fork(): os.wait(); os._exit(0)", "pass", "True (123, 4, 5)"),
+        ("pass", "pass", "True (123, 4)"),
+        ("gc.disable()", "pass", "False (123, 4)"),
+        ("gc.set_threshold(50, 6)", "pass", "True (50, 6)"),
+        ("gc.set_threshold(2 * gc.get_threshold()[0])", "pass", "True (246, 4)"),
+        ("saved = gc.get_threshold(); gc.set_threshold(0)", "gc.set_threshold(*saved)", "True (123, 4)"),
+        ("if os.fork(): os.wait(); os._exit(0)", "pass", "True (123, 4)"),
+        ("failures.append(SystemExit)", "sampler.join()", "True (123, 4)"),
     ],
 )
 def test_the_collector_keeps_the_settings_of_a_script_that_runs_during_a_sample(during, afterwards, expected):
     source = f"""
-    sampling, script_has_run = threading.Event(), threading.Event()
+    sampling, script_has_run, failures = threading.Event(), threading.Event(), []
     def on_sample(_):
         sampling.set()
         script_has_run.wait()
-    gc.set_threshold(123, 4, 5)
+        if failures:
+            raise failures[0]
+    gc.set_threshold(123, 4)
     begin(on_sample)
     sampling.wait()
     {during}
     script_has_run.set()
-    time.sleep(0.1)
-    {afterwards}
-    time.sleep(0.1)
     sampler.sample_every(None)
     time.sleep(0.5)
-    print(gc.isenabled(), gc.get_threshold())
+    {afterwards}
+    print(gc.isenabled(), thresholds_in_force()[:2], gc.get_threshold() == thresholds_in_force())
     """
-    assert printed_by(source, SAMPLED) == expected
+    assert printed_by(source, SAMPLED) == f"{expected} True"

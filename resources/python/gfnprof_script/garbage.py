@@ -1,7 +1,7 @@
 """Keeps Python's garbage collection off the sampler's thread, and out of the reading of a stack.
 
 The interpreter changes threads between bytecodes. What must happen in one piece is therefore a chain of iterators,
-which one call of `list` runs through without any.
+which one call of `list` runs through without running any bytecode.
 """
 
 from __future__ import annotations
@@ -10,22 +10,17 @@ import gc
 import os
 from collections.abc import Callable, Iterator
 from itertools import chain, compress, starmap, tee
-from operator import itemgetter
 from threading import Lock
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
-# No count of new objects reaches this threshold, and no script chooses it.
-PAUSED = 2**30 + 1
+# These are the largest thresholds that Python takes.
+NEVER = (2**31 - 1,) * 3
 
 
 def later(function: Callable[..., Any], *arguments: Any) -> Iterator[Any]:
     """Calls the function when its one item is asked for."""
     return starmap(function, [arguments])
-
-
-def later_if(condition: Iterator[Any], function: Callable[..., Any], *arguments: Any) -> Iterator[Any]:
-    return starmap(function, compress([arguments], condition))
 
 
 def dropped(call: Iterator[Any]) -> Iterator[Any]:
@@ -35,7 +30,8 @@ def dropped(call: Iterator[Any]) -> Iterator[Any]:
 
 def without_collection(items: Iterator[Item]) -> Iterator[Item]:
     first_look, was_enabled = tee(later(gc.isenabled))
-    return chain(dropped(first_look), dropped(later(gc.disable)), items, dropped(later_if(was_enabled, gc.enable)))
+    restore = starmap(gc.enable, compress([()], was_enabled))
+    return chain(dropped(first_look), dropped(later(gc.disable)), items, dropped(restore))
 
 
 class CollectionPause:
@@ -45,25 +41,30 @@ class CollectionPause:
     sample is taken meanwhile. If finalizers hand the interpreter over, as a tensor's does, the script can even make
     garbage faster than that thread frees it, for good.
 
-    The script may run during a pause. So this moves the threshold, where it can tell its own value from the script's,
-    and leaves `gc.disable` to the script.
+    A pause raises the thresholds of all generations, since Python 3.12 lets any thread run a collection that another
+    has made due. The script may run meanwhile, so it gets and sets its own thresholds through this object.
     """
 
     def __init__(self) -> None:
-        self._usual = gc.get_threshold()[0]
+        self._thresholds = list(gc.get_threshold())
+        self._apply = gc.set_threshold
+        gc.get_threshold, gc.set_threshold = self._get_threshold, self._set_threshold  # type: ignore[assignment]
         os.register_at_fork(after_in_child=self.end)
 
     def wait_for(self, lock: Lock, timeout: float) -> bool:
         """Ends the pause, acquires the lock if it can, and begins the next pause."""
-        pause = without_collection(chain(later(gc.get_threshold), dropped(later(gc.set_threshold, PAUSED))))
-        is_acquired, thresholds = list(chain(self._ending(), later(lock.acquire, True, timeout), pause))
-        if thresholds[0] != PAUSED:  # A script may have put back what it read during a pause.
-            self._usual = thresholds[0]
+        end = starmap(self._apply, [self._thresholds])
+        _, is_acquired, _ = list(chain(end, later(lock.acquire, True, timeout), later(self._apply, *NEVER)))
         return bool(is_acquired)
 
     def end(self) -> None:
-        list(self._ending())
+        self._apply(*self._thresholds)
 
-    def _ending(self) -> Iterator[Any]:
-        is_paused = map(PAUSED.__eq__, map(itemgetter(0), later(gc.get_threshold)))
-        return dropped(later_if(is_paused, gc.set_threshold, self._usual))
+    def _get_threshold(self) -> tuple[int, ...]:
+        return tuple(self._thresholds)
+
+    def _set_threshold(self, *thresholds: int) -> None:
+        """Also ends a pause."""
+        self._apply(*thresholds)  # It refuses wrong arguments before they are kept.
+        self._thresholds[: len(thresholds)] = thresholds
+        self.end()
