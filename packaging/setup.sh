@@ -50,8 +50,11 @@ choose_installer() {
         # A user who already has the conda environment is not asked for a password.
         [[ -e $CONDA/build.done && -n $(missing_packages "${BUILD_PACKAGES[@]}") ]] && return
         reason=$(why_not_apt)
-        [[ -n $reason ]] || INSTALLER=apt
-        [[ -z $reason || -e $CONDA/build.done ]] || say "$reason, so conda-forge's packages are used."
+        if [[ -z $reason ]]; then
+            INSTALLER=apt
+        elif [[ ! -e $CONDA/build.done ]]; then
+            say "$reason, so conda-forge's packages are used."
+        fi
         ;;
     *) die "GFNPROF_SETUP is '$INSTALLER', and must be apt or conda." ;;
     esac
