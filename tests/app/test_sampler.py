@@ -4,12 +4,12 @@ import gc
 import subprocess
 import sys
 import textwrap
-from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
 from gfnprof_script import sampler
+from support.client import PACKAGE
 
 # `on_sample` runs on the sampler's thread.
 SAMPLED = """
@@ -28,7 +28,7 @@ def begin(on_sample):
 
 
 def printed_by(source, prelude=""):
-    environment = {"PYTHONPATH": str(Path(sampler.__file__).parents[1]), "PYTHONMALLOC": "debug"}
+    environment = {"PYTHONPATH": str(PACKAGE), "PYTHONMALLOC": "debug"}
     command = [sys.executable, "-Bc", prelude + textwrap.dedent(source)]
     return subprocess.check_output(command, env=environment, text=True, timeout=120).strip()
 
