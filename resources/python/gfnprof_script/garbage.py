@@ -53,6 +53,7 @@ class CollectionPause:
 
     def wait_for(self, lock: Lock, timeout: float) -> bool:
         """Ends the pause, acquires the lock if it can, and begins the next pause."""
+        # Unlike `later`, this reads the thresholds only at the call, so it cannot undo a change of the script's.
         end = starmap(self._apply, [self._thresholds])
         _, is_acquired, _ = list(chain(end, later(lock.acquire, True, timeout), later(self._apply, *NEVER)))
         return bool(is_acquired)
